@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The generic netlink protocol of gwnat.ko.
+ *
+ * Every command needs CAP_NET_ADMIN and acts on the sender's network
+ * namespace. A refusal carries an extended-ack sentence. Attributes and
+ * commands are only ever added: a reader skips those that it does not know, and
+ * a writer sends an optional one only if GWNAT_A_FEATURES offers it. Nests
+ * carry NLA_F_NESTED.
+ *
+ * GWNAT_CMD_SET
+ *	Takes any of the settings; one that is left out keeps its value. The
+ *	first SET in a namespace attaches the module there. From then on it
+ *	counts forwarded traffic, and while ENABLED is 1 it grants leases. It
+ *	needs no list of interfaces: it hooks a device once that has forwarded.
+ *
+ * GWNAT_CMD_GET
+ *	Answers with VERSION, FEATURES and ATTACHED. Once attached, it adds the
+ *	settings, INSTANCE, CONNECTIONS and one STAT for each named counter.
+ *
+ * GWNAT_CMD_GET_PORTS (a dump)
+ *	One message for each interface: IFINDEX, IFNAME, FAST and SLOW.
+ *
+ * GWNAT_CMD_VOID
+ *	Ends every lease, so that each connection meets the rules again. Send it
+ *	after any change of the ruleset. It takes constant time.
+ *
+ * GWNAT_CMD_DETACH
+ *	Hands every connection back to conntrack, removes all hooks and forgets
+ *	the settings and counters.
+ */
+#ifndef _UAPI_GWNAT_H
+#define _UAPI_GWNAT_H
+
+#define GWNAT_GENL_NAME "gwnat"
+#define GWNAT_GENL_VERSION 1
+
+enum gwnat_cmd {
+	GWNAT_CMD_UNSPEC,
+	GWNAT_CMD_SET,
+	GWNAT_CMD_GET,
+	GWNAT_CMD_GET_PORTS,
+	GWNAT_CMD_VOID,
+	GWNAT_CMD_DETACH,
+};
+
+enum gwnat_feature {
+	GWNAT_F_IPV4 = 1 << 0,
+	GWNAT_F_DIRECT = 1 << 1, /* the direct transmit tier was built */
+	GWNAT_F_OPT_OUT_MARK = 1 << 2,
+};
+
+enum gwnat_attr {
+	GWNAT_A_UNSPEC,
+	GWNAT_A_PAD,
+
+	/* Settings */
+	GWNAT_A_ENABLED, /* u8, 0 (default) or 1: grant leases */
+	GWNAT_A_DIRECT, /* u8, 0 or 1 (default): use the direct tier */
+	GWNAT_A_MAX_CONNECTIONS, /* u32; 0 (default) follows nf_conntrack_max */
+	GWNAT_A_OPT_OUT_MARK, /* u32: no lease if the ct mark has one of these bits */
+
+	/* State */
+	GWNAT_A_VERSION, /* string: the module's release */
+	GWNAT_A_FEATURES, /* u32: enum gwnat_feature */
+	GWNAT_A_ATTACHED, /* u8 */
+	GWNAT_A_INSTANCE, /* u64: changes whenever the counters restart from 0 */
+	GWNAT_A_CONNECTIONS, /* u32: connections in the table */
+	GWNAT_A_STAT, /* nest of enum gwnat_stat_attr; repeats */
+
+	/* One interface */
+	GWNAT_A_IFINDEX, /* u32 */
+	GWNAT_A_IFNAME, /* string */
+	GWNAT_A_FAST, /* nest of enum gwnat_traffic_attr */
+	GWNAT_A_SLOW, /* nest of enum gwnat_traffic_attr */
+
+	__GWNAT_A_MAX
+};
+#define GWNAT_A_MAX (__GWNAT_A_MAX - 1)
+
+/* The module describes its own counters, so an older tool can show new ones. */
+enum gwnat_stat_attr {
+	GWNAT_STAT_A_UNSPEC,
+	GWNAT_STAT_A_PAD,
+	GWNAT_STAT_A_NAME, /* string: lower case and underscores, never renamed */
+	GWNAT_STAT_A_HELP, /* string: one sentence */
+	GWNAT_STAT_A_VALUE, /* u64 */
+	GWNAT_STAT_A_DECLINE, /* flag: a reason why traffic took the slow path */
+
+	__GWNAT_STAT_A_MAX
+};
+#define GWNAT_STAT_A_MAX (__GWNAT_STAT_A_MAX - 1)
+
+/* Forwarded traffic only, all u64. Bytes are IP bytes; a GSO buffer counts as
+ * its segments, with one set of headers.
+ */
+enum gwnat_traffic_attr {
+	GWNAT_TRAFFIC_A_UNSPEC,
+	GWNAT_TRAFFIC_A_PAD,
+	GWNAT_TRAFFIC_A_RX_PACKETS,
+	GWNAT_TRAFFIC_A_RX_BYTES,
+	GWNAT_TRAFFIC_A_TX_PACKETS,
+	GWNAT_TRAFFIC_A_TX_BYTES,
+
+	__GWNAT_TRAFFIC_A_MAX
+};
+#define GWNAT_TRAFFIC_A_MAX (__GWNAT_TRAFFIC_A_MAX - 1)
+
+#endif /* _UAPI_GWNAT_H */
