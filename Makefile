@@ -1,0 +1,86 @@
+# `make help` lists the targets.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+DESTDIR ?=
+KDIR ?= /lib/modules/$(shell uname -r)/build
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
+
+# The distribution's Python, which is the one that sees its pytest.
+PYTHON ?= /usr/bin/python3
+SUBMAKE = --no-print-directory -s -j$(shell nproc)
+
+.PHONY: all module vm-modules install install-module demo test bench lint clean help
+.DELETE_ON_ERROR:
+
+all: programs ## the programs, and the module if KDIR has kernel headers
+ifneq ($(wildcard $(KDIR)/Makefile),)
+all: module
+else
+all:
+	@echo "gwnat.ko was not built: $(KDIR) has no kernel headers (set KDIR, or try make demo)"
+endif
+
+-include userspace/build.mk
+
+# KERNEL names one of the test VM's kernels, whose headers are in the cache.
+headers = $(if $(KERNEL),$$(scripts/kernel $(KERNEL))/headers,$(KDIR))
+vm_kernels = $(or $(KERNEL),$(shell scripts/kernel --list))
+newest_kernel = $(lastword $(vm_kernels))
+
+module: ## gwnat.ko for KDIR, or for the VM's kernel KERNEL
+	@kdir=$(headers) && scripts/build-module $$kdir $(BUILD)/module
+
+vm-modules: ## gwnat.ko for each of the VM's kernels
+	@for kernel in $(vm_kernels); do \
+		echo "Building gwnat.ko for Linux $$kernel" && \
+		$(MAKE) $(SUBMAKE) module KERNEL=$$kernel >/dev/null || exit; \
+	done
+
+install: install-programs ## the programs, under DESTDIR and PREFIX
+
+install-module: ## gwnat.ko for KDIR, under DESTDIR
+	@module=$$(scripts/build-module $(headers) $(BUILD)/module) && \
+	release=$$(basename $$(dirname $$module)) && \
+	install -vD -m 644 $$module $(DESTDIR)/lib/modules/$$release/extra/gwnat.ko && \
+	$(if $(DESTDIR),true,depmod $$release)
+
+demo: ## a gateway at work, in a VM
+	@scripts/install-deps build vm
+	@echo "Building the programs"
+	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
+	@echo "Booting Linux $(newest_kernel) in QEMU"
+	@scripts/vm -k $(newest_kernel) -b $(BUILD) $(PYTHON) -u tests/demo.py
+
+SUITE ?= unit net vm
+needs_unit = unit-tests
+needs_net = programs-sanitized
+needs_vm = programs vm-modules
+
+test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAME
+	@scripts/install-deps build test $(filter vm,$(SUITE))
+	@echo "Building for: $(SUITE)"
+	@$(MAKE) $(SUBMAKE) $(foreach suite,$(SUITE),$(needs_$(suite)))
+	@scripts/with-tools $(PYTHON) tests/run.py --build $(BUILD) --match '$(T)' \
+		--kernels $(vm_kernels) --suites $(SUITE)
+
+bench: ## instructions per packet, beside routing, nftables and the flowtable; options in ARGS
+	@scripts/install-deps build vm
+	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
+	@echo "Counting instructions on Linux $(newest_kernel) in QEMU"
+	@scripts/vm -k $(newest_kernel) -b $(BUILD) -i -t 3600 $(PYTHON) -u tests/bench/cost.py $(ARGS)
+
+lint: ## every linter, or those in LINTERS
+	@scripts/install-deps build lint
+	@$(MAKE) $(SUBMAKE) run-linters
+
+# Apart from `lint`, so that the flags are read after the libraries are installed.
+.PHONY: run-linters
+run-linters:
+	@BUILD=$(BUILD) scripts/lint $(LINTERS) -- $(USERSPACE_CPPFLAGS)
+
+clean: ## remove BUILD
+	rm -rf $(BUILD)
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16

@@ -1,0 +1,53 @@
+"""The test VM's kernel: its log, and our module."""
+import contextlib
+import os
+import subprocess
+
+from .gateway import check_warnings
+from .wait import IN_VM, PATIENCE
+
+LOG_WARNING = 4
+
+# A busy host makes an emulated timer late, which says nothing about the guest.
+LATE_TIMERS = ("hrtimer: interrupt took", "clocksource:", "sched: DL replenish lagged")
+
+
+class KernelLog:
+    def __init__(self):
+        self._device = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
+        os.lseek(self._device, 0, os.SEEK_END)
+        self._expected = []
+
+    def expect_warning(self, pattern):
+        """Declares that the kernel must log a warning that matches."""
+        self._expected.append(pattern)
+
+    def _warnings(self):
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                prefix, _, text = os.read(self._device, 8192).decode().partition(";")
+                if int(prefix.split(",")[0]) & 7 <= LOG_WARNING:
+                    yield text.splitlines()[0]
+
+    def check(self):
+        """Since the last check, there must have been the declared warnings and no others."""
+        expected, self._expected = self._expected, []
+        warnings = [line for line in self._warnings() if not line.startswith(LATE_TIMERS)]
+        check_warnings("the kernel", warnings, expected)
+
+
+class Module:
+    """gwnat.ko, which `scripts/vm -b` loads at boot."""
+
+    def __init__(self):
+        assert IN_VM, "modules are loaded only in the test VM"
+
+    @property
+    def loaded(self):
+        return os.path.exists("/sys/module/gwnat")
+
+    def load(self):
+        subprocess.run(["insmod", os.environ["GWNAT_MODULE"]], check=True, timeout=PATIENCE)
+
+    def unload(self):
+        subprocess.run(["rmmod", "gwnat"], check=True, timeout=PATIENCE)

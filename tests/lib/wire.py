@@ -1,0 +1,66 @@
+"""
+Capture and injection on a host's device. Use the gateway's neighbours for both: a tap on the
+gateway itself turns the direct transmit tier off.
+"""
+import select
+import socket
+import struct
+
+from .packet import Packet
+from .wait import PATIENCE, SILENCE
+
+ETH_P_ALL, ETH_P_IP, ETH_P_IPV6 = 0x0003, 0x0800, 0x86dd
+SOL_PACKET, PACKET_STATISTICS, PACKET_IGNORE_OUTGOING, SO_RCVBUFFORCE = 263, 6, 23, 33
+
+
+def mac(host, device):
+    return bytes.fromhex(host.read(f"/sys/class/net/{device}/address").replace(":", ""))
+
+
+class Capture:
+    """The IP packets that arrive on a device from now on. Filters are fields of Packet."""
+
+    def __init__(self, host, device="eth0"):
+        self._socket = host.open_socket(socket.AF_PACKET, socket.SOCK_DGRAM)
+        self._socket.setsockopt(SOL_PACKET, PACKET_IGNORE_OUTGOING, 1)
+        try:
+            self._socket.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, 1 << 27)
+        except PermissionError:  # in a user namespace
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 27)
+        with host.namespace.entered():
+            self._socket.bind((device, ETH_P_ALL))
+
+    def _matching(self, wanted, timeout):
+        while select.select([self._socket], [], [], timeout)[0]:
+            data, (_, ethertype, *_) = self._socket.recvfrom(1 << 17)
+            if ethertype in (ETH_P_IP, ETH_P_IPV6):
+                packet = Packet.parse(data)
+                if all(getattr(packet, field) == value for field, value in wanted.items()):
+                    yield packet
+
+    def next(self, **wanted):
+        """Skips to the next packet that matches, which must come."""
+        packet = next(self._matching(wanted, PATIENCE), None)
+        assert packet, f"no packet arrived with {wanted}"
+        return packet
+
+    def drain(self, timeout=SILENCE, **wanted):
+        """All that match, once the device has been silent for `timeout`."""
+        packets = list(self._matching(wanted, timeout))
+        _, lost = struct.unpack("II", self._socket.getsockopt(SOL_PACKET, PACKET_STATISTICS, 8))
+        assert not lost, f"the capture overflowed by {lost} packets"
+        return packets
+
+
+class Injector:
+    """Sends IP packets, just as they are, from a host's device to the MAC address `to`."""
+
+    def __init__(self, host, to, device="eth0"):
+        self._addresses = to + mac(host, device)
+        self._socket = host.open_socket(socket.AF_PACKET, socket.SOCK_RAW)
+        with host.namespace.entered():
+            self._socket.bind((device, 0))
+
+    def send(self, packet, ethertype=None):
+        ethertype = ethertype or (ETH_P_IPV6 if packet[0] >> 4 == 6 else ETH_P_IP)
+        self._socket.send(self._addresses + struct.pack("!H", ethertype) + packet)

@@ -1,0 +1,126 @@
+"""Runs the suites side by side, names each test, and ends with one total. `make test` calls it."""
+import argparse
+import os
+import re
+import subprocess
+import sys
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from lib.report import TAG
+
+PYTEST = [sys.executable, "-m", "pytest"]
+PYTEST_FOUND_NOTHING = 5
+PYTEST_TOTAL = re.compile(r"^(\d+ \w+(, )?)+ in [\d.]+s.*\n", re.MULTILINE)
+CMOCKA_RESULT = re.compile(r"^\[ +(OK|FAILED|SKIPPED) +\] (\w+)$", re.MULTILINE)
+CMOCKA_OUTCOMES = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
+UNIT_TIME_LIMIT, VM_TIME_LIMIT = 300, 1800
+
+
+class Tally:
+    def __init__(self):
+        self.counts = Counter()
+        self.failures = []
+        self._lock = threading.Lock()
+
+    def record(self, suite, outcome, name, seconds=None):
+        word = "ok" if outcome == "passed" else outcome.upper()
+        line = f"{word:7} {suite:8} {name}"
+        with self._lock:
+            self.counts[outcome] += 1
+            if outcome == "failed":
+                self.failures.append(line)
+            print(line + (f" ({seconds} s)" if seconds else ""), flush=True)
+
+    def close(self, suite, what, status, outcomes, output):
+        """A program that fails outside any test, by a crash or a leak, counts as a failure."""
+        if status and "failed" not in outcomes:
+            self.record(suite, "failed", f"{what} exited with {status}")
+        if status or "failed" in outcomes:
+            with self._lock:
+                print(f"\n{suite}: {what}\n{output}", flush=True)
+
+    def total(self):
+        skipped = f", {self.counts['skipped']} skipped" if self.counts["skipped"] else ""
+        return f"{self.counts['passed']} passed, {self.counts['failed']} failed{skipped}"
+
+
+def run_cmocka(tally, program, match):
+    """A cmocka program is quick, so it runs whole and the pattern only picks what is counted."""
+    done = subprocess.run(["timeout", str(UNIT_TIME_LIMIT), program], stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, errors="backslashreplace")
+    results = {f"{program.name}::{name}": CMOCKA_OUTCOMES[word]
+               for word, name in CMOCKA_RESULT.findall(done.stdout)}
+    chosen = {name: outcome for name, outcome in results.items() if match.lower() in name.lower()}
+    for name, outcome in chosen.items():
+        tally.record("unit", outcome, name)
+    if chosen or match.lower() in program.name:
+        tally.close("unit", program.name, done.returncode, chosen.values(), done.stdout)
+
+
+def run_pytest(tally, suite, command):
+    outcomes, output = set(), ""
+    with subprocess.Popen([*command, "-q", "--tagged"], stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, errors="backslashreplace") as child:
+        for line in child.stdout:
+            if line.startswith(TAG):
+                _, outcome, seconds, name = line.rstrip().split(maxsplit=3)
+                outcomes.add(outcome)
+                tally.record(suite, outcome, name, seconds)
+            else:
+                output += line
+    status = 0 if child.returncode == PYTEST_FOUND_NOTHING else child.returncode
+    tally.close(suite, "pytest", status, outcomes, PYTEST_TOTAL.sub("", output))
+
+
+def unit_jobs(tally, options):
+    for source in sorted(Path("tests/unit").glob("test_*.c")):
+        yield partial(run_cmocka, tally, options.build / "asan/tests" / source.stem, options.match)
+
+
+def net_jobs(tally, options):
+    yield partial(run_pytest, tally, "net",
+                  [*PYTEST, "tests/net", "-k", options.match, f"--build={options.build}"])
+
+
+def vm_jobs(tally, options):
+    command = [*PYTEST, "tests/vm", "-k", options.match]
+    # Collecting here saves a needless boot, and compiles the tests outside the emulator.
+    collected = subprocess.run([*command, "--collect-only", "--tagged"], capture_output=True)
+    if collected.returncode == PYTEST_FOUND_NOTHING:
+        return
+    for kernel in options.kernels:
+        print(f"Booting Linux {kernel} in QEMU", flush=True)
+        vm = ["scripts/vm", "-k", kernel, "-b", options.build, "-t", str(VM_TIME_LIMIT)]
+        yield partial(run_pytest, tally, f"vm-{kernel}", vm + command)
+
+
+SUITES = {"vm": vm_jobs, "net": net_jobs, "unit": unit_jobs}  # the longest first
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--suites", nargs="+", choices=SUITES, required=True)
+    parser.add_argument("--kernels", nargs="+", required=True)
+    parser.add_argument("--match", default="")
+    options = parser.parse_args()
+
+    tally = Tally()
+    jobs = [job for name, suite in SUITES.items() if name in options.suites
+            for job in suite(tally, options)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for future in [pool.submit(job) for job in jobs]:
+            future.result()
+
+    if not tally.counts:
+        print(f"No test's name matches {options.match!r}")
+    print("", *tally.failures, tally.total(), sep="\n")
+    return bool(tally.failures) or not tally.counts["passed"]
+
+
+if __name__ == "__main__":
+    sys.exit(main())
