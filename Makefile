@@ -68,7 +68,8 @@ bench: ## instructions per packet, beside routing, nftables and the flowtable; o
 	@scripts/install-deps build vm
 	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
 	@echo "Counting instructions on Linux $(newest_kernel) in QEMU"
-	@scripts/vm -k $(newest_kernel) -b $(BUILD) -i -t 3600 $(PYTHON) -u tests/bench/cost.py $(ARGS)
+	@scripts/vm -k $(newest_kernel) -b $(BUILD) -i -t 3600 \
+		env PYTHONPATH=tests $(PYTHON) -um bench.cost $(ARGS)
 
 lint: ## every linter, or those in LINTERS
 	@scripts/install-deps build lint

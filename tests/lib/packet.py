@@ -31,7 +31,8 @@ def ip(src, dst, protocol, payload, *, ttl=64, tos=0, ident=0, fragment=0, optio
     addresses = _packed(src) + _packed(dst)
     if ":" in src:
         length = len(payload) if length is None else length
-        return struct.pack("!IHBB", 6 << 28 | tos << 20, length, protocol, ttl) + addresses + payload
+        start = struct.pack("!IHBB", 6 << 28 | tos << 20, length, protocol, ttl)
+        return start + addresses + payload
     size = 20 + len(options)
     length = size + len(payload) if length is None else length
     start = struct.pack("!BBHHHBB", 0x40 | size // 4, tos, length, ident, fragment, ttl, protocol)

@@ -1,0 +1,1 @@
+"""Benchmarks. They run inside scripts/vm."""
