@@ -17,7 +17,8 @@ PYTEST_FOUND_NOTHING = 5
 PYTEST_TOTAL = re.compile(r"^(\d+ \w+(, )?)+ in [\d.]+s.*\n", re.MULTILINE)
 CMOCKA_RESULT = re.compile(r"^\[ +(OK|FAILED|SKIPPED) +\] (\w+)$", re.MULTILINE)
 CMOCKA_OUTCOMES = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
-UNIT_TIME_LIMIT, VM_TIME_LIMIT = 300, 1800
+TIME_LIMIT = "1800"  # seconds for one program or one boot
+WITH_TIME_LIMIT = ["timeout", "--foreground", TIME_LIMIT]
 
 
 class Tally:
@@ -50,7 +51,7 @@ class Tally:
 
 def run_cmocka(tally, program, match):
     """A cmocka program is quick, so it runs whole and the pattern only picks what is counted."""
-    done = subprocess.run(["timeout", str(UNIT_TIME_LIMIT), program], stdout=subprocess.PIPE,
+    done = subprocess.run([*WITH_TIME_LIMIT, program], stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, errors="backslashreplace")
     results = {f"{program.name}::{name}": CMOCKA_OUTCOMES[word]
                for word, name in CMOCKA_RESULT.findall(done.stdout)}
@@ -82,8 +83,8 @@ def unit_jobs(tally, options):
 
 
 def net_jobs(tally, options):
-    yield partial(run_pytest, tally, "net",
-                  [*PYTEST, "tests/net", "-k", options.match, f"--build={options.build}"])
+    command = [*PYTEST, "tests/net", "-k", options.match, f"--build={options.build}"]
+    yield partial(run_pytest, tally, "net", WITH_TIME_LIMIT + command)
 
 
 def vm_jobs(tally, options):
@@ -94,7 +95,7 @@ def vm_jobs(tally, options):
         return
     for kernel in options.kernels:
         print(f"Booting Linux {kernel} in QEMU", flush=True)
-        vm = ["scripts/vm", "-k", kernel, "-b", options.build, "-t", str(VM_TIME_LIMIT)]
+        vm = ["scripts/vm", "-k", kernel, "-b", options.build, "-t", TIME_LIMIT]
         yield partial(run_pytest, tally, f"vm-{kernel}", vm + command)
 
 

@@ -21,16 +21,16 @@ def test_status_says_that_the_fast_path_is_on(nat):
 def test_bulk_tcp_arrives_intact_and_fast(nat, node, outside, direction):
     client, server = connect(node, outside)
     assert server.getpeername()[0] == PUBLIC
-    ends, entry, exit = (((client, server), "eno2", "eno1") if direction == "upload" else
-                         ((server, client), "eno1", "eno2"))
+    ends, ingress, egress = (((client, server), "eno2", "eno1") if direction == "upload" else
+                             ((server, client), "eno1", "eno2"))
 
     Transfer(*ends, size=64 * MIB).finish()
 
     counters = nat.counters()
-    assert counters.total(exit, "tx_bytes") > 64 * MIB
-    assert counters.fast_share(entry, "rx_bytes") >= 0.99
-    assert counters.fast_share(exit, "tx_bytes") >= 0.99
-    assert counters[f"{entry}.fast.tx_packets"], "the acknowledgements were not fast"
+    assert counters.total(egress, "tx_bytes") > 64 * MIB
+    assert counters.fast_share(ingress, "rx_bytes") >= 0.99
+    assert counters.fast_share(egress, "tx_bytes") >= 0.99
+    assert counters[f"{ingress}.fast.tx_packets"], "the acknowledgements were not fast"
 
 
 @pytest.mark.parametrize("direct", ["on", "off"])
