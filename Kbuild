@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m := gwnat.o
+
+gwnat-y := $(addprefix kmod/, conn.o direct.o gateway.o learn.o lease.o main.o netlink.o \
+	path.o port.o reaper.o repeat.o stats.o tcp.o)
+
+gwnat-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
+
+# Older kernels default to gnu89.
+ccflags-y := -std=gnu11 -Wno-declaration-after-statement -I$(obj)/kmod/compat
+ccflags-y += -DGWNAT_VERSION='"$(gwnat-version)"'
+
+include $(src)/kmod/compat/Kbuild.include

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Gives every supported kernel the interface of the newest. */
+#ifndef _GWNAT_COMPAT_H
+#define _GWNAT_COMPAT_H
+
+#include "config.h"
+#include "probed.h"
+
+#include <linux/ip.h>
+#include <linux/skbuff.h>
+#include <net/net_namespace.h>
+
+#ifdef HAVE_LINUX_UNALIGNED_H
+#include <linux/unaligned.h>
+#else
+#include <asm/unaligned.h>
+#endif
+
+#ifdef HAVE_NET_GSO_H
+#include <net/gso.h>
+#endif
+
+/* The number of nftables commits, where modules can see it. */
+static inline u32 compat_nft_base_seq(const struct net *net)
+{
+#ifdef HAVE_NFT_BASE_SEQ
+	return READ_ONCE(net->nft.base_seq);
+#else
+	return 0;
+#endif
+}
+
+#ifndef HAVE_IPH_TOTLEN
+static inline unsigned int iph_totlen(const struct sk_buff *skb, const struct iphdr *iph)
+{
+	return ntohs(iph->tot_len);
+}
+#endif
+
+#ifndef HAVE_SKB_CLEAR_TSTAMP
+static inline void skb_clear_tstamp(struct sk_buff *skb)
+{
+	skb->tstamp = 0;
+}
+#endif
+
+/* A switch chip has forwarded this packet already, and sent us a copy. */
+static inline bool compat_skb_forwarded_by_switch(const struct sk_buff *skb)
+{
+#ifdef CONFIG_NET_SWITCHDEV
+	return skb->offload_l3_fwd_mark;
+#else
+	return false;
+#endif
+}
+
+#endif /* _GWNAT_COMPAT_H */

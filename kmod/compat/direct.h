@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The internals of dev_queue_xmit() that the direct tier repeats. Whatever is
+ * not recognised here must fail to compile: the tier is then left out.
+ */
+#ifndef _GWNAT_COMPAT_DIRECT_H
+#define _GWNAT_COMPAT_DIRECT_H
+
+#include "compat.h"
+
+#include <linux/netdevice.h>
+#include <net/pkt_sched.h>
+#include <net/sch_generic.h>
+
+#ifdef CONFIG_PREEMPT_RT
+#error "the direct tier relies on softirqs not being preempted"
+#endif
+
+static inline bool compat_dev_has_egress_hook(const struct net_device *dev)
+{
+#if defined(HAVE_TCX_EGRESS)
+	if (rcu_access_pointer(dev->tcx_egress))
+		return true;
+#elif defined(CONFIG_NET_CLS_ACT)
+	if (rcu_access_pointer(dev->miniq_egress))
+		return true;
+#endif
+#ifdef CONFIG_NETFILTER_EGRESS
+	if (rcu_access_pointer(dev->nf_hooks_egress))
+		return true;
+#endif
+	return false;
+}
+
+/* What dev_queue_xmit() resets in a buffer that was received. */
+static inline void compat_skb_turn_to_egress(struct sk_buff *skb)
+{
+#if defined(HAVE_TCX_EGRESS) || defined(CONFIG_NET_CLS_ACT)
+	skb->tc_at_ingress = 0;
+#endif
+#ifdef CONFIG_XPS
+	if (skb->sender_cpu - 1 >= (u32)NR_CPUS)
+		skb->sender_cpu = raw_smp_processor_id() + 1;
+#endif
+}
+
+/* The helpers for this counter are private to net/core in newer kernels. */
+#define compat_xmit_depth softnet_data.xmit.recursion
+#define COMPAT_XMIT_DEPTH_LIMIT 8
+
+static inline void compat_qdisc_run_end(struct Qdisc *qdisc)
+{
+	_Static_assert(__same_type(qdisc_run_end(qdisc), void), "it returns buffers to free");
+	qdisc_run_end(qdisc);
+}
+
+#endif /* _GWNAT_COMPAT_DIRECT_H */

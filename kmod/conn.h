@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _GWNAT_CONN_H
+#define _GWNAT_CONN_H
+
+#include "gateway.h"
+#include "lease.h"
+
+#include <net/netfilter/nf_conntrack.h>
+
+/**
+ * struct gwnat_tuple - what a packet is looked up by
+ * @addrs: source and destination, as they lie in the header
+ * @ports: likewise
+ * @protocol: TCP or UDP
+ */
+struct gwnat_tuple {
+	u64 addrs;
+	u32 ports;
+	u8 protocol;
+} __packed;
+
+/**
+ * struct gwnat_key - the way into one direction of a connection
+ * @node: in &gwnat_gateway.conns
+ * @tuple: a packet's on arrival; it leaves with the other key's, reversed
+ * @dir: conntrack's direction, and the index in the connection's arrays
+ * @l4_delta: what translation adds to the sum behind the TCP or UDP checksum
+ */
+struct gwnat_key {
+	struct rhash_head node;
+	struct gwnat_tuple tuple;
+	u8 dir;
+	u16 l4_delta;
+};
+
+/**
+ * struct gwnat_conn - a connection that the fast path knows
+ * @keys: fixed at creation
+ * @ct: held, for the slab would hand its memory to another connection at once
+ * @addr_deltas: the addresses' part of each key's l4_delta
+ * @lock: taken by slow packets and the reaper, outside ct->lock
+ * @leases: a cache line each, so that two CPUs serve two directions in peace
+ */
+struct gwnat_conn {
+	struct gwnat_key keys[IP_CT_DIR_MAX];
+	struct nf_conn *ct;
+	u16 addr_deltas[IP_CT_DIR_MAX];
+	spinlock_t lock;
+
+	struct gwnat_lease leases[IP_CT_DIR_MAX];
+};
+
+extern u64 gwnat_hash_secret[3];
+
+static inline struct gwnat_conn *gwnat_conn_of(const struct gwnat_key *key)
+{
+	return container_of(key - key->dir, struct gwnat_conn, keys[0]);
+}
+
+/* Keyed, and far cheaper than SipHash. Whoever finds collisions all the same
+ * gains no time from them: rhashtable bounds a chain, and reseeds.
+ */
+static __always_inline u32 gwnat_tuple_hash(const void *data, u32 len, u32 seed)
+{
+	const struct gwnat_tuple *tuple = data;
+	u64 hash = (tuple->addrs ^ gwnat_hash_secret[0]) * gwnat_hash_secret[1];
+
+	hash ^= hash >> 32;
+	hash += (tuple->ports ^ seed) + tuple->protocol;
+	return (hash * gwnat_hash_secret[2]) >> 32;
+}
+
+static __always_inline int gwnat_tuple_differs(struct rhashtable_compare_arg *arg,
+					       const void *object)
+{
+	const struct gwnat_tuple *tuple = arg->key;
+	const struct gwnat_key *key = object;
+
+	return key->tuple.addrs != tuple->addrs || key->tuple.ports != tuple->ports ||
+	       key->tuple.protocol != tuple->protocol;
+}
+
+static const struct rhashtable_params gwnat_conn_params = {
+	.head_offset = offsetof(struct gwnat_key, node),
+	.key_offset = offsetof(struct gwnat_key, tuple),
+	.key_len = sizeof(struct gwnat_tuple),
+	.hashfn = gwnat_tuple_hash,
+	.obj_cmpfn = gwnat_tuple_differs,
+	.min_size = 1024,
+	.automatic_shrinking = true,
+};
+
+static __always_inline struct gwnat_key *gwnat_key_find(struct gwnat_gateway *gw,
+							const struct gwnat_tuple *tuple)
+{
+	return rhashtable_lookup(&gw->conns, tuple, gwnat_conn_params);
+}
+
+static inline u32 gwnat_conns_count(const struct gwnat_gateway *gw)
+{
+	return atomic_read(&gw->conns.nelems) / IP_CT_DIR_MAX;
+}
+
+struct gwnat_conn *gwnat_conn_find(struct gwnat_gateway *gw, const struct nf_conn *ct,
+				   enum ip_conntrack_dir dir);
+void gwnat_conn_add(struct gwnat_gateway *gw, struct nf_conn *ct);
+void gwnat_conn_remove(struct gwnat_gateway *gw, struct gwnat_conn *conn);
+
+int gwnat_conns_init(struct gwnat_gateway *gw);
+int gwnat_conn_cache_init(void);
+void gwnat_conn_cache_uninit(void);
+
+#endif /* _GWNAT_CONN_H */

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _GWNAT_GATEWAY_H
+#define _GWNAT_GATEWAY_H
+
+#include "compat/compat.h"
+#include "stats.h"
+
+#include <linux/netfilter.h>
+#include <linux/notifier.h>
+#include <linux/rhashtable.h>
+#include <linux/workqueue.h>
+#include <linux/xarray.h>
+
+/* uapi/gwnat.h explains these. The packet path reads them without a lock. */
+struct gwnat_settings {
+	bool enabled;
+	bool direct;
+	u32 max_connections;
+	u32 opt_out_mark;
+};
+
+/**
+ * struct gwnat_gateway - the module's state in one network namespace
+ * @net: the namespace, not held
+ * @stats: the named counters
+ * @settings: changed under the generic netlink mutex
+ * @epoch: our part of the generation; see generation.h
+ * @nft_cursor: nftables' generation bit when we last looked
+ * @conns: each connection's two &struct gwnat_key
+ * @paths: every &struct gwnat_path in use
+ * @ports: each device's &struct gwnat_port by ifindex, changed under RTNL
+ * @learn_hooks: one for each IP version
+ * @device_notifier: keeps @ports current
+ * @hook_work: hooks the ports that have begun to forward
+ * @reap_work: runs while @settings is enabled
+ * @reap_iter: where @reap_work goes on
+ * @reap_urgently: a departing device waits for its references
+ * @instance: tells a reader of the counters that they started again
+ */
+struct gwnat_gateway {
+	struct net *net;
+	struct gwnat_stats __percpu *stats;
+	struct gwnat_settings settings;
+	atomic_t epoch;
+	u8 nft_cursor;
+	struct rhashtable conns;
+
+	struct rhashtable paths ____cacheline_aligned_in_smp;
+	struct xarray ports;
+	struct nf_hook_ops learn_hooks[2];
+	struct notifier_block device_notifier;
+	struct work_struct hook_work;
+	struct delayed_work reap_work;
+	struct rhashtable_iter reap_iter;
+	atomic_t reap_urgently;
+	u64 instance;
+};
+
+extern struct workqueue_struct *gwnat_workqueue;
+
+static inline void gwnat_count(const struct gwnat_gateway *gw, enum gwnat_stat stat)
+{
+	this_cpu_inc(gw->stats->count[stat]);
+}
+
+struct gwnat_gateway *gwnat_gateway_of(const struct net *net);
+struct gwnat_gateway *gwnat_gateway_attach(struct net *net);
+void gwnat_gateway_detach(struct net *net);
+void gwnat_gateway_configure(struct gwnat_gateway *gw, const struct gwnat_settings *settings);
+
+int gwnat_gateway_init(void);
+void gwnat_gateway_uninit(void);
+
+#endif /* _GWNAT_GATEWAY_H */

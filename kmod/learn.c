@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The last POSTROUTING hook. It counts what the stack forwards, and turns what
+ * the stack did to a packet into a lease. It never changes a packet.
+ */
+#include "learn.h"
+
+#include "conn.h"
+#include "generation.h"
+#include "ipv4.h"
+#include "path.h"
+
+#include <linux/ipv6.h>
+#include <linux/netfilter_ipv4.h>
+#include <linux/netfilter_ipv6.h>
+#include <net/inet_ecn.h>
+#include <net/netfilter/nf_conntrack_helper.h>
+#include <net/netfilter/nf_conntrack_l4proto.h>
+#include <net/netfilter/nf_conntrack_zones.h>
+#include <net/xfrm.h>
+
+/* A forwarded packet that every table has accepted. */
+struct passage {
+	struct gwnat_gateway *gw;
+	struct sk_buff *skb;
+	struct gwnat_port *in;
+	struct gwnat_port *out;
+	struct nf_conn *ct;
+	enum ip_conntrack_dir dir;
+};
+
+static bool is_tcp_or_udp(const struct nf_conn *ct, enum ip_conntrack_info info)
+{
+	/* An ICMP error borrows the entry of the connection that it is about. */
+	if (info == IP_CT_RELATED || info == IP_CT_RELATED_REPLY)
+		return false;
+	return nf_ct_protonum(ct) == IPPROTO_TCP || nf_ct_protonum(ct) == IPPROTO_UDP;
+}
+
+static bool is_opening_or_closing(const struct nf_conn *ct)
+{
+	return nf_ct_protonum(ct) == IPPROTO_TCP && !nf_conntrack_tcp_established(ct);
+}
+
+static enum gwnat_stat check_conntrack(const struct gwnat_gateway *gw, const struct nf_conn *ct)
+{
+	unsigned long status = READ_ONCE(ct->status);
+
+	if (status & IPS_DYING)
+		return GWNAT_DECLINE_CONNTRACK_GONE;
+	if ((status & (IPS_HELPER | IPS_SEQ_ADJUST)) || nfct_help(ct))
+		return GWNAT_DECLINE_HELPER;
+	if ((status & (IPS_FIXED_TIMEOUT | IPS_OFFLOAD)) ||
+	    nf_ct_zone(ct)->id != NF_CT_DEFAULT_ZONE_ID)
+		return GWNAT_DECLINE_SPECIAL_CONNTRACK;
+	if (READ_ONCE(ct->mark) & READ_ONCE(gw->settings.opt_out_mark))
+		return GWNAT_DECLINE_OPTED_OUT;
+	return GWNAT_PASS;
+}
+
+static bool in_vrf(const struct gwnat_port *port)
+{
+	return netif_is_l3_master(port->hook.dev) || netif_is_l3_slave(port->hook.dev);
+}
+
+static enum gwnat_stat check_route(const struct passage *p)
+{
+	const struct dst_entry *dst = skb_dst(p->skb);
+
+	if (secpath_exists(p->skb) || dst_xfrm(dst) || gwnat_ipv4_transformed(p->skb))
+		return GWNAT_DECLINE_IPSEC;
+	if (dst->lwtstate || in_vrf(p->in) || in_vrf(p->out) || !gwnat_ipv4_unicast(p->skb))
+		return GWNAT_DECLINE_SPECIAL_ROUTE;
+	/* NAT suppresses the redirects of a translated connection. */
+	if (gwnat_ipv4_redirects(p->skb) && !(p->ct->status & IPS_NAT_MASK))
+		return GWNAT_DECLINE_SPECIAL_ROUTE;
+	return GWNAT_PASS;
+}
+
+/* Whether the stack did nothing to the headers but what a lease would do. */
+static bool is_repeatable(const struct passage *p, const struct gwnat_conn *conn,
+			  const struct gwnat_note *note)
+{
+	const struct gwnat_tuple *back = &conn->keys[!p->dir].tuple;
+	const void *header = skb_network_header(p->skb);
+
+	return skb_headlen(p->skb) >= GWNAT_IPV4_HLEN + sizeof(back->ports) &&
+	       gwnat_ipv4_is_translation(header, back) && gwnat_ipv4_ttl(header) == note->ttl - 1 &&
+	       !((gwnat_ipv4_dsfield(header) ^ note->dsfield) & INET_ECN_MASK);
+}
+
+static void grant(const struct passage *p, struct gwnat_conn *conn, const struct gwnat_note *note)
+{
+	struct sk_buff *skb = p->skb;
+	struct gwnat_verdict verdict = {
+		.in = p->in,
+		.out = p->out->counters,
+		.dst = skb_dst(skb),
+		.generation = gwnat_generation(p->gw),
+		.mark_in = note->mark,
+		.priority_in = note->priority,
+		.mark = skb->mark,
+		.priority = skb->priority,
+		.dscp_in = note->dsfield & ~INET_ECN_MASK,
+		.dscp_flip = note->dsfield ^ gwnat_ipv4_dsfield(ip_hdr(skb)),
+		.headroom = LL_RESERVED_SPACE(p->out->hook.dev),
+	};
+
+	/* The rules may have changed behind the packet, or a port be on its way out. */
+	if ((u16)verdict.generation != note->generation)
+		return;
+	/* The neighbour table of older kernels asks for this flavour. */
+	rcu_read_lock_bh();
+	if (gwnat_ipv4_fill_route(&verdict, skb) && verdict.neigh->dev == p->out->hook.dev)
+		gwnat_lease_grant(p->gw, conn, p->dir, &verdict);
+	rcu_read_unlock_bh();
+}
+
+static enum gwnat_stat learn(const struct passage *p)
+{
+	struct gwnat_conn *conn = gwnat_conn_find(p->gw, p->ct, p->dir);
+	enum gwnat_stat refusal = check_conntrack(p->gw, p->ct);
+	struct gwnat_note note;
+
+	if (refusal || is_opening_or_closing(p->ct)) {
+		if (conn && conn->ct == p->ct)
+			gwnat_conn_remove(p->gw, conn);
+		return refusal;
+	}
+	refusal = check_route(p);
+	if (refusal)
+		return refusal;
+
+	if (!conn || conn->ct != p->ct) {
+		if (conn)
+			gwnat_conn_remove(p->gw, conn);
+		gwnat_conn_add(p->gw, p->ct);
+		return GWNAT_PASS;
+	}
+	if (!gwnat_lease_take_note(conn, p->dir, p->skb, &note))
+		return GWNAT_PASS;
+	if (!is_repeatable(p, conn, &note))
+		return GWNAT_DECLINE_MANGLED;
+	grant(p, conn, &note);
+	return GWNAT_PASS;
+}
+
+static void count_slow(const struct passage *p)
+{
+	u32 packets = gwnat_skb_segments(p->skb);
+
+	if (p->in)
+		gwnat_volume_add(&p->in->counters->slow.rx, packets, p->skb->len);
+	if (p->out)
+		gwnat_volume_add(&p->out->counters->slow.tx, packets, p->skb->len);
+}
+
+static void observe(struct gwnat_gateway *gw, struct sk_buff *skb,
+		    const struct nf_hook_state *state)
+{
+	enum ip_conntrack_info info;
+	enum gwnat_stat refusal;
+	struct passage p = {
+		.gw = gw,
+		.skb = skb,
+		.in = gwnat_port_find(gw, skb->skb_iif),
+		.out = gwnat_port_find(gw, state->out->ifindex),
+		.ct = nf_ct_get(skb, &info),
+	};
+
+	count_slow(&p);
+	if (!READ_ONCE(gw->settings.enabled) || state->pf != NFPROTO_IPV4 || !p.in || !p.out ||
+	    !p.ct || !is_tcp_or_udp(p.ct, info))
+		return;
+	gwnat_port_request_hook(p.in);
+	gwnat_port_request_hook(p.out);
+	if (!nf_ct_is_confirmed(p.ct))
+		return;
+
+	p.dir = CTINFO2DIR(info);
+	refusal = learn(&p);
+	if (refusal)
+		gwnat_count(gw, refusal);
+}
+
+static unsigned int learn_ipv4(void *gw, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	if (IPCB(skb)->flags & IPSKB_FORWARDED)
+		observe(gw, skb, state);
+	return NF_ACCEPT;
+}
+
+static unsigned int learn_ipv6(void *gw, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	/* IP6SKB_FORWARDED is for multicast alone. Only ip6_forward() leaves a
+	 * received buffer without a socket on its way out.
+	 */
+	if (!state->sk && skb->skb_iif && IP6CB(skb)->iif)
+		observe(gw, skb, state);
+	return NF_ACCEPT;
+}
+
+int gwnat_learn_register(struct gwnat_gateway *gw)
+{
+	gw->learn_hooks[0] = (struct nf_hook_ops){
+		.hook = learn_ipv4,
+		.priv = gw,
+		.pf = NFPROTO_IPV4,
+		.hooknum = NF_INET_POST_ROUTING,
+		.priority = NF_IP_PRI_LAST,
+	};
+	gw->learn_hooks[1] = gw->learn_hooks[0];
+	gw->learn_hooks[1].hook = learn_ipv6;
+	gw->learn_hooks[1].pf = NFPROTO_IPV6;
+	return nf_register_net_hooks(gw->net, gw->learn_hooks, ARRAY_SIZE(gw->learn_hooks));
+}
+
+void gwnat_learn_unregister(struct gwnat_gateway *gw)
+{
+	nf_unregister_net_hooks(gw->net, gw->learn_hooks, ARRAY_SIZE(gw->learn_hooks));
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Grants and ends leases, and settles with conntrack for the packets it missed. */
+#include "lease.h"
+
+#include "conn.h"
+#include "path.h"
+
+#include <linux/hash.h>
+#include <net/netfilter/nf_conntrack_acct.h>
+
+/* Each lease draws its terms from these ranges, so that renewals spread out. */
+#define LIFE_MIN (3 * HZ / 4)
+#define LIFE_SPREAD (HZ / 2)
+#define CREDIT_MIN 16
+#define CREDIT_SPREAD 16
+
+static bool is_tcp(const struct gwnat_conn *conn)
+{
+	return conn->keys[0].tuple.protocol == IPPROTO_TCP;
+}
+
+static void flush(struct gwnat_conn *conn, int dir)
+{
+	struct gwnat_lease *lease = &conn->leases[dir];
+	u64 carried, bytes;
+	u32 packets;
+
+	if (!atomic64_read(&lease->carried))
+		return;
+	carried = atomic64_xchg(&lease->carried, 0);
+	packets = carried >> GWNAT_CARRIED_PACKETS_SHIFT;
+	bytes = carried & (BIT_ULL(GWNAT_CARRIED_PACKETS_SHIFT) - 1);
+
+	WRITE_ONCE(lease->credit, lease->credit - min_t(u32, lease->credit, packets));
+	lease->heard = true;
+	for (; bytes > U32_MAX; bytes -= U32_MAX)
+		nf_ct_acct_add(conn->ct, dir, 0, U32_MAX);
+	nf_ct_acct_add(conn->ct, dir, packets, bytes);
+}
+
+/* Adds what the leases carried to conntrack's counters. Needs the lock. */
+void gwnat_leases_flush(struct gwnat_conn *conn)
+{
+	flush(conn, IP_CT_DIR_ORIGINAL);
+	flush(conn, IP_CT_DIR_REPLY);
+}
+
+/* Needs the lock. */
+void gwnat_lease_end(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
+{
+	struct gwnat_lease *lease = &conn->leases[dir];
+	struct gwnat_path *path;
+
+	path = rcu_dereference_protected(lease->path, lockdep_is_held(&conn->lock));
+	if (!path)
+		return;
+	RCU_INIT_POINTER(lease->path, NULL);
+	/* A packet under way either is seen below, or sees the lease gone and
+	 * catches up. Pairs with account() in repeat.c.
+	 */
+	smp_mb();
+	WRITE_ONCE(lease->deadline, gwnat_now());
+	flush(conn, dir);
+	if (is_tcp(conn))
+		gwnat_tcp_sync(conn, dir);
+	gwnat_path_put(gw, path);
+}
+
+/* For a packet that was let through while another CPU ended its lease. */
+void gwnat_lease_catch_up(struct gwnat_conn *conn, int dir)
+{
+	spin_lock(&conn->lock);
+	gwnat_tcp_sync(conn, dir);
+	spin_unlock(&conn->lock);
+}
+
+/**
+ * gwnat_lease_decline() - prepare for a packet that goes up the stack
+ * @gw: the gateway
+ * @key: the packet's
+ * @reason: the counter to raise
+ * @note: if the packet is an ordinary one, which may earn a new lease
+ *
+ * The lease always ends, or the packets behind this one would overtake it.
+ */
+void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
+			 enum gwnat_stat reason, const struct gwnat_note *note)
+{
+	struct gwnat_conn *conn = gwnat_conn_of(key);
+	struct gwnat_lease *lease = &conn->leases[key->dir];
+	int back = !key->dir;
+
+	gwnat_count(gw, reason);
+	spin_lock(&conn->lock);
+	if (lease->removed)
+		goto unlock;
+
+	/* An odd packet may hide a FIN, and conntrack must see the answer to that too. */
+	if (!note)
+		gwnat_lease_end(gw, conn, back);
+	else if (is_tcp(conn) && gwnat_lease_held(&conn->leases[back]))
+		gwnat_tcp_sync(conn, back);
+	gwnat_lease_end(gw, conn, key->dir);
+
+	WRITE_ONCE(lease->deadline, gwnat_now());
+	lease->heard = true;
+	if (note)
+		lease->note = *note;
+	else
+		lease->note.skb_tag = 0;
+unlock:
+	spin_unlock(&conn->lock);
+}
+
+/* Copies out the note if it is about @skb. Of a batch, that is the last packet. */
+bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, const struct sk_buff *skb,
+			   struct gwnat_note *note)
+{
+	struct gwnat_lease *lease = &conn->leases[dir];
+	bool found;
+
+	spin_lock_bh(&conn->lock);
+	found = !lease->removed && lease->note.skb_tag == gwnat_skb_tag(skb);
+	if (found) {
+		*note = lease->note;
+		lease->note.skb_tag = 0;
+	}
+	spin_unlock_bh(&conn->lock);
+	return found;
+}
+
+/* Answers that bypass our hook, through an ifb say, would reach conntrack
+ * before it knows of the data that they acknowledge, and be dropped as invalid.
+ */
+static bool answers_pass_our_hook(struct gwnat_conn *conn, int dir)
+{
+	struct gwnat_lease *back = &conn->leases[!dir];
+
+	flush(conn, !dir);
+	if (!back->heard)
+		return false;
+	back->heard = false;
+	return true;
+}
+
+/* Conntrack gives an answered UDP flow its long timeout only on seeing a packet
+ * after two seconds, so until then no lease may linger.
+ */
+static bool may_linger(const struct nf_conn *ct)
+{
+	unsigned long status = READ_ONCE(ct->status);
+
+	return (status & IPS_ASSURED) || !(status & IPS_SEEN_REPLY);
+}
+
+/* Returns the longest that the lease can last: at most half the entry's time. */
+static u32 set_terms(struct gwnat_conn *conn, int dir)
+{
+	struct gwnat_lease *lease = &conn->leases[dir];
+	u32 dice = hash_32(hash32_ptr(lease) ^ gwnat_now(), 16);
+	u32 life = LIFE_MIN + (dice >> 8) * LIFE_SPREAD / 256;
+	u32 limit = nf_ct_expires(conn->ct) / 2;
+	bool lingers = life + GWNAT_LEASE_GRACE <= limit && may_linger(conn->ct);
+
+	life = min(life, limit);
+	WRITE_ONCE(lease->deadline, gwnat_now() + life);
+	WRITE_ONCE(lease->credit, lingers ? CREDIT_MIN + dice % CREDIT_SPREAD : 0);
+	return lingers ? life + GWNAT_LEASE_GRACE : life;
+}
+
+void gwnat_lease_grant(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir,
+		       const struct gwnat_verdict *verdict)
+{
+	struct gwnat_lease *lease = &conn->leases[dir];
+	struct gwnat_path *path;
+	u32 longest;
+
+	spin_lock_bh(&conn->lock);
+	if (lease->removed || gwnat_lease_held(lease))
+		goto unlock;
+	if (is_tcp(conn) && !(answers_pass_our_hook(conn, dir) && gwnat_tcp_take_over(conn, dir)))
+		goto unlock;
+	path = gwnat_path_get(gw, verdict);
+	if (!path)
+		goto unlock;
+
+	longest = set_terms(conn, dir);
+	/* The idle time counts from the last packet, which conntrack will not see. */
+	if (!is_tcp(conn))
+		WRITE_ONCE(conn->ct->timeout, READ_ONCE(conn->ct->timeout) + longest);
+	rcu_assign_pointer(lease->path, path);
+	gwnat_count(gw, GWNAT_LEASE_GRANTED);
+unlock:
+	spin_unlock_bh(&conn->lock);
+}

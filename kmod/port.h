@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _GWNAT_PORT_H
+#define _GWNAT_PORT_H
+
+#include "gateway.h"
+
+struct gwnat_volume {
+	u64 packets;
+	u64 bytes;
+};
+
+struct gwnat_traffic {
+	struct gwnat_volume rx;
+	struct gwnat_volume tx;
+};
+
+struct gwnat_port_counters {
+	struct gwnat_traffic fast;
+	struct gwnat_traffic slow;
+} ____cacheline_aligned;
+
+/**
+ * struct gwnat_port - a network device as the gateway sees it
+ * @gw: its gateway
+ * @counters: the forwarded traffic
+ * @forwards: it has carried a connection that could be fast
+ * @hooked: @hook is registered; changed under RTNL
+ * @hook: the ingress hook, which names the device
+ * @rcu: for freeing
+ */
+struct gwnat_port {
+	struct gwnat_gateway *gw;
+	struct gwnat_port_counters __percpu *counters;
+	bool forwards;
+	bool hooked;
+	struct nf_hook_ops hook;
+	struct rcu_head rcu;
+};
+
+static inline struct gwnat_port *gwnat_port_find(struct gwnat_gateway *gw, int ifindex)
+{
+	return xa_load(&gw->ports, ifindex);
+}
+
+/* The packets that a buffer stands for on the wire. */
+static inline u32 gwnat_skb_segments(const struct sk_buff *skb)
+{
+	return skb_is_gso(skb) ? skb_shinfo(skb)->gso_segs ?: 1 : 1;
+}
+
+static inline void gwnat_volume_add(struct gwnat_volume __percpu *volume, u32 packets, u32 bytes)
+{
+	this_cpu_add(volume->packets, packets);
+	this_cpu_add(volume->bytes, bytes);
+}
+
+void gwnat_port_request_hook(struct gwnat_port *port);
+
+int gwnat_ports_init(struct gwnat_gateway *gw);
+void gwnat_ports_unhook(struct gwnat_gateway *gw);
+void gwnat_ports_uninit(struct gwnat_gateway *gw);
+
+#endif /* _GWNAT_PORT_H */

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _GWNAT_STATS_H
+#define _GWNAT_STATS_H
+
+#include <linux/percpu.h>
+#include <linux/types.h>
+
+/* stats.c says what each one means. */
+enum gwnat_stat {
+	GWNAT_SENT_DIRECT,
+	GWNAT_SENT_GENERAL,
+	GWNAT_CONN_CREATED,
+	GWNAT_LEASE_GRANTED,
+
+	GWNAT_DECLINE_FIRST,
+	GWNAT_DECLINE_NO_LEASE = GWNAT_DECLINE_FIRST,
+	GWNAT_DECLINE_EXPIRED,
+	GWNAT_DECLINE_RULES_CHANGED,
+	GWNAT_DECLINE_ROUTE_CHANGED,
+	GWNAT_DECLINE_CONNTRACK_GONE,
+	GWNAT_DECLINE_INPUT_CHANGED,
+	GWNAT_DECLINE_TCP_FLAGS,
+	GWNAT_DECLINE_TCP_WINDOW,
+	GWNAT_DECLINE_FRAGMENT,
+	GWNAT_DECLINE_IP_OPTIONS,
+	GWNAT_DECLINE_TTL,
+	GWNAT_DECLINE_MTU,
+	GWNAT_DECLINE_MALFORMED,
+	GWNAT_DECLINE_CHECKSUM,
+	GWNAT_DECLINE_BUFFER,
+	GWNAT_DECLINE_SHARED_DEVICE,
+	GWNAT_DECLINE_HELPER,
+	GWNAT_DECLINE_SPECIAL_CONNTRACK,
+	GWNAT_DECLINE_IPSEC,
+	GWNAT_DECLINE_SPECIAL_ROUTE,
+	GWNAT_DECLINE_MANGLED,
+	GWNAT_DECLINE_OPTED_OUT,
+	GWNAT_DECLINE_TABLE_FULL,
+	GWNAT_DECLINE_NO_MEMORY,
+
+	GWNAT_STAT_COUNT
+};
+
+/* What a guard returns in place of a reason to decline. */
+#define GWNAT_PASS ((enum gwnat_stat)0)
+
+struct gwnat_stats {
+	u64 count[GWNAT_STAT_COUNT];
+};
+
+struct gwnat_stat_text {
+	const char *name;
+	const char *help;
+};
+
+extern const struct gwnat_stat_text gwnat_stat_texts[GWNAT_STAT_COUNT];
+
+u64 gwnat_percpu_sum(const u64 __percpu *counter);
+
+#endif /* _GWNAT_STATS_H */
