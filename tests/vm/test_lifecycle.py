@@ -11,6 +11,7 @@ BLOCK = """
 table inet block {
     chain forward { type filter hook forward priority 10; drop; }
 }"""
+UNBLOCK = "delete table inet block"
 
 
 @pytest.fixture
@@ -23,33 +24,46 @@ def transfer(nat, node, outside):
     transfer.finish()
 
 
+def until_a_live_lease_is_voided(gateway, block_and_unblock):
+    """On a slow machine a lease may expire before the rule lands, which would prove nothing."""
+    until(lambda: counted(gateway, block_and_unblock)["declined.rules_changed"],
+          "a new rule to meet a live lease")
+
+
 @pytest.mark.parametrize("daemon", ["running", "dead"])
 def test_a_drop_rule_in_another_table_stops_udp_at_once(nat, node, outside, daemon):
-    nat.nft(BLOCK + "\ndelete table inet block")  # so that nft is quick when it matters
     flow = UdpFlow(node, outside)
     wait_until_fast(nat, flow.exchange)
-    if daemon == "dead":
-        nat.kill()
-    flow.exchange(2)
 
-    nat.nft(BLOCK)
+    def block_and_unblock():
+        if daemon == "dead":
+            nat.kill()
+        flow.exchange(2)
+        nat.nft(BLOCK)
+        assert (flow.send(4), flow.reply(4)) == (0, 0)
+        nat.nft(UNBLOCK)
+        if daemon == "dead":
+            nat.start()
 
-    assert (flow.send(4), flow.reply(4)) == (0, 0)
-    nat.nft("delete table inet block")
+    until_a_live_lease_is_voided(nat, block_and_unblock)
     flow.exchange()
 
 
 def test_a_drop_rule_in_another_table_stops_tcp_at_once(nat, node, outside):
     client, server = connect(node, outside)
-    wait_until_fast(nat, lambda: Transfer(client, server, size=1 << 18).finish())
+    wait_until_fast(nat, lambda: Transfer(client, server, size=1 << 16).finish())
     capture = Capture(outside)
 
-    nat.nft(BLOCK)
-    client.send(b"blocked")
+    def block_and_unblock():
+        Transfer(client, server, size=1 << 16).finish()
+        capture.drain(0)
+        nat.nft(BLOCK)
+        client.send(b"blocked")
+        assert not capture.drain(src=PUBLIC, payload=b"blocked")
+        nat.nft(UNBLOCK)
+        assert server.recv(16) == b"blocked"
 
-    assert not capture.drain(src=PUBLIC, payload=b"blocked")
-    nat.nft("delete table inet block")
-    assert server.recv(16) == b"blocked"
+    until_a_live_lease_is_voided(nat, block_and_unblock)
 
 
 def test_a_transfer_survives_killing_the_daemon(nat, node, outside, transfer):
