@@ -2,7 +2,7 @@
 
 obj-m := gwnat.o
 
-gwnat-y := $(addprefix kmod/, conn.o direct.o gateway.o learn.o lease.o main.o netlink.o \
+gwnat-y := $(addprefix kmod/, conn.o gateway.o learn.o lease.o main.o netlink.o \
 	path.o port.o reaper.o repeat.o stats.o tcp.o)
 
 gwnat-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
@@ -10,5 +10,8 @@ gwnat-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.c
 # Older kernels default to gnu89.
 ccflags-y := -std=gnu11 -Wno-declaration-after-statement -I$(obj)/kmod/compat
 ccflags-y += -DGWNAT_VERSION='"$(gwnat-version)"'
+
+# Sparse cannot follow the conditional lock in qdisc_run_begin().
+CFLAGS_kmod/repeat.o := -Wno-context
 
 include $(src)/kmod/compat/Kbuild.include

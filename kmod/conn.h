@@ -54,7 +54,15 @@ extern u64 gwnat_hash_secret[3];
 
 static inline struct gwnat_conn *gwnat_conn_of(const struct gwnat_key *key)
 {
-	return container_of(key - key->dir, struct gwnat_conn, keys[0]);
+	BUILD_BUG_ON(offsetofend(struct gwnat_conn, keys) > __alignof__(struct gwnat_conn));
+	return (void *)((unsigned long)key & -__alignof__(struct gwnat_conn));
+}
+
+/* The key of the other direction. */
+static inline const struct gwnat_key *gwnat_key_back(const struct gwnat_key *key)
+{
+	BUILD_BUG_ON(offsetof(struct gwnat_conn, keys));
+	return (void *)((unsigned long)key ^ sizeof(*key));
 }
 
 /* Keyed, and far cheaper than SipHash. Whoever finds collisions all the same
@@ -90,10 +98,36 @@ static const struct rhashtable_params gwnat_conn_params = {
 	.automatic_shrinking = true,
 };
 
-static __always_inline struct gwnat_key *gwnat_key_find(struct gwnat_gateway *gw,
-							const struct gwnat_tuple *tuple)
+static inline struct gwnat_key *gwnat_key_find(struct gwnat_gateway *gw,
+					       const struct gwnat_tuple *tuple)
 {
 	return rhashtable_lookup(&gw->conns, tuple, gwnat_conn_params);
+}
+
+/* Most of gwnat_key_find() for half the cost. A miss means nothing unless @final. */
+static __always_inline const struct gwnat_key *
+gwnat_key_find_quickly(struct gwnat_gateway *gw, struct gwnat_tuple tuple, bool *final)
+{
+	struct bucket_table *table = rht_dereference_rcu(gw->conns.tbl, &gw->conns);
+	struct rhashtable_compare_arg arg = { .key = &tuple };
+	struct rhash_head *node;
+	u32 bucket;
+
+	*final = false;
+	if (unlikely(table->nest))
+		return NULL;
+	bucket = rht_bucket_index(table, gwnat_tuple_hash(&tuple, 0, table->hash_rnd));
+	rht_for_each_rcu(node, table, bucket)
+	{
+		const struct gwnat_key *key = container_of(node, struct gwnat_key, node);
+
+		if (likely(!gwnat_tuple_differs(&arg, key)))
+			return key;
+	}
+	/* A resize may have moved the key under us. */
+	smp_rmb();
+	*final = !rcu_access_pointer(table->future_tbl);
+	return NULL;
 }
 
 static inline u32 gwnat_conns_count(const struct gwnat_gateway *gw)

@@ -3,6 +3,7 @@
 #ifndef _GWNAT_IPV4_H
 #define _GWNAT_IPV4_H
 
+#include "checksum.h"
 #include "conn.h"
 #include "path.h"
 
@@ -68,16 +69,23 @@ static __always_inline void gwnat_ipv4_rewrite(struct iphdr *header, const struc
 	put_unaligned(rol64(back->addrs, 32), gwnat_ipv4_addrs(header));
 }
 
-/* Verifies the TCP or UDP checksum of a trimmed packet, as conntrack would. */
-static __always_inline bool gwnat_ipv4_l4_checksum_ok(struct sk_buff *skb, u8 protocol)
+static __always_inline bool gwnat_ipv4_header_checksum_ok(const struct iphdr *header)
 {
-	const struct iphdr *header = (const void *)skb->data;
+	const u32 *words = (const u32 *)header;
+
+	return gwnat_sum_is_zero((u64)words[0] + words[1] + words[2] + words[3] + words[4]);
+}
+
+/* Verifies the TCP or UDP checksum of a trimmed packet, as conntrack would. */
+static __always_inline bool gwnat_ipv4_l4_checksum_ok(struct sk_buff *skb,
+						      const struct iphdr *header, u8 protocol)
+{
 	u32 len = skb->len - GWNAT_IPV4_HLEN;
 
-	if (unlikely(skb->ip_summed != CHECKSUM_NONE || skb_is_nonlinear(skb)))
+	if (unlikely(!gwnat_sum_suits(skb)))
 		return !nf_ip_checksum(skb, NF_INET_PRE_ROUTING, GWNAT_IPV4_HLEN, protocol);
-	return !csum_tcpudp_magic(header->saddr, header->daddr, len, protocol,
-				  csum_partial(header + 1, len, 0));
+	return gwnat_sum_is_zero(gwnat_sum_add(gwnat_sum_bytes(header + 1, len, protocol),
+					       get_unaligned(gwnat_ipv4_addrs(header))));
 }
 
 /* ipv4_dst_check() without the indirect call. */

@@ -5,6 +5,7 @@
 #include "learn.h"
 
 #include "conn.h"
+#include "direct.h"
 #include "generation.h"
 #include "ipv4.h"
 #include "path.h"
@@ -102,6 +103,7 @@ static void grant(const struct passage *p, struct gwnat_conn *conn, const struct
 		.priority = skb->priority,
 		.dscp_in = note->dsfield & ~INET_ECN_MASK,
 		.dscp_flip = note->dsfield ^ gwnat_ipv4_dsfield(ip_hdr(skb)),
+		.direct = READ_ONCE(p->gw->settings.direct) && gwnat_direct_suits(p->out->hook.dev),
 		.headroom = LL_RESERVED_SPACE(p->out->hook.dev),
 	};
 

@@ -21,9 +21,10 @@
  * @mark: the mark that it left with
  * @priority: the priority that it left with
  * @mtu: of the route
+ * @headroom: what the outgoing device needs
  * @dscp_in: the DSCP bits that it came with
  * @dscp_flip: the DSCP bits that rules changed
- * @headroom: what the outgoing device needs
+ * @direct: the direct tier is on, and suits that device
  *
  * Hashed and compared as bytes, so it has no holes.
  */
@@ -38,10 +39,11 @@ struct gwnat_verdict {
 	u32 priority_in;
 	u32 mark;
 	u32 priority;
-	u32 mtu;
+	u16 mtu;
+	u16 headroom;
 	u8 dscp_in;
 	u8 dscp_flip;
-	u16 headroom;
+	u16 direct;
 };
 
 /**

@@ -53,11 +53,10 @@ static noinline unsigned int ask_stack(const struct gwnat_port *in, const struct
 }
 
 /* Whether the buffer is ours to take, and nothing has attached a decision to it. */
-static __always_inline enum gwnat_stat check_buffer(const struct sk_buff *skb)
+static __always_inline enum gwnat_stat check_buffer(struct sk_buff *skb)
 {
 	if (unlikely(skb_shared(skb) || skb_pfmemalloc(skb) || (skb->_nfct | skb->_skb_refdst) ||
-		     skb_has_extensions((struct sk_buff *)skb) ||
-		     compat_skb_forwarded_by_switch(skb)))
+		     skb_has_extensions(skb) || compat_skb_forwarded_by_switch(skb)))
 		return GWNAT_DECLINE_BUFFER;
 	if (unlikely(rcu_access_pointer(skb->dev->rx_handler)))
 		return GWNAT_DECLINE_SHARED_DEVICE;
@@ -101,7 +100,7 @@ static __always_inline enum gwnat_stat check_ip(struct sk_buff *skb, bool tcp)
 	const struct iphdr *header = (const void *)skb->data;
 	u32 len = ntohs(header->tot_len);
 
-	if (unlikely(ip_fast_csum(header, GWNAT_IPV4_HLEN / 4)))
+	if (unlikely(!gwnat_ipv4_header_checksum_ok(header)))
 		return GWNAT_DECLINE_CHECKSUM;
 	if (unlikely(gwnat_ipv4_ttl(header) <= 1))
 		return GWNAT_DECLINE_TTL;
@@ -112,27 +111,29 @@ static __always_inline enum gwnat_stat check_ip(struct sk_buff *skb, bool tcp)
 		if (pskb_trim_rcsum(skb, len))
 			return GWNAT_DECLINE_NO_MEMORY;
 	}
-	skb_set_transport_header(skb, GWNAT_IPV4_HLEN);
+	skb->transport_header = skb->network_header + GWNAT_IPV4_HLEN;
 	return GWNAT_PASS;
 }
 
 /* What conntrack asks of a header. Brings TCP's options into reach. */
-static __always_inline enum gwnat_stat check_l4(struct sk_buff *skb, const struct net *net,
+static __always_inline enum gwnat_stat check_l4(struct sk_buff *skb, const struct gwnat_gateway *gw,
 						bool tcp)
 {
 	const struct udphdr *uh = l4_header(skb);
 	const struct tcphdr *th = l4_header(skb);
 	u32 claimed = tcp ? th->doff * 4 : ntohs(uh->len);
-	bool has_checksum = tcp || uh->check;
 
 	if (unlikely(claimed < l4_hlen(tcp) || claimed > skb->len - GWNAT_IPV4_HLEN))
 		return GWNAT_DECLINE_MALFORMED;
 	if (tcp && unlikely(!pskb_may_pull(skb, GWNAT_IPV4_HLEN + claimed)))
 		return GWNAT_DECLINE_NO_MEMORY;
-	if (!skb_csum_unnecessary(skb) && has_checksum && net->ct.sysctl_checksum &&
-	    unlikely(!gwnat_ipv4_l4_checksum_ok(skb, tcp ? IPPROTO_TCP : IPPROTO_UDP)))
-		return GWNAT_DECLINE_CHECKSUM;
-	return GWNAT_PASS;
+
+	if ((skb->ip_summed != CHECKSUM_NONE && skb_csum_unnecessary(skb)) || (!tcp && !uh->check))
+		return GWNAT_PASS;
+	if (likely(gwnat_ipv4_l4_checksum_ok(skb, (void *)skb->data,
+					     tcp ? IPPROTO_TCP : IPPROTO_UDP)))
+		return GWNAT_PASS;
+	return gw->net->ct.sysctl_checksum ? GWNAT_DECLINE_CHECKSUM : GWNAT_PASS;
 }
 
 static noinline enum gwnat_stat check_gso(const struct sk_buff *skb,
@@ -169,15 +170,14 @@ static __always_inline enum gwnat_stat make_writable(struct sk_buff *skb,
 }
 
 /* The last guard, for it records the segment as sent. */
-static __always_inline enum gwnat_stat track_tcp(const struct sk_buff *skb, struct gwnat_conn *conn,
-						 int dir)
+static __always_inline enum gwnat_stat
+track_tcp(const struct sk_buff *skb, const struct gwnat_key *key, struct gwnat_lease *lease)
 {
-	struct gwnat_lease *lease = &conn->leases[dir];
 	const struct tcphdr *th = l4_header(skb);
 	u32 payload = skb->len - GWNAT_IPV4_HLEN - th->doff * 4;
 
 	if (likely(gwnat_tcp_track_in_order(&lease->window, lease->window_scale, th, payload)) ||
-	    gwnat_tcp_track(conn, dir, th, payload))
+	    gwnat_tcp_track(gwnat_conn_of(key), key->dir, th, payload))
 		return GWNAT_PASS;
 	return GWNAT_DECLINE_TCP_WINDOW;
 }
@@ -187,34 +187,34 @@ static __always_inline __sum16 checksum_add(__sum16 check, u16 delta)
 	return csum16_add(check, (__force __be16)delta);
 }
 
-static __always_inline void rewrite(struct sk_buff *skb, const struct gwnat_conn *conn, int dir,
+static __always_inline void rewrite(struct sk_buff *skb, const struct gwnat_key *key,
 				    const struct gwnat_verdict *verdict, bool tcp)
 {
-	const struct gwnat_tuple *back = &conn->keys[!dir].tuple;
-	struct udphdr *uh = l4_header(skb);
-	struct tcphdr *th = l4_header(skb);
-	__sum16 *check = tcp ? &th->check : &uh->check;
-	u16 addr_delta = conn->addr_deltas[dir];
+	const struct gwnat_tuple *back = &gwnat_key_back(key)->tuple;
+	u16 addr_delta = gwnat_conn_of(key)->addr_deltas[key->dir];
+	void *l4 = l4_header(skb);
+	__sum16 *check = tcp ? &((struct tcphdr *)l4)->check : &((struct udphdr *)l4)->check;
 
 	gwnat_ipv4_rewrite((void *)skb->data, back, addr_delta, verdict->dscp_flip);
-	put_unaligned(rol32(back->ports, 16), (u32 *)l4_header(skb));
+	put_unaligned(rol32(back->ports, 16), (u32 *)l4);
 
-	/* UDP's zero means no checksum. A partial one is the pseudo-header's sum alone. */
-	if (tcp || *check) {
-		if (skb->ip_summed == CHECKSUM_PARTIAL)
-			*check = checksum_add(*check, addr_delta);
-		else
-			*check = ~checksum_add(~*check, conn->keys[dir].l4_delta);
-		if (!tcp && unlikely(!*check))
-			*check = CSUM_MANGLED_0;
-	}
+	/* To UDP, zero means no checksum. A partial one is the pseudo-header's sum alone. */
+	if (!tcp && unlikely(!*check))
+		return;
+	if (unlikely(skb->ip_summed == CHECKSUM_PARTIAL))
+		*check = checksum_add(*check, addr_delta);
+	else if (tcp)
+		*check = ~checksum_add(~*check, key->l4_delta);
+	else /* this form yields all ones in place of zero */
+		*check = checksum_add(*check, (u16)~key->l4_delta);
 }
 
 /* Leaves the buffer as the stack would hand it to the neighbour layer. */
 static __always_inline void turn_around(struct sk_buff *skb, const struct gwnat_verdict *verdict)
 {
 	skb_forward_csum(skb);
-	skb_orphan(skb);
+	if (unlikely(skb->destructor))
+		skb_orphan(skb);
 	skb_clear_tstamp(skb);
 	skb_reset_redirect(skb);
 	skb->mark = verdict->mark;
@@ -222,13 +222,10 @@ static __always_inline void turn_around(struct sk_buff *skb, const struct gwnat_
 	skb->dev = verdict->neigh->dev;
 }
 
-static __always_inline void account(const struct gwnat_port *in, const struct sk_buff *skb,
-				    struct gwnat_conn *conn, int dir,
-				    const struct gwnat_verdict *verdict, bool tcp)
+static __always_inline void account(const struct gwnat_port *in, const struct gwnat_key *key,
+				    struct gwnat_lease *lease, const struct gwnat_verdict *verdict,
+				    u32 packets, u32 bytes, bool tcp)
 {
-	struct gwnat_lease *lease = &conn->leases[dir];
-	u32 packets = gwnat_skb_segments(skb), bytes = skb->len;
-
 	gwnat_volume_add(&in->counters->fast.rx, packets, bytes);
 	gwnat_volume_add(&verdict->out->fast.tx, packets, bytes);
 	atomic64_add((u64)packets << GWNAT_CARRIED_PACKETS_SHIFT | bytes, &lease->carried);
@@ -236,29 +233,21 @@ static __always_inline void account(const struct gwnat_port *in, const struct sk
 		/* Pairs with gwnat_lease_end(). */
 		smp_mb__after_atomic();
 		if (unlikely(!gwnat_lease_held(lease)))
-			gwnat_lease_catch_up(conn, dir);
+			gwnat_lease_catch_up(gwnat_conn_of(key), key->dir);
 	}
 }
 
 /* The general tier suits every kind of device. It needs the route: IPoIB, for
  * one, reports a peer's smaller MTU through it.
  */
-static noinline void send_general(struct sk_buff *skb, const struct gwnat_verdict *verdict)
+static noinline unsigned int send_general(const struct gwnat_port *in, struct sk_buff *skb,
+					  const struct gwnat_verdict *verdict)
 {
+	gwnat_count(in->gw, GWNAT_SENT_GENERAL);
 	memset(IPCB(skb), 0, sizeof(*IPCB(skb)));
 	skb_dst_set_noref(skb, verdict->dst);
 	neigh_output(verdict->neigh, skb, false);
-}
-
-static __always_inline void send(const struct gwnat_gateway *gw, struct sk_buff *skb,
-				 const struct gwnat_verdict *verdict)
-{
-	if (READ_ONCE(gw->settings.direct) && gwnat_direct_send(skb, verdict->neigh)) {
-		gwnat_count(gw, GWNAT_SENT_DIRECT);
-		return;
-	}
-	gwnat_count(gw, GWNAT_SENT_GENERAL);
-	send_general(skb, verdict);
+	return NF_STOLEN;
 }
 
 static __always_inline unsigned int repeat(const struct gwnat_port *in, struct sk_buff *skb,
@@ -269,7 +258,6 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 	const struct gwnat_verdict *verdict;
 	const struct gwnat_path *path;
 	enum gwnat_stat reason;
-	int dir = key->dir;
 
 	reason = check_buffer(skb) ?: tcp ? check_tcp_flags(skb) : GWNAT_PASS;
 	if (unlikely(reason))
@@ -287,18 +275,24 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 		return ask_stack(in, skb, key, reason);
 
 	reason = check_ip(skb, tcp);
-	reason = reason ?: check_l4(skb, in->gw->net, tcp);
+	reason = reason ?: check_l4(skb, in->gw, tcp);
 	reason = reason ?: check_size(skb, verdict);
 	reason = reason ?: make_writable(skb, verdict, tcp);
 	if (tcp)
-		reason = reason ?: track_tcp(skb, conn, dir);
+		reason = reason ?: track_tcp(skb, key, lease);
 	if (unlikely(reason))
 		return decline(in, key, reason);
 
-	rewrite(skb, conn, dir, verdict, tcp);
+	rewrite(skb, key, verdict, tcp);
 	turn_around(skb, verdict);
-	account(in, skb, conn, dir, verdict, tcp);
-	send(in->gw, skb, verdict);
+	if (unlikely(skb_is_gso(skb))) {
+		account(in, key, lease, verdict, gwnat_skb_segments(skb), skb->len, tcp);
+		return send_general(in, skb, verdict);
+	}
+	account(in, key, lease, verdict, 1, skb->len, tcp);
+	if (unlikely(!verdict->direct || !gwnat_direct_send(skb, skb->dev, verdict->neigh)))
+		return send_general(in, skb, verdict);
+	gwnat_count(in->gw, GWNAT_SENT_DIRECT);
 	return NF_STOLEN;
 }
 
@@ -314,14 +308,12 @@ static noinline unsigned int repeat_udp(const struct gwnat_port *in, struct sk_b
 	return repeat(in, skb, key, false);
 }
 
-static __always_inline unsigned int look_up(const struct gwnat_port *in, struct sk_buff *skb)
+static __always_inline unsigned int repeat_any(const struct gwnat_port *in, struct sk_buff *skb,
+					       const struct gwnat_key *key)
 {
-	const struct gwnat_tuple tuple = gwnat_ipv4_tuple((const void *)skb->data, l4_header(skb));
-	const struct gwnat_key *key = gwnat_key_find(in->gw, &tuple);
-
-	if (!key)
-		return NF_ACCEPT;
-	return tuple.protocol == IPPROTO_TCP ? repeat_tcp(in, skb, key) : repeat_udp(in, skb, key);
+	if (key->tuple.protocol == IPPROTO_TCP)
+		return repeat_tcp(in, skb, key);
+	return repeat_udp(in, skb, key);
 }
 
 static __always_inline bool is_plain(const struct sk_buff *skb)
@@ -331,8 +323,8 @@ static __always_inline bool is_plain(const struct sk_buff *skb)
 	       gwnat_ipv4_is_plain((const void *)skb->data);
 }
 
-/* A packet that we cannot repeat may still belong to a connection with a lease. */
-static noinline unsigned int look_up_odd(const struct gwnat_port *in, struct sk_buff *skb)
+/* Serves any packet: one that we cannot repeat may still belong to a lease. */
+static noinline unsigned int look_up_slowly(const struct gwnat_port *in, struct sk_buff *skb)
 {
 	const struct gwnat_key *key;
 	struct gwnat_tuple tuple;
@@ -342,11 +334,6 @@ static noinline unsigned int look_up_odd(const struct gwnat_port *in, struct sk_
 	/* It gets its turn on the VLAN's own device. */
 	if (skb_vlan_tag_present(skb) && skb_vlan_tag_get_id(skb))
 		return NF_ACCEPT;
-	/* Some drivers leave the headers in a page. */
-	if (!skb_shared(skb) && pskb_may_pull(skb, GWNAT_IPV4_HLEN + sizeof(struct udphdr)) &&
-	    is_plain(skb))
-		return look_up(in, skb);
-
 	if (skb_copy_bits(skb, 0, &header, sizeof(header)) || header.version != 4 ||
 	    header.ihl < 5 || (header.frag_off & htons(IP_OFFSET)) ||
 	    skb_copy_bits(skb, header.ihl * 4, &ports, sizeof(ports)))
@@ -355,6 +342,11 @@ static noinline unsigned int look_up_odd(const struct gwnat_port *in, struct sk_
 	key = gwnat_key_find(in->gw, &tuple);
 	if (!key)
 		return NF_ACCEPT;
+
+	/* Some drivers leave the headers in a page. */
+	if (!skb_shared(skb) && pskb_may_pull(skb, GWNAT_IPV4_HLEN + sizeof(struct udphdr)) &&
+	    is_plain(skb))
+		return repeat_any(in, skb, key);
 	if (ip_is_fragment(&header))
 		return decline(in, key, GWNAT_DECLINE_FRAGMENT);
 	if (header.ihl > 5)
@@ -366,7 +358,18 @@ static noinline unsigned int look_up_odd(const struct gwnat_port *in, struct sk_
 
 unsigned int gwnat_repeat(void *port, struct sk_buff *skb, const struct nf_hook_state *state)
 {
+	const struct gwnat_port *in = port;
+	const struct gwnat_key *key;
+	bool final;
+
 	if (unlikely(skb->pkt_type != PACKET_HOST || skb->protocol != htons(ETH_P_IP)))
 		return NF_ACCEPT;
-	return likely(is_plain(skb)) ? look_up(port, skb) : look_up_odd(port, skb);
+	if (unlikely(!is_plain(skb)))
+		return look_up_slowly(in, skb);
+
+	key = gwnat_key_find_quickly(in->gw, gwnat_ipv4_tuple((void *)skb->data, l4_header(skb)),
+				     &final);
+	if (key)
+		return repeat_any(in, skb, key);
+	return likely(final) ? NF_ACCEPT : look_up_slowly(in, skb);
 }
