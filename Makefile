@@ -21,7 +21,7 @@ all:
 	@echo "gwnat.ko was not built: $(KDIR) has no kernel headers (set KDIR, or try make demo)"
 endif
 
--include userspace/build.mk
+include userspace/build.mk
 
 # KERNEL names one of the test VM's kernels, whose headers are in the cache.
 headers = $(if $(KERNEL),$$(scripts/kernel $(KERNEL))/headers,$(KDIR))
@@ -34,7 +34,7 @@ module: ## gwnat.ko for KDIR, or for the VM's kernel KERNEL
 vm-modules: ## gwnat.ko for each of the VM's kernels
 	@for kernel in $(vm_kernels); do \
 		echo "Building gwnat.ko for Linux $$kernel" && \
-		$(MAKE) $(SUBMAKE) module KERNEL=$$kernel >/dev/null || exit; \
+		$(MAKE) --no-print-directory module KERNEL=$$kernel >/dev/null || exit; \
 	done
 
 install: install-programs ## the programs, under DESTDIR and PREFIX

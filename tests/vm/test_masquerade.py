@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from lib import packet
-from lib.fastpath import counted, wait_until_fast
+from lib.fastpath import BOTH_WAYS, counted, wait_until_fast
 from lib.network import PUBLIC, SERVER
 from lib.traffic import Transfer, UdpFlow, connect, probe
 from lib.wire import Capture, Injector, mac
@@ -28,8 +28,8 @@ def test_bulk_tcp_arrives_intact_and_fast(nat, node, outside, direction):
 
     counters = nat.counters()
     assert counters.total(egress, "tx_bytes") > 64 * MIB
-    assert counters.fast_share(ingress, "rx_bytes") >= 0.99
-    assert counters.fast_share(egress, "tx_bytes") >= 0.99
+    assert counters.fast_share(ingress, "rx_bytes") >= 0.99, str(counters)
+    assert counters.fast_share(egress, "tx_bytes") >= 0.99, str(counters)
     assert counters[f"{ingress}.fast.tx_packets"], "the acknowledgements were not fast"
 
 
@@ -68,7 +68,7 @@ def test_two_nodes_share_a_udp_source_port(nat, node, node2, outside):
     change = counted(nat, lambda: [ask_and_echo() for _ in range(100)])
 
     assert [address for address, _ in seen] == [PUBLIC, PUBLIC]
-    assert change["eno1.fast.tx_packets"] >= 180 and change["eno2.fast.tx_packets"] >= 180
+    assert min(change[key] for key in BOTH_WAYS) >= 180, str(change)
 
 
 def test_two_nodes_share_a_tcp_source_port(network, nat, node, node2, outside):
