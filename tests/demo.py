@@ -58,8 +58,8 @@ def main():
         gwctl(gateway, "zone add internal --interface eno2 --source 10.141.0.0/16")
 
         heading("Traffic")
-        show_tcp(node, outside)
         show_udp(node, outside)
+        show_tcp(node, outside)
         show_inward(node, outside)
 
         heading("What the gateway saw")

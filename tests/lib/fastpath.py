@@ -1,4 +1,5 @@
 """Proof that traffic is, or is not, on the fast path."""
+from .traffic import UdpFlow
 from .wait import until
 
 BOTH_WAYS = ("eno1.fast.tx_packets", "eno2.fast.tx_packets")
@@ -17,3 +18,8 @@ def wait_until_fast(gateway, action):
         change = counted(gateway, action)
         return all(change[key] for key in BOTH_WAYS)
     until(is_fast, "traffic to take the fast path in both directions")
+
+
+def warm_up(network):
+    """The module hooks a device in the background, after its first forwarded packet."""
+    wait_until_fast(network.gateway, UdpFlow(network.node, network.outside).exchange)

@@ -1,20 +1,23 @@
 """Every forwarded packet is counted once: by us, and in conntrack."""
 import pytest
 
+from lib.fastpath import warm_up
 from lib.network import PUBLIC, SERVER
 from lib.traffic import Transfer, UdpFlow, connect
 from lib.wait import until
 from lib.wire import Capture
 
+PORT = 7000
+
 
 def tcp_both_ways(node, outside):
-    client, server = connect(node, outside)
+    client, server = connect(node, outside, port=PORT)
     Transfer(client, server, size=1 << 20).finish()
     Transfer(server, client, size=1 << 19).finish()
 
 
 def udp_both_ways(node, outside):
-    flow = UdpFlow(node, outside, size=333)
+    flow = UdpFlow(node, outside, port=PORT, size=333)
     flow.exchange(10)
     assert (flow.send(300), flow.reply(200)) == (300, 200)
 
@@ -29,12 +32,14 @@ def totals(packets):
 @pytest.mark.parametrize("protocol", TRAFFIC)
 def test_fast_plus_slow_is_what_the_far_end_counted(network, nat, node, outside, protocol):
     network.disable_offloads()
+    warm_up(network)
     far, near = Capture(outside), Capture(node)
+    before = nat.counters()
 
     TRAFFIC[protocol](node, outside)
 
     outward, inward = totals(far.drain(src=PUBLIC)), totals(near.drain(src=SERVER))
-    counters = nat.counters()
+    counters = nat.counters() - before
     for interface, side, expected in (("eno2", "rx", outward), ("eno1", "tx", outward),
                                       ("eno1", "rx", inward), ("eno2", "tx", inward)):
         assert (counters.total(interface, f"{side}_packets"),
@@ -46,12 +51,13 @@ def test_fast_plus_slow_is_what_the_far_end_counted(network, nat, node, outside,
 def test_conntrack_counts_are_right_soon_after_a_flow_goes_quiet(network, nat, node, outside,
                                                                  protocol):
     network.disable_offloads()
+    warm_up(network)
     nat.set_sysctls({"net.netfilter.nf_conntrack_acct": 1})
     far, near = Capture(outside), Capture(node)
     outward, inward = [], []
 
     def conntrack_agrees():
-        [entry] = nat.conntrack(protocol=protocol)
+        [entry] = nat.conntrack(protocol=protocol, dport=PORT)
         outward.extend(far.drain(0, src=PUBLIC))
         inward.extend(near.drain(0, src=SERVER))
         return ((entry.packets, entry.bytes) == totals(outward) and
