@@ -16,7 +16,7 @@ void gwnat_port_request_hook(struct gwnat_port *port)
 	if (likely(READ_ONCE(port->forwards)))
 		return;
 	WRITE_ONCE(port->forwards, true);
-	queue_work(gwnat_workqueue, &port->gw->hook_work);
+	queue_work(system_highpri_wq, &port->gw->hook_work);
 }
 
 static void hook_forwarding_ports(struct work_struct *work)

@@ -38,9 +38,13 @@ class Capture:
                 if all(getattr(packet, field) == value for field, value in wanted.items()):
                     yield packet
 
+    def first(self, timeout=SILENCE, **wanted):
+        """Skips to the next packet that matches, if one comes."""
+        return next(self._matching(wanted, timeout), None)
+
     def next(self, **wanted):
-        """Skips to the next packet that matches, which must come."""
-        packet = next(self._matching(wanted, PATIENCE), None)
+        """The same for one that must come."""
+        packet = self.first(PATIENCE, **wanted)
         assert packet, f"no packet arrived with {wanted}"
         return packet
 

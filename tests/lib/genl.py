@@ -1,0 +1,82 @@
+"""The module's netlink protocol, spoken without the daemon. kmod/uapi/gwnat.h has the numbers."""
+import os
+import socket
+import struct
+
+from .gateway import Counters
+
+SET, GET, GET_PORTS, VOID, DETACH = range(1, 6)
+(ENABLED, DIRECT, MAX_CONNECTIONS, OPT_OUT_MARK, VERSION, FEATURES, ATTACHED, INSTANCE, CONNECTIONS,
+ STAT, IFINDEX, IFNAME, FAST, SLOW) = range(2, 16)
+STAT_NAME, STAT_VALUE = 2, 4
+SETTINGS = {"enabled": (ENABLED, "B"), "direct": (DIRECT, "B"),
+            "max_connections": (MAX_CONNECTIONS, "I"), "opt_out_mark": (OPT_OUT_MARK, "I")}
+
+NETLINK_GENERIC, SOL_NETLINK, NETLINK_CAP_ACK, NETLINK_EXT_ACK = 16, 270, 10, 11
+REQUEST, ACK, DUMP = 1, 4, 0x300
+ERROR, DONE, CONTROLLER = 2, 3, 16
+GET_FAMILY, FAMILY_ID, FAMILY_NAME, ERROR_TEXT = 3, 1, 2, 1
+
+
+def attribute(kind, value):
+    return struct.pack("HH", 4 + len(value), kind) + value + bytes(-len(value) % 4)
+
+
+def attributes(data):
+    while data:
+        size, kind = struct.unpack_from("HH", data)
+        yield kind & 0x3fff, data[4:size]
+        data = data[size + -size % 4:]
+
+
+def number(value):
+    return int.from_bytes(value, "little")
+
+
+class Refusal(OSError):
+    """`strerror` is the extended ack's text."""
+
+
+class ModuleSocket:
+    def __init__(self, host):
+        self.socket = host.open_socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_GENERIC)
+        for option in NETLINK_CAP_ACK, NETLINK_EXT_ACK:
+            self.socket.setsockopt(SOL_NETLINK, option, 1)
+        self._family = CONTROLLER
+        [family] = self.call(GET_FAMILY, attribute(FAMILY_NAME, b"gwnat\0"))
+        self._family = number(dict(family)[FAMILY_ID])
+
+    def call(self, command, payload=b"", flags=ACK):
+        """Returns each answer as a list of (kind, value)."""
+        self.socket.send(struct.pack("IHHIIBBxx", 20 + len(payload), self._family, REQUEST | flags,
+                                     0, 0, command, 1) + payload)
+        answers = []
+        while True:
+            data = self.socket.recv(1 << 16)
+            while data:
+                size, kind = struct.unpack_from("IH", data)
+                body, data = data[16:size], data[size + -size % 4:]
+                if kind not in (ERROR, DONE):
+                    answers.append(list(attributes(body[4:])))
+                elif error := -struct.unpack_from("i", body)[0]:
+                    text = dict(attributes(body[20:])).get(ERROR_TEXT, b"").decode().rstrip("\0")
+                    raise Refusal(error, text or os.strerror(error))
+                else:
+                    return answers
+
+    def set(self, **settings):
+        self.call(SET, b"".join(attribute(SETTINGS[name][0], struct.pack(SETTINGS[name][1], value))
+                                for name, value in settings.items()))
+
+    def state(self, kind):
+        return number(dict(self.call(GET)[0])[kind])
+
+    def stats(self):
+        """The named counters, and "fast" for the buffers that either tier sent."""
+        stats = Counters()
+        for kind, value in self.call(GET)[0]:
+            if kind == STAT:
+                stat = dict(attributes(value))
+                stats[stat[STAT_NAME][:-1].decode()] = number(stat[STAT_VALUE])
+        stats["fast"] = stats["sent_direct"] + stats["sent_general"]
+        return stats

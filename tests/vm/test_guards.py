@@ -1,0 +1,205 @@
+"""
+Each guard of the packet path. A flow holds a fresh lease; one packet is unusual in one way; it must
+be declined for that reason, and meet the fate that the stack gives it.
+"""
+import struct
+
+import pytest
+
+from lib import packet
+from lib.network import PUBLIC, ROUTER
+from lib.scripted import CLIENT, Flow
+from lib.wire import Capture, Injector, mac
+
+TIME_EXCEEDED, UNREACHABLE = 11, 3
+
+
+@pytest.fixture(params=["udp", "tcp"])
+def flow(request, network, nat):
+    return Flow(network, request.param).warm()
+
+
+@pytest.fixture
+def udp(network, nat):
+    return Flow(network, "udp").warm()
+
+
+def declined(end, reason):
+    return not end.was_fast and end.change[reason] == 1
+
+
+def test_a_fast_packet_is_the_same_as_a_slow_one(flow):
+    for end in flow.client, flow.server:
+        for tos in 0, 1, 2, 3:
+            data = end.build(b"odd", tos=tos, ident=7, ttl=9)
+            flow.warm()
+            fast = end.inject(data)
+            assert end.was_fast
+            flow.module.set()
+            slow = end.inject(data)
+            assert not end.was_fast and fast.raw == slow.raw and fast.checksums_are_right()
+
+
+def test_ttl_1_draws_time_exceeded(flow):
+    assert flow.client.send(ttl=2).ttl == 1 and flow.client.was_fast
+    flow.client.injector.send(flow.client.build(ttl=1))
+    assert flow.client.capture.next(protocol="icmp").icmp_type == TIME_EXCEEDED
+    assert flow.module.stats()["ttl"] == 1
+
+
+@pytest.mark.parametrize("field", ["header_checksum", "checksum"])
+def test_a_wrong_checksum_is_dropped(flow, field):
+    assert not flow.client.inject(flow.client.build(**{field: 0x1234}))
+    assert declined(flow.client, "checksum")
+
+
+@pytest.mark.parametrize("length", [19, 27, 200])
+def test_a_wrong_ip_length_is_dropped(flow, length):
+    assert not flow.client.inject(flow.client.build(length=length))
+    assert declined(flow.client, "malformed")
+
+
+@pytest.mark.parametrize("size", ["short", "long"])
+def test_a_wrong_transport_length_is_dropped(flow, size):
+    data = bytearray(flow.client.build())
+    if flow.protocol == "udp":
+        data[24:28] = struct.pack("!HH", 7 if size == "short" else 99, 0)
+    else:
+        data[32] = 0x40 if size == "short" else 0xf0
+    assert not flow.client.inject(bytes(data))
+    assert declined(flow.client, "malformed")
+
+
+def test_a_frame_that_ends_in_the_transport_header_is_dropped(flow):
+    size = 26 if flow.protocol == "udp" else 36
+    assert not flow.client.inject(flow.client.build(length=size)[:size])
+    assert declined(flow.client, "malformed")
+
+
+def test_padding_is_trimmed(flow):
+    data = flow.client.build(b"")
+    arrived = flow.client.inject(data + b"secret")
+    assert flow.client.was_fast and len(arrived.raw) == len(data)
+
+
+def test_ip_options_take_the_slow_path(flow):
+    assert flow.client.send(options=b"\1\1\1\0").src == PUBLIC
+    assert declined(flow.client, "ip_options")
+
+
+def test_fragments_are_reassembled_by_the_stack(udp):
+    segment = udp.client.build(bytes(64))[20:]
+    first, second = (packet.ip(CLIENT, udp.server.own[0], 17, part, ident=5, fragment=field)
+                     for part, field in ((segment[:40], packet.MORE_FRAGMENTS), (segment[40:], 5)))
+    assert not udp.client.inject(first) and declined(udp.client, "fragment")
+    assert udp.client.inject(second).src == PUBLIC
+
+
+def test_a_udp_checksum_of_zero_stays_zero(udp):
+    assert udp.client.send(checksum=0).checksum == 0 and udp.client.was_fast
+
+
+def test_a_udp_checksum_never_becomes_zero(udp):
+    filler = udp.client.send(bytes(2)).checksum.to_bytes(2, "big")
+    assert udp.client.send(filler).checksum == 0xffff and udp.client.was_fast
+
+
+def test_a_packet_over_the_mtu_draws_icmp(nat, flow):
+    nat.ip("link set eno1 mtu 1300")
+    flow.warm()
+    header = len(flow.client.build(b""))
+    assert flow.client.send(bytes(1300 - header)) and flow.client.was_fast
+
+    assert not flow.client.send(bytes(1301 - header), fragment=packet.DONT_FRAGMENT)
+
+    assert declined(flow.client, "mtu")
+    error = flow.client.capture.next(protocol="icmp")
+    assert (error.icmp_type, error.mtu) == (UNREACHABLE, 1300)
+
+
+def test_a_frame_for_another_host_is_not_forwarded(node, udp):
+    udp.client.injector = Injector(node, bytes.fromhex("020000000099"))
+    assert not udp.client.send()
+
+
+def test_a_frame_of_an_unknown_vlan_is_not_forwarded(udp):
+    udp.client.injector.send(struct.pack("!HH", 7, 0x0800) + udp.client.build(), 0x8100)
+    assert not udp.server.capture.first(src=PUBLIC)
+
+
+def test_a_lease_serves_only_its_own_interface(nat, outside, udp):
+    nat.set_sysctls({"net.ipv4.conf.eno1.rp_filter": 1})
+    udp.warm()
+    Injector(outside, mac(nat, "eno1")).send(udp.client.build())
+    assert not udp.server.capture.first(src=PUBLIC, protocol="udp")
+    assert udp.module.stats()["input_changed"] == 1
+
+
+def test_a_lease_serves_only_its_own_dscp(nat, udp):
+    nat.nft("table ip t { chain c { type filter hook forward priority 0; ip dscp cs1 drop; }; }")
+    udp.warm()
+    assert not udp.client.send(tos=0x20) and declined(udp.client, "input_changed")
+
+
+@pytest.mark.parametrize("field", ["mark", "priority"])
+def test_a_lease_serves_only_its_own_mark_and_priority(nat, udp, field):
+    nat.nft(f"""table netdev t {{ chain c {{ type filter hook ingress device eno2 priority 0
+                    ip id 9 meta {field} set 5; }}; }}
+                table ip t {{ chain c {{ type filter hook prerouting priority 0
+                    meta {field} 5 drop; }}; }}""")
+    udp.warm()
+    assert not udp.client.send(ident=9) and declined(udp.client, "input_changed")
+
+
+def test_dscp_mark_and_priority_are_repeated(nat, udp):
+    nat.nft("""table ip t { chain c { type filter hook forward priority 0
+                   ip dscp set af41 meta mark set 7 meta priority set "1:2"; }; }
+               table netdev t { chain c { type filter hook egress device eno1 priority 0
+                   udp dport 443 meta mark != 7 drop
+                   udp dport 443 meta priority != "1:2" drop; }; }""")
+    udp.warm()
+    arrived = udp.client.send(tos=1)
+    assert udp.client.was_fast and arrived.tos == 0x88 | 1 and arrived.checksums_are_right()
+
+
+@pytest.mark.parametrize("rule", ["ip ttl set 5", "ip ecn set ce", "udp dport set 444"])
+def test_other_changes_by_rules_get_no_lease(nat, udp, rule):
+    nat.nft(f"table ip t {{ chain c {{ type filter hook forward priority 0; {rule}; }}; }}")
+    for _ in range(4):
+        assert udp.client.send() and not udp.client.was_fast
+    assert udp.client.change["mangled"] == 1
+
+
+def test_a_new_route_applies_to_the_next_packet(nat, flow):
+    nat.ip(f"route add blackhole {flow.server.own[0]}")
+    assert not flow.client.send() and not flow.client.was_fast
+
+
+def test_a_new_next_hop_address_applies_to_the_next_packet(nat, outside, udp):
+    nat.ip(f"neigh replace {ROUTER} lladdr 02:00:00:00:00:99 dev eno1")
+    frames = outside.open_socket(17, 3, 0x0008)  # AF_PACKET, SOCK_RAW, IPv4
+    udp.client.send()
+    assert frames.recv(99)[:6].hex() == "020000000099"
+
+
+def test_a_deleted_entry_forwards_nothing_more(nat, udp):
+    nat.run(f"conntrack -D -s {CLIENT}")
+    assert not udp.server.send() and not udp.server.was_fast
+
+
+def test_a_capture_on_the_gateway_sees_both_sides_of_a_fast_packet(nat, udp):
+    arriving = Capture(nat, "eno2")
+    leaving = nat.open_socket(17, 2, 0x0300)  # AF_PACKET, SOCK_DGRAM, every protocol
+    udp.warm()
+    assert udp.client.send(b"watched") and udp.client.change["sent_general"] == 1
+    assert arriving.next(payload=b"watched").src == CLIENT
+    while True:
+        data, (device, *_) = leaving.recvfrom(999)
+        if device == "eno1" and data.endswith(b"watched"):
+            break
+
+
+def test_a_macvlan_parent_stays_slow(nat, udp):
+    nat.ip("link add link eno2 name guest type macvlan")
+    for _ in range(3):
+        assert udp.client.send() and declined(udp.client, "shared_device")

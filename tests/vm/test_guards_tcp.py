@@ -1,0 +1,113 @@
+"""Conntrack judges a TCP connection after a lease just as if it had seen every segment."""
+import struct
+
+import pytest
+
+from lib.packet import ACK, FIN, RST, SYN
+from lib.scripted import Flow
+from lib.traffic import Transfer, connect
+from lib.wait import until
+
+WINDOW = 2000
+SACK_PERMITTED = b"\1\1\4\2"
+FIVE_DAYS = 432000
+
+
+@pytest.fixture
+def flow(network, nat):
+    """It has sent several windows each way behind conntrack's back."""
+    flow = Flow(network, "tcp", window=WINDOW, tcp_options=SACK_PERMITTED).warm(window=WINDOW)
+    for _ in range(6):
+        for end in flow.client, flow.server:
+            assert end.send(bytes(1000), window=WINDOW) and end.was_fast
+    return flow
+
+
+def sack(left, right):
+    return b"\1\1\5\x0a" + struct.pack("!II", left % 2**32, right % 2**32)
+
+
+@pytest.mark.parametrize("first", ["client", "server"])
+def test_conntrack_is_in_step_after_a_lease(flow, first):
+    flow.module.set(enabled=0)
+    end = getattr(flow, first)
+    assert end.send(window=WINDOW) and end.peer.send(window=WINDOW) and not end.was_fast
+
+
+def test_a_slow_acknowledgement_of_fast_data_passes(flow):
+    assert flow.server.send(b"", window=WINDOW, tos=0x20)
+    assert flow.server.change["input_changed"] == 1
+
+
+def test_data_past_the_window_is_dropped(flow):
+    assert not flow.client.inject(flow.client.build(seq=flow.client.seq + 3 * WINDOW))
+    assert flow.client.change["tcp_window"] == 1
+    assert flow.client.send()
+
+
+def test_an_acknowledgement_of_unsent_data_is_dropped(flow):
+    assert not flow.server.inject(flow.server.build(ack=flow.client.seq + 1))
+    assert flow.server.change["tcp_window"] == 1
+
+
+def test_a_selective_acknowledgement_is_fast_unless_of_unsent_data(flow):
+    sent = flow.client.seq
+    assert flow.server.send(b"", ack=sent - 900, tcp_options=sack(sent - 500, sent))
+    assert flow.server.was_fast
+    assert not flow.server.send(b"", ack=sent, tcp_options=sack(sent, sent + 1))
+
+
+def test_a_retransmission_is_fast(flow):
+    assert flow.client.inject(flow.client.build(bytes(1000), seq=flow.client.seq - 1000))
+    assert flow.client.was_fast
+
+
+@pytest.mark.parametrize("field", ["seq", "ack"])
+def test_an_ancient_segment_is_left_to_conntrack(flow, field):
+    now = flow.client.seq if field == "seq" else flow.server.seq
+    flow.client.inject(flow.client.build(**{field: now - 100000}))
+    assert flow.client.change["tcp_window"] == 1
+
+
+@pytest.mark.parametrize("flags", [RST, RST | ACK, FIN | ACK])
+@pytest.mark.parametrize("offset", [1 << 20, -(1 << 30)])
+def test_a_forged_close_closes_nothing(flow, flags, offset):
+    flow.server.inject(flow.server.build(b"", flags=flags, seq=flow.server.seq + offset))
+    assert flow.server.change["tcp_flags"] == 1 and flow.entry().state == "ESTABLISHED"
+    flow.warm(window=WINDOW)
+
+
+def test_a_genuine_reset_closes_the_entry(flow):
+    assert flow.server.send(b"", flags=RST)
+    assert flow.entry().state == "CLOSE"
+
+
+def test_conntrack_sees_the_whole_of_a_close(flow):
+    for end in flow.client, flow.server:
+        assert end.send(b"", flags=FIN | ACK)
+        end.seq += 1
+        assert end.peer.send(b"") and not end.peer.was_fast
+    assert flow.entry().state == "TIME_WAIT"
+
+
+@pytest.mark.parametrize("flags", [SYN, SYN | FIN | ACK, 0])
+def test_odd_flags_go_to_conntrack(flow, flags):
+    flow.client.inject(flow.client.build(b"", flags=flags))
+    assert flow.client.change["tcp_flags"] == 1 and not flow.client.was_fast
+
+
+def test_an_idle_connection_keeps_the_established_timeout(flow):
+    # Conntrack sees this data, and shortens the timeout; it does not see the acknowledgement.
+    assert flow.server.send(window=WINDOW, tos=0x20) and not flow.server.was_fast
+    assert flow.client.send(b"", window=WINDOW) and flow.client.was_fast
+    assert FIVE_DAYS - 30 < flow.entry().timeout <= FIVE_DAYS
+
+
+def test_a_transfer_whose_answers_bypass_the_hook_goes_on(nat, node, outside):
+    transfer = Transfer(*connect(node, outside), rate=8 << 20)
+    until(lambda: nat.counters()["eno1.fast.tx_packets"], "the transfer to be fast")
+    nat.ip("link add ifb9 up type ifb")
+    nat.tc("qdisc add dev eno1 ingress",
+           "filter add dev eno1 ingress matchall action mirred egress redirect dev ifb9")
+    transfer.advance(16 << 20)
+    transfer.finish()

@@ -1,0 +1,125 @@
+"""Which connections get a lease, how long it lasts, and the module's protocol."""
+import errno
+import os
+import time
+
+import pytest
+
+from lib import genl
+from lib.genl import ModuleSocket, Refusal, attribute
+from lib.scripted import CLIENT, SERVER, Flow
+from lib.wait import until
+
+
+def stays_slow(flow, reason):
+    before = flow.module.stats()
+    for _ in range(5):
+        assert flow.client.send() and flow.server.send()
+    change = flow.module.stats() - before
+    return not change["fast"] and change[reason]
+
+
+@pytest.mark.parametrize("protocol", ["udp", "tcp"])
+def test_a_busy_lease_expires(network, nat, protocol):
+    flow = Flow(network, protocol).warm()
+    until(lambda: flow.client.send(b"") and flow.client.change["expired"], "the lease to expire")
+
+
+def test_a_slow_flow_keeps_its_lease_for_some_packets(network, nat):
+    flow = Flow(network, "tcp").warm()
+    time.sleep(2)
+    assert flow.client.send() and flow.client.was_fast
+
+
+def test_a_udp_stream_earns_the_long_timeout(network, nat):
+    flow = Flow(network, "udp").warm()
+    until(lambda: flow.client.send() and "ASSURED" in flow.entry().flags, "an assured entry")
+    assert flow.entry().timeout > 115
+
+
+def test_an_idle_connection_leaves_the_table(network, nat):
+    flow = Flow(network, "udp").warm()
+    assert flow.module.state(genl.CONNECTIONS) == 1
+    until(lambda: not flow.module.state(genl.CONNECTIONS), "the table to empty")
+
+
+def test_a_full_table_means_the_slow_path(network, nat):
+    first = Flow(network, "tcp").warm()
+    first.module.set(max_connections=1)
+    assert stays_slow(Flow(network, "udp"), "table_full")
+    first.warm()
+
+
+def test_a_conntrack_mark_opts_out(network, nat):
+    flow = Flow(network, "tcp").warm()
+    nat.run(f"conntrack -U -s {CLIENT} --mark 6")
+    flow.module.set(opt_out_mark=4)
+    assert stays_slow(flow, "opted_out")
+
+
+def test_a_helper_gets_every_packet(network, nat):
+    nat.nft("""table ip t {
+        ct helper h { type "ftp" protocol tcp; }
+        chain c { type filter hook prerouting priority 0; tcp dport 443 ct helper set "h"; }
+    }""")
+    assert stays_slow(Flow(network, "tcp"), "helper")
+
+
+def test_a_conntrack_zone_gets_no_lease(network, nat):
+    nat.nft("table ip t { chain c { type filter hook prerouting priority raw; ct zone set 3; }; }")
+    assert stays_slow(Flow(network, "udp"), "special_conntrack")
+
+
+def test_an_encapsulating_route_gets_no_lease(network, nat):
+    flow = Flow(network, "udp")
+    nat.ip(f"route add {SERVER} encap ip id 1 dst 192.0.2.1 via 198.51.100.1")
+    for _ in range(5):
+        assert flow.client.send() and not flow.client.was_fast
+    assert flow.client.change["special_route"] == 1
+
+
+def test_nothing_is_attached_until_asked(network):
+    module = ModuleSocket(network.gateway)
+    assert not module.state(genl.ATTACHED)
+    module.set()
+    assert module.state(genl.ATTACHED) and not module.state(genl.ENABLED)
+    module.call(genl.DETACH)
+    assert not module.state(genl.ATTACHED)
+
+
+def test_namespaces_are_apart(network, nat):
+    Flow(network, "udp").warm()
+    other = ModuleSocket(network.outside)
+    other.set(enabled=1)
+    assert not other.state(genl.CONNECTIONS) and not other.stats()["fast"]
+
+
+def test_the_ports_dump_lists_every_device_once(network):
+    network.gateway.ip(*(f"link add d{n} type veth peer name e{n}" for n in range(150)))
+    module = ModuleSocket(network.gateway)
+    module.set()
+    names = [dict(port)[genl.IFNAME] for port in module.call(genl.GET_PORTS, flags=genl.DUMP)]
+    assert len(set(names)) == len(names) == 302
+
+
+@pytest.mark.parametrize("payload", [attribute(genl.ENABLED, b"\2"), attribute(99, b""),
+                                     attribute(genl.CONNECTIONS, bytes(4))],
+                         ids=["range", "unknown", "read-only"])
+def test_a_bad_setting_is_refused_with_a_sentence(network, payload):
+    module = ModuleSocket(network.gateway)
+    with pytest.raises(Refusal) as refusal:
+        module.call(genl.SET, payload)
+    assert refusal.value.strerror != os.strerror(refusal.value.errno)
+    assert not module.state(genl.ATTACHED)
+
+
+def test_an_ordinary_user_may_do_nothing(network):
+    module = ModuleSocket(network.gateway)
+    os.seteuid(65534)
+    try:
+        for command in genl.SET, genl.GET, genl.GET_PORTS, genl.VOID, genl.DETACH:
+            with pytest.raises(Refusal) as refusal:
+                module.call(command, flags=genl.DUMP if command == genl.GET_PORTS else genl.ACK)
+            assert refusal.value.errno == errno.EPERM
+    finally:
+        os.seteuid(0)
