@@ -117,8 +117,8 @@ gwnat_key_find_quickly(struct gwnat_gateway *gw, struct gwnat_tuple tuple, bool 
 	if (unlikely(table->nest))
 		return NULL;
 	bucket = rht_bucket_index(table, gwnat_tuple_hash(&tuple, 0, table->hash_rnd));
-	rht_for_each_rcu(node, table, bucket)
-	{
+	for (node = compat_rht_first(table, bucket); !rht_is_a_nulls(node);
+	     node = rcu_dereference(node->next)) {
 		const struct gwnat_key *key = container_of(node, struct gwnat_key, node);
 
 		if (likely(!gwnat_tuple_differs(&arg, key)))

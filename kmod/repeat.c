@@ -254,7 +254,7 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 					   const struct gwnat_key *key, bool tcp)
 {
 	struct gwnat_conn *conn = gwnat_conn_of(key);
-	struct gwnat_lease *lease = &conn->leases[key->dir];
+	struct gwnat_lease *lease = conn->leases + (size_t)key->dir;
 	const struct gwnat_verdict *verdict;
 	const struct gwnat_path *path;
 	enum gwnat_stat reason;

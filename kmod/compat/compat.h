@@ -7,6 +7,7 @@
 #include "probed.h"
 
 #include <linux/ip.h>
+#include <linux/rhashtable.h>
 #include <linux/skbuff.h>
 #include <net/net_namespace.h>
 
@@ -27,6 +28,16 @@ static inline u32 compat_nft_base_seq(const struct net *net)
 	return READ_ONCE(net->nft.base_seq);
 #else
 	return 0;
+#endif
+}
+
+/* The head of a chain in a table that is not nested. */
+static inline struct rhash_head *compat_rht_first(const struct bucket_table *table, u32 bucket)
+{
+#ifdef HAVE_RHT_PTR_RCU
+	return rht_ptr_rcu(&table->buckets[bucket]);
+#else
+	return rcu_dereference(table->buckets[bucket]);
 #endif
 }
 

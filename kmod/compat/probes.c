@@ -47,3 +47,11 @@ PROBE(struct net_device *dev)
 	dev->tcx_egress = NULL;
 }
 #endif
+
+#ifdef PROBE_RHT_PTR_RCU
+#include <linux/rhashtable.h>
+PROBE(struct bucket_table *table)
+{
+	rht_ptr_rcu(&table->buckets[0]);
+}
+#endif

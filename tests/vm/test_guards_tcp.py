@@ -94,6 +94,7 @@ def test_conntrack_sees_the_whole_of_a_close(flow):
 def test_odd_flags_go_to_conntrack(flow, flags):
     flow.client.inject(flow.client.build(b"", flags=flags))
     assert flow.client.change["tcp_flags"] == 1 and not flow.client.was_fast
+    assert flow.server.send(b"") and flow.server.change["no_lease"] == 1
 
 
 def test_an_idle_connection_keeps_the_established_timeout(flow):
