@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/util.h"
+
+#include <ctype.h>
+
+void *must(void *allocated)
+{
+	if (!allocated) {
+		fputs("out of memory\n", stderr);
+		abort();
+	}
+	return allocated;
+}
+
+void *xzalloc(size_t size)
+{
+	return must(calloc(1, size ? size : 1));
+}
+
+char *xstrdup(const char *text)
+{
+	return must(strdup(text));
+}
+
+char *xvasprintf(const char *format, va_list arguments)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	text = xvasprintf(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+void *array_grow(void *array, size_t count, size_t size)
+{
+	/* The capacity is implied: it doubles whenever the count reaches a power of two. */
+	if (count & (count - 1))
+		return array;
+	return must(reallocarray(array, count ? 2 * count : 1, size));
+}
+
+/* FNV-1a */
+uint64_t hash_bytes(const void *data, size_t length)
+{
+	const uint8_t *bytes = data;
+	uint64_t hash = 0xcbf29ce484222325ULL;
+
+	for (size_t i = 0; i < length; i++)
+		hash = (hash ^ bytes[i]) * 0x100000001b3ULL;
+	return hash;
+}
+
+bool one_slip_apart(const char *a, const char *b)
+{
+	while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b)) {
+		a++;
+		b++;
+	}
+	if (!*a || !*b)
+		return strlen(a) + strlen(b) <= 1;
+	if (!strcasecmp(a + 1, b + 1) || !strcasecmp(a + 1, b) || !strcasecmp(a, b + 1))
+		return true;
+	return a[0] == b[1] && a[1] == b[0] && !strcasecmp(a + 2, b + 2);
+}

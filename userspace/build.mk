@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# The programs and their unit tests. Paths are relative to the top of the tree.
+# A folder named after a program holds that program; every other one goes into a library.
+
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+PROGRAMS := gwnatd gwctl
+USERSPACE_PACKAGES := jansson libmnl libnftnl libnetfilter_conntrack libsystemd
+USERSPACE_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DGWNAT_RELEASE='"$(VERSION)"' -Iuserspace -Ikmod \
+	$(shell $(PKG_CONFIG) --silence-errors --cflags $(USERSPACE_PACKAGES))
+USERSPACE_WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes
+USERSPACE_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(USERSPACE_PACKAGES))
+SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+LIBRARY_SOURCES := $(filter-out $(foreach p,$(PROGRAMS),userspace/$(p)/%),$(wildcard userspace/*/*.c))
+STOCK_FILES := $(sort $(wildcard userspace/data/*.conf))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/asan/tests/%,$(wildcard tests/unit/test_*.c))
+
+.PHONY: programs programs-sanitized unit-tests install-programs
+programs: $(PROGRAMS:%=$(BUILD)/bin/%)
+programs-sanitized: $(PROGRAMS:%=$(BUILD)/asan/bin/%)
+unit-tests: $(UNIT_TESTS)
+
+install-programs: programs
+	install -D -m 755 $(BUILD)/bin/gwctl $(DESTDIR)$(PREFIX)/bin/gwctl
+	install -D -m 755 $(BUILD)/bin/gwnatd $(DESTDIR)$(PREFIX)/sbin/gwnatd
+
+# Shipped zones, policies and services are compiled in, so the programs run from anywhere.
+$(BUILD)/stock_text.c: $(STOCK_FILES) userspace/data
+	@mkdir -p $(@D)
+	@{ echo 'const unsigned char stock_text[] = {'; \
+	   cat $(STOCK_FILES) | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0 };'; } > $@
+
+# $(1): output folder, $(2): extra flags
+define userspace_flavour
+$(1)/obj/%.o: %.c dkms.conf
+	@mkdir -p $$(@D)
+	@echo "  CC      $$@"
+	@$$(CC) $$(USERSPACE_CPPFLAGS) $$(CPPFLAGS) $$(USERSPACE_WARNINGS) $$(CFLAGS) $(2) \
+		-MMD -MP -c -o $$@ $$<
+
+$(1)/obj/stock_text.o: $(BUILD)/stock_text.c
+	@mkdir -p $$(@D)
+	@$$(CC) $$(CPPFLAGS) $$(CFLAGS) -c -o $$@ $$<
+
+$(1)/obj/libgwnat.a: $(LIBRARY_SOURCES:%.c=$(1)/obj/%.o) $(1)/obj/stock_text.o
+	@rm -f $$@
+	@$$(AR) rcs $$@ $$^
+
+-include $(wildcard $(1)/obj/userspace/*/*.d $(1)/obj/tests/unit/*.d)
+endef
+
+# $(1): output folder, $(2): extra flags, $(3): program
+define userspace_program
+$(1)/bin/$(3): $(patsubst %.c,$(1)/obj/%.o,$(wildcard userspace/$(3)/*.c)) $(1)/obj/libgwnat.a
+	@mkdir -p $$(@D)
+	@echo "  LD      $$@"
+	@$$(CC) $$(CFLAGS) $(2) $$(LDFLAGS) -o $$@ $$^ $$(USERSPACE_LIBS)
+endef
+
+$(eval $(call userspace_flavour,$(BUILD),))
+$(eval $(call userspace_flavour,$(BUILD)/asan,$$(SANITIZERS)))
+$(foreach p,$(PROGRAMS),$(eval $(call userspace_program,$(BUILD),,$(p))))
+$(foreach p,$(PROGRAMS),$(eval $(call userspace_program,$(BUILD)/asan,$$(SANITIZERS),$(p))))
+
+$(UNIT_TESTS): $(BUILD)/asan/tests/%: $(BUILD)/asan/obj/tests/unit/%.o $(BUILD)/asan/obj/libgwnat.a
+	@mkdir -p $(@D)
+	@echo "  LD      $@"
+	@$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(USERSPACE_LIBS) -lcmocka

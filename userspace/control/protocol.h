@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_CONTROL_PROTOCOL_H
+#define GWNAT_CONTROL_PROTOCOL_H
+
+#include <jansson.h>
+#include <sys/un.h>
+
+#include "model/object.h"
+
+/* docs/control-socket.md describes the protocol. */
+
+#define CONTROL_VERSION 1
+#define CONTROL_SOCKET "/run/gwnat/gwnatd.sock"
+#define CONTROL_REQUEST_MAX (16 << 20)
+
+int control_address(struct sockaddr_un *address, const char *path, struct error *error);
+
+/* A request whose version and command have been checked, or NULL. */
+json_t *request_parse(const char *text, size_t length, struct error *error);
+/* The object that a request's "kind", "name" and "items" describe, or NULL. */
+struct object *object_from_request(const json_t *request, struct error *error);
+/* "name", and every item that the object's kind can have. */
+json_t *object_to_json(const struct object *object);
+
+/* A member's text; "" if it is absent or is not a string. */
+const char *json_text(const json_t *object, const char *key);
+bool json_flag(const json_t *object, const char *key);
+json_int_t json_count(const json_t *object, const char *key);
+
+/*
+ * Sends one request, and returns the answer. Without one it returns NULL, and errno says why.
+ */
+json_t *control_call(const struct sockaddr_un *address, const json_t *request);
+
+#endif

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "gwctl/gwctl.h"
+
+#define RETRY_USEC 10000
+
+int request_set_text(json_t *object, const char *key, const char *text)
+{
+	if (json_object_set_new(object, key, json_string(text)))
+		return usage_error("the %s is not UTF-8 text", key);
+	return 0;
+}
+
+static void print_lines(const char *text)
+{
+	while (*text) {
+		int length = (int)strcspn(text, "\n");
+
+		fprintf(stderr, "gwctl: %.*s\n", length, text);
+		text += length + (text[length] == '\n');
+	}
+}
+
+static int explain_silence(const char *path, int cause)
+{
+	if (cause == EACCES || cause == EPERM) {
+		fprintf(stderr, "gwctl: %s: only root may use gwnatd; try sudo\n", path);
+		return EXIT_REFUSED;
+	}
+	if (cause == ENOENT || cause == ECONNREFUSED)
+		fprintf(stderr, "gwctl: gwnatd is not running: nothing listens on %s\n", path);
+	else
+		fprintf(stderr, "gwctl: no answer from gwnatd on %s: %s\n", path, strerror(cause));
+	return EXIT_NO_DAEMON;
+}
+
+static time_t seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec;
+}
+
+static void print_json(const json_t *json)
+{
+	json_dumpf(json, stdout, JSON_INDENT(2));
+	putchar('\n');
+}
+
+static int call(struct invocation *in, const char *command, unsigned int wait_seconds)
+{
+	time_t give_up = seconds_now() + wait_seconds;
+	json_t *answer, *warning;
+	int status = 0;
+	size_t i;
+
+	json_object_set_new(in->request, "command", json_string(command));
+	while (!(answer = control_call(&in->address, in->request))) {
+		int cause = errno;
+
+		if (!wait_seconds || cause == EACCES || seconds_now() > give_up)
+			return explain_silence(in->address.sun_path, cause);
+		usleep(RETRY_USEC);
+	}
+	json_array_foreach(json_object_get(answer, "warnings"), i, warning)
+		fprintf(stderr, "gwctl: warning: %s\n", json_string_value(warning));
+	if (streq(json_text(answer, "status"), "refused")) {
+		print_lines(json_text(answer, "message"));
+		if (in->json)
+			print_json(answer);
+		status = EXIT_REFUSED;
+	}
+	json_decref(in->result);
+	in->result = json_incref(json_object_get(answer, "result"));
+	json_decref(answer);
+	return status;
+}
+
+int call_and_print(struct invocation *in, const char *command, unsigned int wait_seconds,
+		   void (*render)(const struct invocation *in))
+{
+	int status = expect_end(in);
+
+	if (!status)
+		status = call(in, command, wait_seconds);
+	if (status)
+		return status;
+	if (in->json)
+		print_json(in->result);
+	else
+		render(in);
+	return 0;
+}
+
+static void render_change(const struct invocation *in)
+{
+	if (!json_flag(in->result, "changed"))
+		puts("already so");
+	else
+		puts(json_flag(in->request, "check") ? "valid; nothing was changed" : "done");
+}
+
+int call_change(struct invocation *in, const char *command)
+{
+	while (take_scope_option(in, true))
+		continue;
+	return call_and_print(in, command, 0, render_change);
+}

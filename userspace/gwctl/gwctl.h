@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_GWCTL_GWCTL_H
+#define GWNAT_GWCTL_GWCTL_H
+
+#include "control/protocol.h"
+
+#define EXIT_REFUSED 1
+#define EXIT_USAGE 2
+#define EXIT_NO_DAEMON 3
+
+struct invocation {
+	const struct command *command;
+	char **words; /* what is left of the command line; ends with NULL */
+	struct sockaddr_un address;
+	bool json;
+	json_t *request; /* being built */
+	json_t *result; /* once the daemon has answered */
+};
+
+/* One row of the table in main.c. Functions that return an int give an exit status. */
+struct command {
+	const char *name;
+	const char *summary;
+	int (*run)(struct invocation *in);
+	void (*help)(const struct command *command);
+	enum object_kind kind;
+};
+
+/* words.c */
+PRINTF(1, 2) int usage_error(const char *format, ...);
+/* The next word, unless it is an option. */
+const char *take_word(struct invocation *in);
+/* Consumes the next word if it is --NAME. */
+bool take_flag(struct invocation *in, const char *name);
+/* Consumes --NAME VALUE or --NAME=VALUE. *@value is NULL if that is missing. */
+bool take_option(struct invocation *in, const char *name, const char **value);
+/* Copies --runtime, --permanent and, for a change, its other options into the request. */
+bool take_scope_option(struct invocation *in, bool change);
+/* Complains of any word that is left. */
+int expect_end(struct invocation *in);
+void print_change_options(void);
+
+/* call.c */
+int request_set_text(json_t *object, const char *key, const char *text);
+/* Takes no more words, asks, and prints the result: as JSON, or through @render. */
+int call_and_print(struct invocation *in, const char *command, unsigned int wait_seconds,
+		   void (*render)(const struct invocation *in));
+/* Takes the remaining options, sends a change and says how it went. */
+int call_change(struct invocation *in, const char *command);
+
+/* objects.c */
+int run_object(struct invocation *in);
+void help_object(const struct command *command);
+
+/* settings.c */
+int run_settings(struct invocation *in);
+void help_settings(const struct command *command);
+int run_fastpath(struct invocation *in);
+void help_fastpath(const struct command *command);
+int run_zone_default(struct invocation *in);
+
+/* configuration.c */
+int run_reload(struct invocation *in);
+void help_reload(const struct command *command);
+
+/* status.c */
+int run_status(struct invocation *in);
+void help_status(const struct command *command);
+
+/* counters.c */
+int run_counters(struct invocation *in);
+void help_counters(const struct command *command);
+
+/* items.c */
+/* Takes item options and scope options, to the end of the line. */
+int take_items(struct invocation *in, enum object_kind kind, bool change);
+void print_item_options(enum object_kind kind);
+void print_items(const json_t *object, enum object_kind kind);
+void print_joined(const json_t *strings, const char *separator);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwctl/gwctl.h"
+
+static const struct command commands[] = {
+	{ "status", "whether the gateway runs, and on which path", run_status, help_status, 0 },
+	{ "counters", "forwarded traffic, fast and slow", run_counters, help_counters, 0 },
+	{ "zone", "interfaces and sources, and what they may do", run_object, help_object,
+	  OBJECT_ZONE },
+	{ "policy", "rules for traffic between zones", run_object, help_object, OBJECT_POLICY },
+	{ "service", "named groups of ports", run_object, help_object, OBJECT_SERVICE },
+	{ "set", "named groups of addresses", run_object, help_object, OBJECT_SET },
+	{ "fastpath", "switch the fast path on or off", run_fastpath, help_fastpath, 0 },
+	{ "settings", "show or change the global settings", run_settings, help_settings, 0 },
+	{ "reload", "read the configuration file again", run_reload, help_reload, 0 },
+};
+
+static void help(void)
+{
+	puts("Usage: gwctl [--json] [--socket PATH] COMMAND ...\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-12s%s\n", commands[i].name, commands[i].summary);
+	puts("\nA gateway takes two commands:\n"
+	     "  gwctl zone add external --interface eno1 --masquerade\n"
+	     "  gwctl zone add internal --interface eno2 --source 10.141.0.0/16\n\n"
+	     "gwctl COMMAND --help says more. Exit status: 0 done, already so or yes;\n"
+	     "1 refused, failed or no; 2 bad usage; 3 no daemon.");
+}
+
+static int find_command(struct invocation *in, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (streq(name, commands[i].name))
+			in->command = &commands[i];
+	if (in->command)
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (one_slip_apart(name, commands[i].name))
+			return usage_error("no command \"%s\" (did you mean \"%s\"?)", name,
+					   commands[i].name);
+	return usage_error("no command \"%s\" (see gwctl --help)", name);
+}
+
+static int run(struct invocation *in)
+{
+	char **first = in->words, **kept = first;
+	const char *path = CONTROL_SOCKET, *name;
+	bool wants_help = false;
+	struct error error = { 0 };
+
+	/* The global options may stand anywhere. */
+	while (*in->words) {
+		if (take_flag(in, "version")) {
+			puts("gwctl " GWNAT_RELEASE);
+			return 0;
+		}
+		if (take_flag(in, "json"))
+			in->json = true;
+		else if (streq(*in->words, "--help") || streq(*in->words, "-h"))
+			wants_help = *in->words++;
+		else if (!take_option(in, "socket", &path))
+			*kept++ = *in->words++;
+	}
+	*kept = NULL;
+	in->words = first;
+	if (control_address(&in->address, path ? path : "", &error))
+		return usage_error("--socket: %s", error.message);
+
+	name = take_word(in);
+	if (name && streq(name, "help")) {
+		wants_help = true;
+		name = take_word(in);
+	}
+	if (!name && wants_help) {
+		help();
+		return 0;
+	}
+	if (!name)
+		return usage_error("name a command first (see gwctl --help)");
+	if (find_command(in, name))
+		return EXIT_USAGE;
+	if (!wants_help)
+		return in->command->run(in);
+	in->command->help(in->command);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	struct invocation in = {
+		.words = argv + (argc > 0),
+		.request = json_pack("{s:i}", "version", CONTROL_VERSION),
+	};
+	int status = run(&in);
+
+	json_decref(in.request);
+	json_decref(in.result);
+	if (fflush(stdout) && !status) {
+		perror("gwctl: standard output");
+		return EXIT_REFUSED;
+	}
+	return status;
+}

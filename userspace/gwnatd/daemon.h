@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_GWNATD_DAEMON_H
+#define GWNAT_GWNATD_DAEMON_H
+
+#include <systemd/sd-event.h>
+
+#include "gwnatd/log.h"
+#include "model/zone.h"
+#include "netlink/module.h"
+#include "ruleset/compile.h"
+
+struct daemon {
+	sd_event *loop;
+	const char *config_path;
+	uint64_t config_hash; /* of the file's text when it was last read or written */
+	struct model *stock, *running, *saved;
+
+	struct netlink nft, nft_watch, rtnl;
+	struct compile_options options;
+	struct ruleset *installed;
+	bool table_damaged; /* another program touched it, so it may differ from .installed */
+	sd_event_source *repair;
+
+	struct module module;
+	struct netlink module_watch;
+	bool module_attached;
+	char module_trouble[320]; /* why it is not */
+};
+
+/* kernel.c */
+int kernel_open(struct daemon *daemon, struct error *error);
+void kernel_close(struct daemon *daemon);
+/* Makes the ruleset and the module match @model. On failure the kernel is as it was. */
+int kernel_apply(struct daemon *daemon, const struct model *model, struct error *error);
+/* Commits the running model again, for a change of .options or a damaged table. */
+void kernel_refresh(struct daemon *daemon);
+
+/* forwarding.c: what follows once the rules for @after are in place. @before may be NULL. */
+void forwarding_start(struct daemon *daemon, const struct model *before, const struct model *after);
+bool forwarding_is_on(void);
+
+/* fastpath.c */
+int fastpath_open(struct daemon *daemon, struct error *error);
+void fastpath_close(struct daemon *daemon);
+/* Notices that the module has come or gone. */
+void fastpath_catch_up(struct daemon *daemon);
+void fastpath_configure(struct daemon *daemon, const struct model *model);
+void fastpath_void_leases(struct daemon *daemon);
+
+#endif

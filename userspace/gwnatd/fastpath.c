@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Adopts the module whenever it is there, and does without it otherwise. */
+#include <errno.h>
+
+#include "gwnatd/daemon.h"
+
+static void note_result(struct daemon *daemon, int error)
+{
+	struct module *module = &daemon->module;
+
+	daemon->module_attached = !error;
+	if (error == -ENOENT)
+		snprintf(daemon->module_trouble, sizeof(daemon->module_trouble),
+			 "the gwnat module is not loaded; run: modprobe gwnat");
+	else if (error)
+		snprintf(daemon->module_trouble, sizeof(daemon->module_trouble),
+			 "the gwnat module refused: %s", netlink_strerror(&module->netlink, error));
+}
+
+void fastpath_configure(struct daemon *daemon, const struct model *model)
+{
+	const struct module_settings settings = {
+		.enabled = object_number(model_settings(model), ITEM_FASTPATH),
+		.direct = object_number(model_settings(model), ITEM_FASTPATH_DIRECT),
+	};
+
+	if (daemon->module.family)
+		note_result(daemon, module_configure(&daemon->module, &settings));
+}
+
+void fastpath_void_leases(struct daemon *daemon)
+{
+	/* This fails only if the module is going, and its leases with it. */
+	if (daemon->module_attached)
+		module_void_leases(&daemon->module);
+}
+
+static void adopt(struct daemon *daemon)
+{
+	note_result(daemon, module_find(&daemon->module));
+	if (daemon->module_attached)
+		fastpath_configure(daemon, daemon->running);
+	if (daemon->module_attached)
+		log_info("using version %s of the gwnat module", daemon->module.version);
+	else
+		log_info("no fast path: %s", daemon->module_trouble);
+}
+
+void fastpath_catch_up(struct daemon *daemon)
+{
+	if (!module_watch_read(&daemon->module_watch))
+		return;
+	adopt(daemon);
+	if (daemon->options.count_slow == daemon->module_attached)
+		kernel_refresh(daemon);
+}
+
+static int on_family_news(sd_event_source *source, int fd, uint32_t events, void *daemon)
+{
+	fastpath_catch_up(daemon);
+	return 0;
+}
+
+int fastpath_open(struct daemon *daemon, struct error *error)
+{
+	int result = netlink_open(&daemon->module.netlink, NETLINK_GENERIC);
+
+	if (!result)
+		result = module_watch_open(&daemon->module_watch);
+	if (!result)
+		result = sd_event_add_io(daemon->loop, NULL, netlink_fd(&daemon->module_watch),
+					 EPOLLIN, on_family_news, daemon);
+	if (result < 0)
+		return fail_with(error, ERROR_KERNEL, "cannot use generic netlink: %s",
+				 strerror(-result));
+	adopt(daemon);
+	return 0;
+}
+
+void fastpath_close(struct daemon *daemon)
+{
+	netlink_close(&daemon->module.netlink);
+	netlink_close(&daemon->module_watch);
+}

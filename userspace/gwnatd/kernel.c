@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeps the nftables table in step with the running model. */
+#include <errno.h>
+
+#include "gwnatd/daemon.h"
+#include "netlink/nft.h"
+
+/* Spaces out the repairs if another program keeps undoing them. */
+#define REPAIR_DELAY_USEC 50000
+#define REPAIR_RETRY_USEC 1000000
+
+static void schedule_repair(struct daemon *daemon, uint64_t delay)
+{
+	uint64_t now;
+
+	sd_event_now(daemon->loop, CLOCK_MONOTONIC, &now);
+	sd_event_source_set_time(daemon->repair, now + delay);
+	sd_event_source_set_enabled(daemon->repair, SD_EVENT_ONESHOT);
+}
+
+static void read_news(struct daemon *daemon)
+{
+	struct nft_news news = nft_watch_read(&daemon->nft_watch);
+
+	if (news.ruleset_changed)
+		fastpath_void_leases(daemon);
+	if (news.table_touched && !daemon->table_damaged) {
+		daemon->table_damaged = true;
+		schedule_repair(daemon, REPAIR_DELAY_USEC);
+	}
+}
+
+static int commit(struct daemon *daemon, const struct model *model,
+		  const struct compile_options *options)
+{
+	const struct ruleset *installed = daemon->table_damaged ? NULL : daemon->installed;
+	struct ruleset *next = ruleset_compile(model, options);
+	int error = nft_commit(&daemon->nft, installed, next);
+
+	if (error && installed && !nft_commit(&daemon->nft, NULL, next)) {
+		log_warning("replaced the table, as the kernel refused to edit it: %s",
+			    strerror(-error));
+		error = 0;
+	}
+	if (error) {
+		ruleset_free(next);
+		return error;
+	}
+	ruleset_free(daemon->installed);
+	daemon->installed = next;
+	daemon->options = *options;
+	daemon->table_damaged = false;
+	return 0;
+}
+
+static const char *advice(int error)
+{
+	switch (error) {
+	case -EPERM:
+		return "gwnatd needs root, or CAP_NET_ADMIN";
+	case -EMSGSIZE:
+		return "in a user namespace, net.core.wmem_max limits their size";
+	default:
+		return "it needs nf_tables with conntrack, NAT, fib and reject for the inet family";
+	}
+}
+
+int kernel_apply(struct daemon *daemon, const struct model *model, struct error *error)
+{
+	struct compile_options options = daemon->options;
+	int result;
+
+	read_news(daemon);
+	options.count_slow = !daemon->module_attached;
+	result = commit(daemon, model, &options);
+	if (result == -EOPNOTSUPP && !options.early_route_check) {
+		options.early_route_check = true;
+		result = commit(daemon, model, &options);
+	}
+	if (result)
+		return fail_with(error, ERROR_KERNEL, "the kernel refused the rules: %s (%s)",
+				 netlink_strerror(&daemon->nft, result), advice(result));
+	fastpath_configure(daemon, model);
+	fastpath_void_leases(daemon);
+	return 0;
+}
+
+void kernel_refresh(struct daemon *daemon)
+{
+	struct error error = { 0 };
+
+	if (!kernel_apply(daemon, daemon->running, &error))
+		return;
+	log_error("%s", error.message);
+	daemon->table_damaged = true;
+	schedule_repair(daemon, REPAIR_RETRY_USEC);
+}
+
+static int on_repair_due(sd_event_source *source, uint64_t now, void *context)
+{
+	struct daemon *daemon = context;
+
+	if (daemon->table_damaged) {
+		log_warning("another program may have changed table inet %s; restoring it",
+			    NFT_TABLE);
+		kernel_refresh(daemon);
+	}
+	forwarding_start(daemon, NULL, daemon->running);
+	return 0;
+}
+
+static int on_news(sd_event_source *source, int fd, uint32_t events, void *daemon)
+{
+	read_news(daemon);
+	return 0;
+}
+
+int kernel_open(struct daemon *daemon, struct error *error)
+{
+	int result = netlink_open(&daemon->nft, NETLINK_NETFILTER);
+
+	if (!result)
+		result = netlink_open(&daemon->rtnl, NETLINK_ROUTE);
+	if (!result)
+		result = nft_watch_open(&daemon->nft_watch, &daemon->nft);
+	if (!result)
+		result = sd_event_add_io(daemon->loop, NULL, netlink_fd(&daemon->nft_watch),
+					 EPOLLIN, on_news, daemon);
+	if (result >= 0)
+		result = sd_event_add_time(daemon->loop, &daemon->repair, CLOCK_MONOTONIC,
+					   UINT64_MAX, 1, on_repair_due, daemon);
+	if (result < 0)
+		return fail_with(error, ERROR_KERNEL, "cannot reach nftables: %s (%s)",
+				 strerror(-result), advice(result));
+	return 0;
+}
+
+void kernel_close(struct daemon *daemon)
+{
+	sd_event_source_unref(daemon->repair);
+	netlink_close(&daemon->nft);
+	netlink_close(&daemon->nft_watch);
+	netlink_close(&daemon->rtnl);
+	ruleset_free(daemon->installed);
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The verbs that zones, policies, services, sets and the settings share. */
+#include <ctype.h>
+
+#include "gwnatd/request.h"
+#include "model/edit.h"
+
+static int with_object(struct request *request,
+		       int (*verb)(struct request *request, const struct object *wanted))
+{
+	struct object *wanted = object_from_request(request->json, &request->error);
+	int result = wanted ? verb(request, wanted) : -1;
+
+	object_release(wanted);
+	return result;
+}
+
+static int fail_missing(struct request *request, const struct object *wanted)
+{
+	return model_fail_missing(request_model(request), wanted->kind, wanted->name, NULL, 0,
+				  &request->error);
+}
+
+/* In any model that the request changes. */
+static bool exists(const struct request *request, const struct object *wanted)
+{
+	return model_find(request_model(request), wanted->kind, wanted->name) ||
+	       (!json_flag(request->json, "runtime") &&
+		model_find(request->daemon->saved, wanted->kind, wanted->name));
+}
+
+static bool differ_only_in_digits(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		while (isdigit((unsigned char)*a))
+			a++;
+		while (isdigit((unsigned char)*b))
+			b++;
+		if (*a != *b || !*a)
+			return *a == *b;
+	}
+}
+
+/* A mistyped zone would take an interface out of the zone that lets its administrator in. */
+static int check_new_zone(struct request *request, const struct object *wanted)
+{
+	const struct object *zone;
+
+	if (wanted->kind != OBJECT_ZONE || exists(request, wanted) ||
+	    json_flag(request->json, "new"))
+		return 0;
+	model_for_each(zone, request_model(request), OBJECT_ZONE)
+		if (one_slip_apart(zone->name, wanted->name) &&
+		    !differ_only_in_digits(zone->name, wanted->name))
+			return fail_with(
+				&request->error, ERROR_NOT_FOUND,
+				"no zone \"%s\" (did you mean \"%s\"? --new makes a new one)",
+				wanted->name, zone->name);
+	return 0;
+}
+
+static int edit_add(struct request *request, struct model *model, const void *wanted)
+{
+	model_add_items(model, wanted);
+	return 0;
+}
+
+static int add(struct request *request, const struct object *wanted)
+{
+	return check_new_zone(request, wanted) ? -1 : change_edit(request, edit_add, wanted);
+}
+
+static int edit_remove(struct request *request, struct model *model, const void *wanted)
+{
+	model_remove_items(model, wanted);
+	return 0;
+}
+
+static int remove_items(struct request *request, const struct object *wanted)
+{
+	if (!exists(request, wanted))
+		return fail_missing(request, wanted);
+	return change_edit(request, edit_remove, wanted);
+}
+
+static int edit_delete(struct request *request, struct model *model, const void *wanted)
+{
+	return model_delete_object(model, request->daemon->stock, wanted, &request->error);
+}
+
+static int delete_object(struct request *request, const struct object *wanted)
+{
+	if (!exists(request, wanted))
+		return fail_missing(request, wanted);
+	if (model_find(request->daemon->stock, wanted->kind, wanted->name) &&
+	    !object_classes[wanted->kind].stock_is_deletable)
+		request_warn(request, "%s is built in, so it stays, as shipped", wanted->title);
+	return change_edit(request, edit_delete, wanted);
+}
+
+static int has(struct request *request, const struct object *wanted)
+{
+	const struct object *object =
+		model_find(request_model(request), wanted->kind, wanted->name);
+
+	if (!object)
+		return fail_missing(request, wanted);
+	json_object_set_new(request->result, "has", json_boolean(object_contains(object, wanted)));
+	return 0;
+}
+
+static json_t *describe(const struct model *model, const struct object *object)
+{
+	json_t *json = object_to_json(object);
+
+	if (object->kind == OBJECT_ZONE) {
+		json_object_set_new(json, "default", json_boolean(object == zone_default(model)));
+		json_object_set_new(json, "active", json_boolean(zone_is_active(model, object)));
+	} else if (object->kind == OBJECT_POLICY) {
+		json_object_set_new(json, "active", json_boolean(policy_is_active(model, object)));
+	}
+	return json;
+}
+
+static int show(struct request *request, const struct object *wanted)
+{
+	const struct object *object =
+		model_find(request_model(request), wanted->kind, wanted->name);
+
+	if (!object)
+		return fail_missing(request, wanted);
+	json_decref(request->result);
+	request->result = describe(request_model(request), object);
+	return 0;
+}
+
+int handle_add(struct request *request)
+{
+	return with_object(request, add);
+}
+
+int handle_remove(struct request *request)
+{
+	return with_object(request, remove_items);
+}
+
+int handle_delete(struct request *request)
+{
+	return with_object(request, delete_object);
+}
+
+int handle_has(struct request *request)
+{
+	return with_object(request, has);
+}
+
+int handle_show(struct request *request)
+{
+	return with_object(request, show);
+}
+
+int handle_list(struct request *request)
+{
+	int named = object_kind_named(json_text(request->json, "kind"));
+	const struct model *model = request_model(request);
+	const struct object *object;
+	json_t *list;
+
+	if (named < 0)
+		return fail_with(&request->error, ERROR_BAD_REQUEST,
+				 "the request needs a \"kind\" such as \"zone\"");
+	list = json_array();
+	model_for_each(object, model, (enum object_kind)named)
+		json_array_append_new(list, describe(model, object));
+	json_object_set_new(request->result, object_classes[named].plural, list);
+	return 0;
+}

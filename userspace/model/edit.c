@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/edit.h"
+
+static void remove_item(struct model *model, const struct object *object, const struct item *item)
+{
+	if (dict_get(&object->items, item->key) && object_has(object, item))
+		object_remove(model_edit(model, object->kind, object->name), item);
+}
+
+void model_add_items(struct model *model, const struct object *wanted)
+{
+	const struct object *existing = model_find(model, wanted->kind, wanted->name), *zone;
+	struct object *object;
+	struct item *item;
+
+	if (existing && object_contains(existing, wanted))
+		return;
+	object = model_edit(model, wanted->kind, wanted->name);
+	dict_for_each(item, &wanted->items)
+		object_add(object, item);
+	object_for_each(item, wanted, ITEM_INTERFACE)
+		model_for_each(zone, model, OBJECT_ZONE)
+			if (zone != object)
+				remove_item(model, zone, item);
+}
+
+void model_remove_items(struct model *model, const struct object *wanted)
+{
+	const struct item *item;
+
+	if (!model_find(model, wanted->kind, wanted->name))
+		return;
+	dict_for_each(item, &wanted->items)
+		remove_item(model, model_find(model, wanted->kind, wanted->name), item);
+}
+
+static int check_unused(const struct model *model, const struct object *wanted, struct error *error)
+{
+	for (size_t i = 0; i < model->count; i++) {
+		const struct object *user = model->objects[i];
+		const struct item *item;
+
+		dict_for_each(item, &user->items) {
+			enum object_kind kind;
+			const char *name = item_reference(item, &kind);
+
+			if (name && kind == wanted->kind && streq(name, wanted->name))
+				return fail_with(error, ERROR_CONFLICT,
+						 "%s is in use: %s has %s %s; change that first",
+						 wanted->title, user->title, item_kind(item)->name,
+						 item->text);
+		}
+	}
+	return 0;
+}
+
+int model_delete_object(struct model *model, const struct model *stock, const struct object *wanted,
+			struct error *error)
+{
+	struct object *shipped = model_find(stock, wanted->kind, wanted->name);
+
+	if (shipped && !object_classes[wanted->kind].stock_is_deletable) {
+		model_put(model, shipped);
+		return 0;
+	}
+	if (check_unused(model, wanted, error))
+		return -1;
+	model_delete(model, wanted->kind, wanted->name);
+	return 0;
+}

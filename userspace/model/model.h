@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_MODEL_MODEL_H
+#define GWNAT_MODEL_MODEL_H
+
+#include "model/object.h"
+
+/* A whole configuration. Copies are cheap: they share every object until it is edited. */
+struct model {
+	struct object **objects; /* sorted by kind, then name */
+	size_t count;
+};
+
+/* Holds empty settings and nothing else. */
+struct model *model_new(void);
+struct model *model_copy(const struct model *model);
+void model_free(struct model *model);
+bool model_equal(const struct model *a, const struct model *b);
+
+struct object *model_find(const struct model *model, enum object_kind kind, const char *name);
+/* An object of this model alone, which may be changed. It is made if it is missing. */
+struct object *model_edit(struct model *model, enum object_kind kind, const char *name);
+/* Adds an object or replaces its namesake. The caller keeps its reference. */
+void model_put(struct model *model, struct object *object);
+void model_delete(struct model *model, enum object_kind kind, const char *name);
+
+/* An object whose name is one slip away from @name, or NULL. */
+const struct object *model_resembling(const struct model *model, enum object_kind kind,
+				      const char *name);
+/* Complains that there is no such object, and suggests one. @owner may be NULL. */
+int model_fail_missing(const struct model *model, enum object_kind kind, const char *name,
+		       const char *owner, unsigned int line, struct error *error);
+
+/* Checks what no item can tell alone: references, conflicts and cycles. */
+int model_validate(const struct model *model, struct error *error);
+
+static inline const struct object *model_settings(const struct model *model)
+{
+	return model->objects[0];
+}
+
+#define model_for_each(object, model, wanted)                                     \
+	for (size_t object##_at = 0; object##_at < (model)->count; object##_at++) \
+		if (((object) = (model)->objects[object##_at])->kind == (wanted))
+
+#endif

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/object.h"
+
+#include "model/zone.h"
+
+const struct object_class object_classes[OBJECT_KIND_COUNT] = {
+	[OBJECT_SETTINGS] = { "settings", "settings", NULL, false },
+	[OBJECT_ZONE] = { "zone", "zones", parse_zone_name, false },
+	[OBJECT_POLICY] = { "policy", "policies", parse_name, true },
+	[OBJECT_SERVICE] = { "service", "services", parse_name, false },
+	[OBJECT_SET] = { "set", "sets", parse_name, false },
+};
+
+int object_kind_named(const char *name)
+{
+	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+		if (streq(object_classes[kind].name, name))
+			return kind;
+	return -1;
+}
+
+struct object *object_new(enum object_kind kind, const char *name)
+{
+	struct object *object = xzalloc(sizeof(*object));
+
+	object->kind = kind;
+	object->references = 1;
+	object->title = xasprintf("%s%s%s", object_classes[kind].name, *name ? " " : "", name);
+	object->name = strchr(object->title, '\0') - strlen(name);
+	return object;
+}
+
+struct object *object_parse(enum object_kind kind, const char *name, unsigned int line,
+			    struct error *error)
+{
+	const struct object_class *class = &object_classes[kind];
+	struct parsed parsed = { 0 };
+
+	if (class->parse_name ? class->parse_name(name, &parsed) : !*name)
+		return object_new(kind, parsed.text);
+	fail_at(error, line, ERROR_INVALID, "%s \"%.100s\": %s", class->name, name,
+		class->parse_name ? parsed.text : "this takes no name");
+	return NULL;
+}
+
+struct object *object_copy(const struct object *object)
+{
+	struct object *copy = object_new(object->kind, object->name);
+	struct item *item;
+
+	dict_copy(&copy->items, &object->items);
+	dict_for_each(item, &copy->items)
+		item_hold(item);
+	return copy;
+}
+
+struct object *object_hold(struct object *object)
+{
+	object->references++;
+	return object;
+}
+
+void object_release(struct object *object)
+{
+	struct item *item;
+
+	if (!object || --object->references)
+		return;
+	dict_for_each(item, &object->items)
+		item_release(item);
+	dict_clear(&object->items);
+	free(object->title);
+	free(object);
+}
+
+void object_add(struct object *object, struct item *item)
+{
+	struct dict_entry *entry = dict_find(&object->items, item->key);
+
+	item_hold(item);
+	if (!entry) {
+		dict_add(&object->items, item->key, item);
+		return;
+	}
+	item_release(entry->value);
+	*entry = (struct dict_entry){ item->key, item };
+}
+
+void object_remove(struct object *object, const struct item *item)
+{
+	struct dict_entry *entry = dict_find(&object->items, item->key);
+	struct item *old = entry ? entry->value : NULL;
+
+	if (!old || !streq(old->text, item->text))
+		return;
+	dict_remove(&object->items, entry);
+	item_release(old);
+}
+
+static void add_value(struct object *object, enum item_id id, const char *value, unsigned int line,
+		      struct error *error)
+{
+	struct item *item = item_parse(id, value, object->title, line, error);
+	const struct item *old;
+
+	if (!item)
+		return;
+	old = dict_get(&object->items, item->key);
+	if (!old)
+		object_add(object, item);
+	else if (!streq(old->text, item->text))
+		fail_at(error, line, ERROR_INVALID, "%s: %s is both \"%s\" and \"%s\"; keep one",
+			object->title, item_kinds[id].name, old->text, item->text);
+	item_release(item);
+}
+
+int object_add_list(struct object *object, enum item_id id, const char *list, unsigned int line,
+		    struct error *error)
+{
+	char *copy = xstrdup(list), *rest = copy;
+	const char *value = item_next_value(id, &rest);
+	unsigned int errors = error->count;
+
+	do
+		add_value(object, id, value ? value : "", line, error);
+	while ((value = item_next_value(id, &rest)));
+	free(copy);
+	return error->count == errors ? 0 : -1;
+}
+
+const struct item *object_find(const struct object *object, enum item_id id, const char *text)
+{
+	char key[ITEM_KEY_MAX];
+
+	item_key(key, id, text);
+	return dict_get(&object->items, key);
+}
+
+bool object_has(const struct object *object, const struct item *item)
+{
+	const struct item *own = dict_get(&object->items, item->key);
+	const char *text = own ? own->text : item_kind(item)->fallback;
+
+	return text && streq(text, item->text);
+}
+
+bool object_has_any(const struct object *object, enum item_id id)
+{
+	const struct item *item;
+
+	object_for_each(item, object, id)
+		return true;
+	return false;
+}
+
+bool object_contains(const struct object *whole, const struct object *part)
+{
+	const struct item *item;
+
+	if (whole == part)
+		return true;
+	dict_for_each(item, &part->items)
+		if (!object_has(whole, item))
+			return false;
+	return true;
+}
+
+bool object_equal(const struct object *a, const struct object *b)
+{
+	if (!a || !b)
+		return a == b;
+	return a->items.count == b->items.count && object_contains(a, b) && object_contains(b, a);
+}
+
+const char *object_text(const struct object *object, enum item_id id)
+{
+	const struct item *item = object_find(object, id, "");
+
+	return item ? item->text : item_kinds[id].fallback;
+}
+
+int object_number(const struct object *object, enum item_id id)
+{
+	const struct item *item = object_find(object, id, "");
+	struct parsed fallback = { 0 };
+
+	if (item)
+		return item->value.number;
+	if (item_kinds[id].fallback)
+		item_kinds[id].parse(item_kinds[id].fallback, &fallback);
+	return fallback.value.number;
+}

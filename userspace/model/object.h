@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_MODEL_OBJECT_H
+#define GWNAT_MODEL_OBJECT_H
+
+#include "base/dict.h"
+#include "model/item.h"
+
+struct object_class {
+	const char *name;
+	const char *plural;
+	/* NULL for a kind with one, nameless, object. */
+	bool (*parse_name)(const char *input, struct parsed *out);
+	/* Deleting a shipped object removes it, rather than restoring it as shipped. */
+	bool stock_is_deletable;
+};
+
+extern const struct object_class object_classes[OBJECT_KIND_COUNT];
+
+/* A zone, policy, service or set. Shared between models, and copied before a change. */
+struct object {
+	enum object_kind kind;
+	unsigned int references;
+	const char *name;
+	char *title; /* "zone internal" */
+	struct dict items; /* struct item, by key */
+};
+
+/* Returns an enum object_kind, or -1. */
+int object_kind_named(const char *name);
+
+/* Checks the name first. Returns NULL on error. */
+struct object *object_parse(enum object_kind kind, const char *name, unsigned int line,
+			    struct error *error);
+struct object *object_new(enum object_kind kind, const char *name);
+struct object *object_copy(const struct object *object);
+struct object *object_hold(struct object *object);
+void object_release(struct object *object);
+
+/* The caller keeps its reference to the item. */
+void object_add(struct object *object, struct item *item);
+void object_remove(struct object *object, const struct item *item);
+
+/* Parses and adds a list of values. Two values for a single item are an error. */
+int object_add_list(struct object *object, enum item_id id, const char *list, unsigned int line,
+		    struct error *error);
+
+/* @text is canonical, and matters only where several values are allowed. */
+const struct item *object_find(const struct object *object, enum item_id id, const char *text);
+/* Counts a single item's fallback as present. */
+bool object_has(const struct object *object, const struct item *item);
+bool object_has_any(const struct object *object, enum item_id id);
+bool object_contains(const struct object *whole, const struct object *part);
+bool object_equal(const struct object *a, const struct object *b);
+
+/* A single item's value, or its fallback. */
+const char *object_text(const struct object *object, enum item_id id);
+int object_number(const struct object *object, enum item_id id);
+
+static inline bool object_flag(const struct object *object, enum item_id id)
+{
+	return object_find(object, id, "");
+}
+
+#define object_for_each(item, object, wanted) \
+	dict_for_each(item, &(object)->items) \
+		if ((item)->id == (wanted))
+
+#endif

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parsers of names, words and numbers. */
+#include "model/value.h"
+
+#include <ctype.h>
+#include <jansson.h>
+
+bool parse_result(struct parsed *out, bool valid, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(out->text, sizeof(out->text), format, arguments);
+	va_end(arguments);
+	return valid;
+}
+
+bool read_number(const char *text, unsigned long max, unsigned long *number)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)*text))
+		return false;
+	*number = strtoul(text, &end, 10);
+	return !*end && *number <= max;
+}
+
+bool parse_name(const char *input, struct parsed *out)
+{
+	if (!isalnum((unsigned char)*input) && *input != '_')
+		return parse_refuse(out, "a name starts with a letter or a digit");
+	if (strlen(input) > NAME_LENGTH_MAX)
+		return parse_refuse(out, "a name has at most %d characters", NAME_LENGTH_MAX);
+	for (const char *c = input; *c; c++)
+		if (!isalnum((unsigned char)*c) && !strchr("-_.", *c))
+			return parse_refuse(out,
+					    "a name has only letters, digits, '-', '_' and '.'");
+	return parsed_as(out, "%s", input);
+}
+
+bool parse_description(const char *input, struct parsed *out)
+{
+	json_t *utf8 = json_string(input);
+
+	if (!utf8)
+		return parse_refuse(out, "text must be UTF-8");
+	json_decref(utf8);
+	for (const char *c = input; *c; c++)
+		if (iscntrl((unsigned char)*c))
+			return parse_refuse(out, "text is one line, with no control characters");
+	return parsed_as(out, "%s", input);
+}
+
+bool parse_switch(const char *input, struct parsed *out)
+{
+	static const char *const words[] = { "off", "on", "no", "yes", "false", "true", "0", "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcasecmp(input, words[i])) {
+			out->value.number = (int)(i % 2);
+			return parsed_as(out, "%s", words[i % 2]);
+		}
+	}
+	return parse_refuse(out, "say on or off (yes or no)");
+}
+
+bool parse_target(const char *input, struct parsed *out)
+{
+	static const char *const words[] = {
+		[TARGET_DEFAULT] = "default",
+		[TARGET_ACCEPT] = "accept",
+		[TARGET_REJECT] = "reject",
+		[TARGET_DROP] = "drop",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcasecmp(input, words[i])) {
+			out->value.number = (int)i;
+			return parsed_as(out, "%s", words[i]);
+		}
+	}
+	return parse_refuse(out, "a target is default, accept, reject or drop");
+}
+
+bool parse_family(const char *input, struct parsed *out)
+{
+	bool ipv4 = !strcasecmp(input, "ipv4");
+
+	if (!ipv4 && strcasecmp(input, "ipv6") != 0)
+		return parse_refuse(out, "a family is ipv4 or ipv6");
+	out->value.number = ipv4 ? AF_INET : AF_INET6;
+	return parsed_as(out, ipv4 ? "ipv4" : "ipv6");
+}
+
+bool parse_priority(const char *input, struct parsed *out)
+{
+	bool negative = *input == '-';
+	unsigned long size;
+
+	if (!read_number(input + negative, 32767 + negative, &size) || !size)
+		return parse_refuse(out, "a priority is -32768 to -1 (before a zone's own rules) "
+					 "or 1 to 32767 (after them)");
+	out->value.number = negative ? -(int)size : (int)size;
+	return parsed_as(out, "%d", out->value.number);
+}

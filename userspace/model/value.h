@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_MODEL_VALUE_H
+#define GWNAT_MODEL_VALUE_H
+
+#include <sys/socket.h>
+
+#include "base/util.h"
+
+#define NAME_LENGTH_MAX 64
+#define VALUE_TEXT_MAX 1024
+
+struct prefix {
+	uint8_t family; /* AF_INET or AF_INET6; AF_PACKET for a MAC address */
+	uint8_t length;
+	uint8_t address[16]; /* host bits are zero */
+};
+
+struct port_range {
+	uint8_t protocol;
+	uint16_t first, last;
+};
+
+struct icmp_type {
+	const char *name;
+	int ipv4, ipv6; /* -1 where the family has no such message */
+};
+
+enum target {
+	TARGET_DEFAULT,
+	TARGET_ACCEPT,
+	TARGET_REJECT,
+	TARGET_DROP
+};
+
+union value {
+	struct prefix prefix; /* of a source: family 0 means "set:NAME" */
+	int number;
+	struct port_range ports;
+	const struct icmp_type *icmp;
+	void *detail; /* anything larger; see item_kind.release */
+};
+
+/* What a parser fills in. It starts zeroed. */
+struct parsed {
+	union value value;
+	char text[VALUE_TEXT_MAX]; /* the canonical spelling, or the cause of a refusal */
+};
+
+/* Writes the text, and returns @valid. */
+bool parse_result(struct parsed *out, bool valid, const char *format, ...) PRINTF(3, 4);
+#define parsed_as(out, ...) parse_result(out, true, __VA_ARGS__)
+#define parse_refuse(out, ...) parse_result(out, false, __VA_ARGS__)
+
+/* Digits only: no sign, space or base prefix. */
+bool read_number(const char *text, unsigned long max, unsigned long *number);
+
+/* The set that a source's text names, or NULL. */
+const char *source_set_name(const char *text);
+
+static inline bool interface_is_wildcard(const char *name)
+{
+	return strchr(name, '+');
+}
+
+bool parse_name(const char *input, struct parsed *out);
+bool parse_description(const char *input, struct parsed *out);
+bool parse_switch(const char *input, struct parsed *out);
+bool parse_target(const char *input, struct parsed *out);
+bool parse_family(const char *input, struct parsed *out);
+bool parse_priority(const char *input, struct parsed *out);
+bool parse_interface(const char *input, struct parsed *out);
+bool parse_prefix(const char *input, struct parsed *out);
+bool parse_source(const char *input, struct parsed *out);
+bool parse_ports(const char *input, struct parsed *out);
+bool parse_protocol(const char *input, struct parsed *out);
+bool parse_icmpv6_type(const char *input, struct parsed *out);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_MODEL_ZONE_H
+#define GWNAT_MODEL_ZONE_H
+
+#include "model/model.h"
+
+/* What a policy may name in place of a zone. */
+#define ZONE_ANY "ANY"
+#define ZONE_HOST "HOST"
+/* Each other zone that masquerades, unless another policy covers the pair. */
+#define ZONE_UPLINK "UPLINK"
+
+/* The only policy that may lead to UPLINK. */
+#define POLICY_CLUSTER_OUT "cluster-out"
+
+bool zone_name_is_symbolic(const char *name);
+bool parse_zone_name(const char *input, struct parsed *out);
+
+const struct object *zone_default(const struct model *model);
+/* The zone that gets traffic which no source binding claims. */
+const struct object *zone_of_interface(const struct model *model, const char *interface);
+bool zone_is_bound(const struct object *zone);
+/* Bound, or the default. */
+bool zone_is_active(const struct model *model, const struct object *zone);
+
+/* Whether a zone or a policy rewrites source addresses. */
+bool object_masquerades(const struct object *object);
+
+/* Whether traffic can match both of its ends. */
+bool policy_is_active(const struct model *model, const struct object *policy);
+/* Whether cluster-out takes traffic from one zone to the other. */
+bool cluster_out_applies(const struct model *model, const struct object *from,
+			 const struct object *to);
+
+/* Whether the configuration needs IPv4 forwarding. */
+bool model_forwards(const struct model *model);
+/* False only if @after translates no connection that @before left alone. */
+bool model_may_masquerade_more(const struct model *before, const struct model *after);
+
+#endif

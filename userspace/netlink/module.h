@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_NETLINK_MODULE_H
+#define GWNAT_NETLINK_MODULE_H
+
+#include "netlink/socket.h"
+#include "uapi/gwnat.h"
+
+/* The conversation with gwnat.ko. */
+struct module {
+	struct netlink netlink;
+	uint16_t family; /* 0 while the module is not loaded */
+	uint32_t features;
+	char version[32];
+};
+
+struct module_settings {
+	bool enabled;
+	bool direct;
+};
+
+struct module_stat {
+	const char *name, *help;
+	uint64_t value;
+	bool decline;
+};
+
+struct traffic {
+	uint64_t rx_packets, rx_bytes, tx_packets, tx_bytes;
+};
+
+struct module_port {
+	const char *name;
+	struct traffic fast, slow;
+};
+
+typedef void module_stat_fn(const struct module_stat *stat, void *context);
+typedef void module_port_fn(const struct module_port *port, void *context);
+
+/* Looks the module up afresh. Gives -ENOENT if it is not loaded. */
+int module_find(struct module *module);
+int module_configure(struct module *module, const struct module_settings *settings);
+int module_void_leases(struct module *module);
+
+/* @receive may be NULL. */
+int module_read_stats(struct module *module, uint32_t *connections, module_stat_fn *receive,
+		      void *context);
+int module_read_ports(struct module *module, module_port_fn *receive, void *context);
+
+int module_watch_open(struct netlink *watch);
+/* Whether the module may have come or gone. */
+bool module_watch_read(struct netlink *watch);
+
+#endif

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <netinet/in.h>
+#include <libnftnl/chain.h>
+#include <libnftnl/common.h>
+#include <libnftnl/object.h>
+#include <libnftnl/rule.h>
+#include <libnftnl/set.h>
+#include <libnftnl/udata.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_tables.h>
+
+#include "netlink/nft.h"
+
+/* No message is longer: an attribute's length has 16 bits. */
+#define MESSAGE_MAX ((size_t)65536)
+/* Fits even with two keys and the longest chain name each. */
+#define ELEMENTS_PER_MESSAGE 128
+#define COUNTER_SET_SIZE 4096
+
+struct batch {
+	char *bytes;
+	size_t length, capacity;
+	struct nlmsghdr *open; /* the message at .length, which is still being written */
+	uint32_t set_id;
+};
+
+static char *make_room(struct batch *batch)
+{
+	if (batch->open)
+		batch->length += MNL_ALIGN(batch->open->nlmsg_len);
+	if (batch->length + MESSAGE_MAX > batch->capacity) {
+		batch->capacity = 2 * (batch->length + MESSAGE_MAX);
+		batch->bytes = must(realloc(batch->bytes, batch->capacity));
+	}
+	return batch->bytes + batch->length;
+}
+
+/* Attribute 1 names the table in every kind of message. */
+static struct nlmsghdr *start(struct batch *batch, uint16_t type, uint16_t flags)
+{
+	batch->open = nftnl_nlmsg_build_hdr(make_room(batch), type, NFPROTO_INET, flags, 0);
+	mnl_attr_put_strz(batch->open, NFTA_TABLE_NAME, NFT_TABLE);
+	return batch->open;
+}
+
+static void add_chain(struct batch *batch, const struct chain *chain)
+{
+	struct nftnl_chain *out = must(nftnl_chain_alloc());
+
+	nftnl_chain_set_str(out, NFTNL_CHAIN_NAME, chain->name);
+	if (chain->base.type) {
+		nftnl_chain_set_str(out, NFTNL_CHAIN_TYPE, chain->base.type);
+		nftnl_chain_set_u32(out, NFTNL_CHAIN_HOOKNUM, chain->base.hook);
+		nftnl_chain_set_s32(out, NFTNL_CHAIN_PRIO, chain->base.priority);
+	}
+	nftnl_chain_nlmsg_build_payload(start(batch, NFT_MSG_NEWCHAIN, NLM_F_CREATE), out);
+	nftnl_chain_free(out);
+}
+
+static void add_rules(struct batch *batch, const struct chain *chain)
+{
+	for (size_t i = 0; i < chain->count; i++) {
+		struct nftnl_rule *out;
+
+		if (chain->rules[i]->impossible)
+			continue;
+		out = must(nftnl_rule_alloc());
+		nftnl_rule_set_str(out, NFTNL_RULE_CHAIN, chain->name);
+		nft_add_expressions(out, chain->rules[i]);
+		nftnl_rule_nlmsg_build_payload(
+			start(batch, NFT_MSG_NEWRULE, NLM_F_CREATE | NLM_F_APPEND), out);
+		nftnl_rule_free(out);
+	}
+}
+
+static void add_counter(struct batch *batch, const struct counter *counter)
+{
+	struct nftnl_obj *out = must(nftnl_obj_alloc());
+
+	nftnl_obj_set_str(out, NFTNL_OBJ_NAME, counter->name);
+	nftnl_obj_set_u32(out, NFTNL_OBJ_TYPE, NFT_OBJECT_COUNTER);
+	nftnl_obj_nlmsg_build_payload(start(batch, NFT_MSG_NEWOBJ, NLM_F_CREATE), out);
+	nftnl_obj_free(out);
+}
+
+/* The kernel stores these for nft, which needs them to print a key. */
+static void describe_key(struct nftnl_set *out, enum field key)
+{
+	enum {
+		HOST_ORDER = 1,
+		NETWORK_ORDER = 2
+	};
+	enum {
+		IPV4_ADDR = 7,
+		IPV6_ADDR = 8,
+		ETHER_ADDR = 9,
+		INET_SERVICE = 13,
+		IFNAME = 41
+	};
+	static const uint32_t types[FIELD_COUNT] = {
+		[FIELD_IIFNAME] = IFNAME,	  [FIELD_OIFNAME] = IFNAME,
+		[FIELD_IP_SADDR] = IPV4_ADDR,	  [FIELD_IP_DADDR] = IPV4_ADDR,
+		[FIELD_IP6_SADDR] = IPV6_ADDR,	  [FIELD_IP6_DADDR] = IPV6_ADDR,
+		[FIELD_SPORT] = INET_SERVICE,	  [FIELD_DPORT] = INET_SERVICE,
+		[FIELD_ETHER_SADDR] = ETHER_ADDR,
+	};
+	struct nftnl_udata_buf *notes = must(nftnl_udata_buf_alloc(NFT_USERDATA_MAXLEN));
+
+	nftnl_set_set_u32(out, NFTNL_SET_KEY_TYPE, types[key]);
+	nftnl_set_set_u32(out, NFTNL_SET_KEY_LEN, field_sizes[key]);
+	nftnl_udata_put_u32(notes, NFTNL_UDATA_SET_KEYBYTEORDER,
+			    types[key] == IFNAME ? HOST_ORDER : NETWORK_ORDER);
+	nftnl_set_set_data(out, NFTNL_SET_USERDATA, nftnl_udata_buf_data(notes),
+			   nftnl_udata_buf_len(notes));
+	nftnl_udata_buf_free(notes);
+}
+
+static void add_set(struct batch *batch, const struct set *set)
+{
+	struct nftnl_set *out = must(nftnl_set_alloc());
+	uint32_t flags = 0;
+
+	nftnl_set_set_str(out, NFTNL_SET_NAME, set->name);
+	nftnl_set_set_u32(out, NFTNL_SET_ID, ++batch->set_id);
+	describe_key(out, set->key);
+	if (set->flags & SET_INTERVALS)
+		flags |= NFT_SET_INTERVAL;
+	if (set->flags & SET_VERDICTS) {
+		flags |= NFT_SET_MAP;
+		nftnl_set_set_u32(out, NFTNL_SET_DATA_TYPE, NFT_DATA_VERDICT);
+	}
+	if (set->flags & SET_COUNTERS) {
+		flags |= NFT_SET_EVAL;
+		nftnl_set_set_u32(out, NFTNL_SET_DESC_SIZE, COUNTER_SET_SIZE);
+	}
+	nftnl_set_set_u32(out, NFTNL_SET_FLAGS, flags);
+	nftnl_set_nlmsg_build_payload(start(batch, NFT_MSG_NEWSET, NLM_F_CREATE), out);
+	nftnl_set_free(out);
+}
+
+static struct nftnl_set_elem *add_key(struct nftnl_set *out, const uint8_t *key, size_t size)
+{
+	struct nftnl_set_elem *element = must(nftnl_set_elem_alloc());
+
+	nftnl_set_elem_set(element, NFTNL_SET_ELEM_KEY, key, size);
+	nftnl_set_elem_add(out, element);
+	return element;
+}
+
+/* The kernel holds a range as its first key and, marked as an end, the key after its last. */
+static void add_element(struct nftnl_set *out, const struct set *set, const struct element *element,
+			bool with_verdict)
+{
+	size_t size = field_sizes[set->key];
+	struct nftnl_set_elem *first = add_key(out, element->first, size);
+	uint8_t end[KEY_SIZE];
+
+	if (with_verdict && (set->flags & SET_VERDICTS)) {
+		nftnl_set_elem_set_u32(first, NFTNL_SET_ELEM_VERDICT,
+				       nft_verdict_code(element->verdict.code));
+		if (element->verdict.chain)
+			nftnl_set_elem_set_str(first, NFTNL_SET_ELEM_CHAIN,
+					       element->verdict.chain->name);
+	}
+	memcpy(end, element->last, KEY_SIZE);
+	if ((set->flags & SET_INTERVALS) && key_increment(end, size))
+		nftnl_set_elem_set_u32(add_key(out, end, size), NFTNL_SET_ELEM_FLAGS,
+				       NFT_SET_ELEM_INTERVAL_END);
+}
+
+/* Whether @set has @element. Calls come in ascending order, and share *@cursor. */
+static bool holds(const struct set *set, size_t *cursor, const struct element *element)
+{
+	for (; set && *cursor < set->count; ++*cursor) {
+		const struct element *own = &set->elements[*cursor];
+		int order = memcmp(own->first, element->first, KEY_SIZE);
+
+		if (order >= 0)
+			return !order && !memcmp(own->last, element->last, KEY_SIZE) &&
+			       verdict_equal(own->verdict, element->verdict);
+	}
+	return false;
+}
+
+/* Adds or deletes the elements of @set that @other, which may be NULL, lacks. */
+static void send_difference(struct batch *batch, uint16_t type, const struct set *set,
+			    const struct set *other)
+{
+	bool adding = type == NFT_MSG_NEWSETELEM;
+	size_t next = 0, cursor = 0;
+
+	while (next < set->count) {
+		struct nftnl_set *out = must(nftnl_set_alloc());
+		size_t count = 0;
+
+		nftnl_set_set_str(out, NFTNL_SET_NAME, set->name);
+		for (; next < set->count && count < ELEMENTS_PER_MESSAGE; next++) {
+			if (holds(other, &cursor, &set->elements[next]))
+				continue;
+			add_element(out, set, &set->elements[next], adding);
+			count++;
+		}
+		if (count)
+			nftnl_set_elems_nlmsg_build_payload(
+				start(batch, type, adding ? NLM_F_CREATE : 0), out);
+		nftnl_set_free(out);
+	}
+}
+
+static void add_new(struct batch *batch, const struct ruleset *old, const struct ruleset *next)
+{
+	const struct counter *counter;
+	const struct chain *chain;
+	const struct set *set;
+
+	dict_for_each(counter, &next->counters)
+		if (!dict_get(&old->counters, counter->name))
+			add_counter(batch, counter);
+	dict_for_each(chain, &next->chains)
+		if (!dict_get(&old->chains, chain->name))
+			add_chain(batch, chain);
+	dict_for_each(set, &next->sets) {
+		const struct set *was = dict_get(&old->sets, set->name);
+
+		if (was)
+			send_difference(batch, NFT_MSG_DELSETELEM, was, set);
+		else
+			add_set(batch, set);
+		send_difference(batch, NFT_MSG_NEWSETELEM, set, was);
+	}
+	dict_for_each(chain, &next->chains)
+		add_rules(batch, chain);
+}
+
+static void delete_unused(struct batch *batch, const struct ruleset *old,
+			  const struct ruleset *next)
+{
+	const struct chain *chain;
+	const struct set *set;
+
+	dict_for_each(set, &old->sets) {
+		if (dict_get(&next->sets, set->name))
+			continue;
+		/* Older kernels count a deleted map's elements as users of their chains. */
+		if (set->flags & SET_VERDICTS)
+			mnl_attr_put_strz(start(batch, NFT_MSG_DELSETELEM, 0),
+					  NFTA_SET_ELEM_LIST_SET, set->name);
+		mnl_attr_put_strz(start(batch, NFT_MSG_DELSET, 0), NFTA_SET_NAME, set->name);
+	}
+	dict_for_each(chain, &old->chains)
+		if (!dict_get(&next->chains, chain->name))
+			mnl_attr_put_strz(start(batch, NFT_MSG_DELCHAIN, 0), NFTA_CHAIN_NAME,
+					  chain->name);
+}
+
+/* The kernel runs a batch inside the call that sends it, so every refusal is waiting after. */
+static int send_batch(struct netlink *netlink, const struct batch *batch)
+{
+	int fd = netlink_fd(netlink), size = (int)(batch->length + MESSAGE_MAX);
+
+	if (setsockopt(fd, SOL_SOCKET, SO_SNDBUFFORCE, &size, sizeof(size)))
+		setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &size, sizeof(size));
+	netlink->complaint[0] = '\0';
+	if (mnl_socket_sendto(netlink->socket, batch->bytes, batch->length) < 0)
+		return -errno;
+	return netlink_drain(netlink, NULL, NULL);
+}
+
+int nft_commit(struct netlink *netlink, const struct ruleset *installed, const struct ruleset *next)
+{
+	static const struct ruleset empty;
+	struct batch batch = { 0 };
+	int error;
+
+	batch.open = nftnl_batch_begin(make_room(&batch), 0);
+	if (installed) {
+		start(&batch, NFT_MSG_DELRULE, 0);
+	} else {
+		/* Adding the table first makes deleting it succeed whether or not it was there. */
+		start(&batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
+		start(&batch, NFT_MSG_DELTABLE, 0);
+		start(&batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
+		installed = &empty;
+	}
+	add_new(&batch, installed, next);
+	delete_unused(&batch, installed, next);
+	batch.open = nftnl_batch_end(make_room(&batch), 0);
+	make_room(&batch);
+
+	error = send_batch(netlink, &batch);
+	free(batch.bytes);
+	return error;
+}

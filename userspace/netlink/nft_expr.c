@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the steps of a rule to libnftnl expressions, in the shapes that nft can print. */
+#include <stdio.h>
+#include <netinet/in.h>
+#include <libnftnl/expr.h>
+#include <libnftnl/rule.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_tables.h>
+
+#include "netlink/nft.h"
+
+enum origin {
+	FROM_META,
+	FROM_CT,
+	FROM_PAYLOAD,
+	FROM_FIB
+};
+
+static const struct load {
+	enum origin origin;
+	uint32_t key; /* of a payload, the header */
+	uint32_t offset;
+} loads[FIELD_COUNT] = {
+	[FIELD_IIFNAME] = { FROM_META, NFT_META_IIFNAME, 0 },
+	[FIELD_OIFNAME] = { FROM_META, NFT_META_OIFNAME, 0 },
+	[FIELD_IIFTYPE] = { FROM_META, NFT_META_IIFTYPE, 0 },
+	[FIELD_NFPROTO] = { FROM_META, NFT_META_NFPROTO, 0 },
+	[FIELD_L4PROTO] = { FROM_META, NFT_META_L4PROTO, 0 },
+	[FIELD_ETHER_SADDR] = { FROM_PAYLOAD, NFT_PAYLOAD_LL_HEADER, 6 },
+	[FIELD_IP_SADDR] = { FROM_PAYLOAD, NFT_PAYLOAD_NETWORK_HEADER, 12 },
+	[FIELD_IP_DADDR] = { FROM_PAYLOAD, NFT_PAYLOAD_NETWORK_HEADER, 16 },
+	[FIELD_IP6_SADDR] = { FROM_PAYLOAD, NFT_PAYLOAD_NETWORK_HEADER, 8 },
+	[FIELD_IP6_DADDR] = { FROM_PAYLOAD, NFT_PAYLOAD_NETWORK_HEADER, 24 },
+	[FIELD_SPORT] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, 0 },
+	[FIELD_DPORT] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, 2 },
+	[FIELD_ICMP_TYPE] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, 0 },
+	[FIELD_CT_STATE] = { FROM_CT, NFT_CT_STATE, 0 },
+	[FIELD_CT_STATUS] = { FROM_CT, NFT_CT_STATUS, 0 },
+	[FIELD_ROUTE_BACK] = { FROM_FIB, NFTA_FIB_F_SADDR | NFTA_FIB_F_IIF | NFTA_FIB_F_PRESENT,
+			       0 },
+};
+
+static struct nftnl_expr *add(struct nftnl_rule *out, const char *name)
+{
+	struct nftnl_expr *e = must(nftnl_expr_alloc(name));
+
+	nftnl_rule_add_expr(out, e);
+	return e;
+}
+
+static void add_load(struct nftnl_rule *out, enum field field)
+{
+	const struct load *load = &loads[field];
+	struct nftnl_expr *e;
+
+	switch (load->origin) {
+	case FROM_META:
+		e = add(out, "meta");
+		nftnl_expr_set_u32(e, NFTNL_EXPR_META_KEY, load->key);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_META_DREG, NFT_REG_1);
+		break;
+	case FROM_CT:
+		e = add(out, "ct");
+		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_KEY, load->key);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_DREG, NFT_REG_1);
+		break;
+	case FROM_PAYLOAD:
+		e = add(out, "payload");
+		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_BASE, load->key);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_OFFSET, load->offset);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_LEN, field_sizes[field]);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_DREG, NFT_REG_1);
+		break;
+	case FROM_FIB:
+		e = add(out, "fib");
+		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_FLAGS, load->key);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_RESULT, NFT_FIB_RESULT_OIF);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_DREG, NFT_REG_1);
+		break;
+	}
+}
+
+static void add_equal(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "cmp");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_CMP_SREG, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_CMP_OP, step->negated ? NFT_CMP_NEQ : NFT_CMP_EQ);
+	nftnl_expr_set(e, NFTNL_EXPR_CMP_DATA, step->value, step->length);
+}
+
+static void add_masked(struct nftnl_rule *out, const struct step *step)
+{
+	static const uint8_t zeroes[KEY_SIZE];
+	struct nftnl_expr *e = add(out, "bitwise");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_SREG, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_DREG, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_LEN, step->length);
+	nftnl_expr_set(e, NFTNL_EXPR_BITWISE_MASK, step->mask, step->length);
+	nftnl_expr_set(e, NFTNL_EXPR_BITWISE_XOR, zeroes, step->length);
+	add_equal(out, step);
+}
+
+static void add_range(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "range");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_RANGE_SREG, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_RANGE_OP, step->negated ? NFT_RANGE_NEQ : NFT_RANGE_EQ);
+	nftnl_expr_set(e, NFTNL_EXPR_RANGE_FROM_DATA, step->value, step->length);
+	nftnl_expr_set(e, NFTNL_EXPR_RANGE_TO_DATA, step->last, step->length);
+}
+
+static void add_lookup(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "lookup");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_SREG, NFT_REG_1);
+	nftnl_expr_set_str(e, NFTNL_EXPR_LOOKUP_SET, step->set->name);
+	if (step->kind == STEP_DISPATCH)
+		nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_DREG, NFT_REG_VERDICT);
+	if (step->negated)
+		nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_FLAGS, NFT_LOOKUP_F_INV);
+}
+
+static void add_count(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "objref");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_OBJREF_IMM_TYPE, NFT_OBJECT_COUNTER);
+	nftnl_expr_set_str(e, NFTNL_EXPR_OBJREF_IMM_NAME, step->name);
+}
+
+static void add_count_by(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "dynset");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_SREG_KEY, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_OP, NFT_DYNSET_OP_UPDATE);
+	nftnl_expr_set_str(e, NFTNL_EXPR_DYNSET_SET_NAME, step->set->name);
+	nftnl_expr_set(e, NFTNL_EXPR_DYNSET_EXPR, must(nftnl_expr_alloc("counter")), 0);
+}
+
+static void add_masquerade(struct nftnl_rule *out, const struct step *step)
+{
+	add(out, "masq");
+}
+
+static void add_reject(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "reject");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_REJECT_TYPE, NFT_REJECT_ICMPX_UNREACH);
+	nftnl_expr_set_u8(e, NFTNL_EXPR_REJECT_CODE, NFT_REJECT_ICMPX_ADMIN_PROHIBITED);
+}
+
+int nft_verdict_code(enum verdict_code code)
+{
+	static const int codes[] = {
+		[VERDICT_NONE] = NFT_CONTINUE, [VERDICT_ACCEPT] = NF_ACCEPT,
+		[VERDICT_DROP] = NF_DROP,      [VERDICT_RETURN] = NFT_RETURN,
+		[VERDICT_JUMP] = NFT_JUMP,     [VERDICT_GOTO] = NFT_GOTO,
+	};
+
+	return codes[code];
+}
+
+static void add_verdict(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "immediate");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_DREG, NFT_REG_VERDICT);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_VERDICT, nft_verdict_code(step->verdict.code));
+	if (step->verdict.chain)
+		nftnl_expr_set_str(e, NFTNL_EXPR_IMM_CHAIN, step->verdict.chain->name);
+}
+
+static const struct {
+	void (*add)(struct nftnl_rule *out, const struct step *step);
+	bool reads_field;
+} translations[] = {
+	[STEP_EQUAL] = { add_equal, true },	  [STEP_MASKED] = { add_masked, true },
+	[STEP_RANGE] = { add_range, true },	  [STEP_IN_SET] = { add_lookup, true },
+	[STEP_DISPATCH] = { add_lookup, true },	  [STEP_COUNT] = { add_count, false },
+	[STEP_COUNT_BY] = { add_count_by, true }, [STEP_MASQUERADE] = { add_masquerade, false },
+	[STEP_REJECT] = { add_reject, false },	  [STEP_VERDICT] = { add_verdict, false },
+};
+
+void nft_add_expressions(struct nftnl_rule *out, const struct rule *rule)
+{
+	for (size_t i = 0; i < rule->count; i++) {
+		const struct step *step = &rule->steps[i];
+
+		if (translations[step->kind].reads_field)
+			add_load(out, step->field);
+		translations[step->kind].add(out, step);
+	}
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_NETLINK_SOCKET_H
+#define GWNAT_NETLINK_SOCKET_H
+
+#include <libmnl/libmnl.h>
+
+#include "base/util.h"
+
+#define NETLINK_REQUEST_SIZE 1024
+
+/* Functions in this folder return 0 or a negative errno, unless they say otherwise. */
+
+struct netlink {
+	struct mnl_socket *socket;
+	uint32_t sequence;
+	char complaint[256]; /* the kernel's sentence about the last refusal, or empty */
+};
+
+struct netlink_request {
+	char bytes[NETLINK_REQUEST_SIZE] __attribute__((aligned(MNL_ALIGNTO)));
+};
+
+typedef void netlink_receive_fn(const struct nlmsghdr *message, void *context);
+
+int netlink_open(struct netlink *netlink, int bus);
+/* Opens a socket that receives one multicast group and never blocks. */
+int netlink_listen(struct netlink *netlink, int bus, int group);
+void netlink_close(struct netlink *netlink);
+int netlink_fd(const struct netlink *netlink);
+
+struct nlmsghdr *netlink_start(struct netlink_request *request, uint16_t type, uint16_t flags);
+
+/*
+ * Sends a request and passes each answer to @receive, which may be NULL. A dump that the
+ * kernel interrupted is read to its end, and then gives -EINTR.
+ */
+int netlink_ask(struct netlink *netlink, struct nlmsghdr *request, netlink_receive_fn *receive,
+		void *context);
+
+/* Reads all that is waiting. Gives the first refusal, or -ENOBUFS if messages were lost. */
+int netlink_drain(struct netlink *netlink, netlink_receive_fn *receive, void *context);
+
+/* Words for an error that this socket has just given. */
+const char *netlink_strerror(const struct netlink *netlink, int error);
+
+/* Both fill @table, of @max + 1 zeroed slots, by attribute type. */
+void netlink_parse(const struct nlmsghdr *message, size_t header, const struct nlattr **table,
+		   uint16_t max);
+void netlink_parse_nest(const struct nlattr *nest, const struct nlattr **table, uint16_t max);
+
+/* An absent or malformed attribute reads as 0 or "". */
+uint64_t netlink_number(const struct nlattr *attribute);
+const char *netlink_string(const struct nlattr *attribute);
+
+#endif

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The interfaces and sources that zones bind, as sets and as disjoint ranges. */
+#include "ruleset/compiler.h"
+
+const int source_families[SOURCE_FAMILY_COUNT] = { AF_PACKET, AF_INET, AF_INET6 };
+
+const char *source_family_name(int family)
+{
+	if (family == AF_PACKET)
+		return "mac";
+	return family == AF_INET ? "ipv4" : "ipv6";
+}
+
+static void add_span(struct spans *spans, const uint8_t *first, const uint8_t *last, size_t zone)
+{
+	struct span *span = array_push(spans->spans, spans->count);
+
+	memcpy(span->first, first, KEY_SIZE);
+	memcpy(span->last, last, KEY_SIZE);
+	span->zone = zone;
+}
+
+static void add_prefix(struct spans *spans, const struct prefix *prefix, int family, size_t zone)
+{
+	struct element range;
+
+	if (prefix->family != family)
+		return;
+	range = prefix_element(prefix);
+	add_span(spans, range.first, range.last, zone);
+}
+
+static void add_sources(struct compiler *c, struct spans *spans, const struct object *zone,
+			int family, size_t index)
+{
+	const struct item *source, *entry;
+
+	object_for_each(source, zone, ITEM_SOURCE) {
+		const struct object *set;
+
+		if (source->value.prefix.family) {
+			add_prefix(spans, &source->value.prefix, family, index);
+			continue;
+		}
+		set = model_find(c->model, OBJECT_SET, source_set_name(source->text));
+		object_for_each(entry, set, ITEM_ENTRY)
+			add_prefix(spans, &entry->value.prefix, family, index);
+	}
+}
+
+/* Outer prefixes come before those that they contain. */
+static int compare_spans(const void *a, const void *b)
+{
+	const struct span *x = a, *y = b;
+	int order = memcmp(x->first, y->first, KEY_SIZE);
+
+	if (!order)
+		order = memcmp(y->last, x->last, KEY_SIZE);
+	return order ? order : (x->zone > y->zone) - (x->zone < y->zone);
+}
+
+/*
+ * Emits @outer, less the spans inside it that beat it, and returns the first span past it.
+ * Where sources overlap, the zone whose name sorts first wins, as in firewalld.
+ */
+static const struct span *flatten(struct spans *out, const struct span *outer,
+				  const struct span *end, size_t size)
+{
+	const struct span *inner = outer + 1;
+	uint8_t from[KEY_SIZE], to[KEY_SIZE];
+	bool more = true;
+
+	memcpy(from, outer->first, KEY_SIZE);
+	while (inner < end && memcmp(inner->first, outer->last, KEY_SIZE) <= 0) {
+		if (inner->zone >= outer->zone) {
+			inner++;
+			continue;
+		}
+		if (memcmp(from, inner->first, KEY_SIZE) < 0) {
+			memcpy(to, inner->first, KEY_SIZE);
+			key_decrement(to, size);
+			add_span(out, from, to, outer->zone);
+		}
+		memcpy(from, inner->last, KEY_SIZE);
+		more = key_increment(from, size);
+		inner = flatten(out, inner, end, size);
+	}
+	if (more && memcmp(from, outer->last, KEY_SIZE) <= 0)
+		add_span(out, from, outer->last, outer->zone);
+	return inner;
+}
+
+void flatten_sources(struct compiler *c)
+{
+	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++) {
+		size_t size = field_sizes[address_field(SIDE_SOURCE, source_families[f])];
+		struct spans all = { 0 };
+
+		for (size_t i = 0; i < c->zone_count; i++)
+			add_sources(c, &all, c->zones[i], source_families[f], i);
+		if (!all.spans)
+			continue;
+		qsort(all.spans, all.count, sizeof(*all.spans), compare_spans);
+		for (const struct span *span = all.spans; span < all.spans + all.count;)
+			span = flatten(&c->sources[f], span, all.spans + all.count, size);
+		free(all.spans);
+	}
+}
+
+void set_add_span(struct set *set, const struct span *span, struct verdict verdict)
+{
+	struct element element = { .verdict = verdict };
+
+	memcpy(element.first, span->first, KEY_SIZE);
+	memcpy(element.last, span->last, KEY_SIZE);
+	set_add(set, &element);
+}
+
+static const struct set *find_zone_set(struct compiler *c, const struct object *zone,
+				       const char *what)
+{
+	char *name = xasprintf("zone/%s/%s", zone->name, what);
+	const struct set *set = dict_get(&c->ruleset->sets, name);
+
+	free(name);
+	return set;
+}
+
+/* NULL if the zone has no source of the family. */
+static const struct set *source_set(struct compiler *c, const struct object *zone, int family)
+{
+	const struct set *known = find_zone_set(c, zone, source_family_name(family));
+	struct spans spans = { 0 };
+	struct set *set;
+
+	if (known)
+		return known;
+	add_sources(c, &spans, zone, family, 0);
+	if (!spans.spans)
+		return NULL;
+	set = set_new(c->ruleset, address_field(SIDE_SOURCE, family),
+		      family == AF_PACKET ? 0 : SET_INTERVALS, "zone/%s/%s", zone->name,
+		      source_family_name(family));
+	for (size_t i = 0; i < spans.count; i++)
+		set_add_span(set, &spans.spans[i], (struct verdict){ 0 });
+	set_normalise(set);
+	free(spans.spans);
+	return set;
+}
+
+/* NULL if the zone names no interface in full. */
+static const struct set *interface_set(struct compiler *c, const struct object *zone)
+{
+	const struct set *known = find_zone_set(c, zone, "interfaces");
+	const struct item *item;
+	struct set *set = NULL;
+
+	if (known)
+		return known;
+	object_for_each(item, zone, ITEM_INTERFACE) {
+		struct element element = interface_element(item->text);
+
+		if (interface_is_wildcard(item->text))
+			continue;
+		if (!set)
+			set = set_new(c->ruleset, FIELD_IIFNAME, 0, "zone/%s/interfaces",
+				      zone->name);
+		set_add(set, &element);
+	}
+	if (set)
+		set_normalise(set);
+	return set;
+}
+
+struct rule *matches_add(struct matches *matches)
+{
+	return memset(array_push(matches->parts, matches->count), 0, sizeof(struct rule));
+}
+
+void matches_add_zone(struct compiler *c, struct matches *matches, const struct object *zone,
+		      enum side side, bool with_sources)
+{
+	const struct set *set = interface_set(c, zone);
+	const struct item *item;
+
+	if (set)
+		match_set(matches_add(matches), interface_field(side), set);
+	object_for_each(item, zone, ITEM_INTERFACE)
+		if (interface_is_wildcard(item->text))
+			match_interface(matches_add(matches), side, item->text);
+
+	for (int f = 0; with_sources && f < SOURCE_FAMILY_COUNT; f++) {
+		int family = source_families[f];
+
+		if (!c->sources[f].count || (family == AF_PACKET && side == SIDE_DESTINATION))
+			continue;
+		set = source_set(c, zone, family);
+		if (set)
+			match_set(matches_add(matches), address_field(side, family), set);
+	}
+}
+
+void matches_free(struct matches *matches)
+{
+	for (size_t i = 0; i < matches->count; i++)
+		free(matches->parts[i].steps);
+	free(matches->parts);
+}

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <netinet/in.h>
+#include <linux/netfilter.h>
+
+#include "ruleset/compiler.h"
+
+/* After other tables' filters, so that only traffic which passes is counted. */
+#define COUNT_PRIORITY 100000
+
+static void collect_zones(struct compiler *c)
+{
+	const struct object *zone;
+
+	model_for_each(zone, c->model, OBJECT_ZONE) {
+		if (zone == zone_default(c->model))
+			c->default_zone = c->zone_count;
+		if (zone_is_active(c->model, zone))
+			*array_push(c->zones, c->zone_count) = zone;
+	}
+}
+
+static void compile_slow_counters(struct compiler *c)
+{
+	/* The sets outlast the rules, so that their counts survive the module's arrival. */
+	const struct set *rx = set_new(c->ruleset, FIELD_IIFNAME, SET_COUNTERS, SET_SLOW_RX);
+	const struct set *tx = set_new(c->ruleset, FIELD_OIFNAME, SET_COUNTERS, SET_SLOW_TX);
+	struct chain *chain;
+
+	if (!c->options->count_slow)
+		return;
+	chain = chain_new(c->ruleset, "slow");
+	chain->base = (struct attachment){ "filter", NF_INET_FORWARD, COUNT_PRIORITY };
+	then_count_by(rule_add(chain), rx);
+	then_count_by(rule_add(chain), tx);
+}
+
+struct ruleset *ruleset_compile(const struct model *model, const struct compile_options *options)
+{
+	struct compiler c = { .model = model, .options = options };
+
+	c.ruleset = xzalloc(sizeof(*c.ruleset));
+	collect_zones(&c);
+	collect_policies(&c);
+	flatten_sources(&c);
+	for (int hook = 0; hook < HOOK_COUNT; hook++)
+		compile_hook(&c, hook);
+	compile_early_route_check(&c);
+	compile_slow_counters(&c);
+
+	for (int i = 0; i < SOURCE_FAMILY_COUNT; i++)
+		free(c.sources[i].spans);
+	free(c.zones);
+	free(c.policies);
+	return c.ruleset;
+}

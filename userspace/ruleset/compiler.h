@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_COMPILER_H
+#define GWNAT_RULESET_COMPILER_H
+
+/* What the files of the compiler share. */
+
+#include "model/zone.h"
+#include "ruleset/compile.h"
+#include "ruleset/rule.h"
+
+/* The places where zones and policies have a say. Each has a row in hooks.c. */
+enum hook {
+	HOOK_INPUT,
+	HOOK_FORWARD,
+	HOOK_OUTPUT,
+	HOOK_SNAT,
+	HOOK_COUNT
+};
+
+/*
+ * The order of rules within a zone or a policy, for rule_add_ordered(). A rule with a negative
+ * priority takes that as its order; one with a positive priority adds it to STAGE_ALLOW.
+ */
+enum stage {
+	STAGE_LOG,
+	STAGE_DENY,
+	STAGE_ALLOW
+};
+
+#define SOURCE_FAMILY_COUNT 3
+
+/* Addresses that belong to one zone. */
+struct span {
+	uint8_t first[KEY_SIZE], last[KEY_SIZE];
+	size_t zone;
+};
+
+struct spans {
+	struct span *spans;
+	size_t count;
+};
+
+/* Alternatives: a packet matches if any one of these partial rules does. */
+struct matches {
+	struct rule *parts;
+	size_t count;
+};
+
+struct compiler {
+	const struct model *model;
+	const struct compile_options *options;
+	struct ruleset *ruleset;
+	const struct object **zones; /* the active ones, by name */
+	size_t zone_count;
+	size_t default_zone;
+	const struct object **policies; /* the active ones, by priority */
+	size_t policy_count;
+	struct spans sources[SOURCE_FAMILY_COUNT]; /* disjoint; as in source_families */
+};
+
+/* A zone or a policy at one hook, and the chain that takes its own rules there. */
+struct scope {
+	struct compiler *compiler;
+	const struct object *object;
+	enum hook hook;
+	struct chain *chain;
+};
+
+/* Whether the scope is where the object's ports and services apply. */
+static inline bool scope_filters(const struct scope *scope)
+{
+	if (scope->object->kind == OBJECT_ZONE)
+		return scope->hook == HOOK_INPUT;
+	return scope->hook == HOOK_INPUT || scope->hook == HOOK_FORWARD ||
+	       scope->hook == HOOK_OUTPUT;
+}
+
+/* steps.c: runs every step for the object. Returns NULL if none made a rule. */
+struct chain *compile_own_rules(struct compiler *c, const struct object *object, enum hook hook);
+/* The rule that a target stands for. TARGET_DEFAULT rejects. */
+void compile_target(struct compiler *c, struct chain *chain, enum target target);
+
+/* allow.c */
+void compile_allowed(const struct scope *scope);
+
+/* hooks.c */
+const char *hook_name(enum hook hook);
+void compile_hook(struct compiler *c, enum hook hook);
+
+/* policy.c */
+void collect_policies(struct compiler *c);
+
+/* The chains that call a hook's policies; NULL where there are none. */
+struct policy_chains {
+	/* [0] ignores source bindings, for a packet that none has claimed. */
+	struct chain *before[2], *after[2];
+	struct chain *cluster_out;
+};
+
+struct policy_chains compile_policies(struct compiler *c, enum hook hook);
+
+/* bindings.c */
+extern const int source_families[SOURCE_FAMILY_COUNT];
+const char *source_family_name(int family);
+void flatten_sources(struct compiler *c);
+void set_add_span(struct set *set, const struct span *span, struct verdict verdict);
+/* Adds what matches the zone's own interfaces and, if asked, sources. */
+void matches_add_zone(struct compiler *c, struct matches *matches, const struct object *zone,
+		      enum side side, bool with_sources);
+struct rule *matches_add(struct matches *matches);
+void matches_free(struct matches *matches);
+
+/*
+ * dispatch.c: sources first, unless forged; then interfaces; then the default zone. Both
+ * arrays have a verdict for each of c->zones.
+ */
+void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
+		       const struct verdict *by_source, const struct verdict *by_interface);
+void compile_early_route_check(struct compiler *c);
+
+#endif

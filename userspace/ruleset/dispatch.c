@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds a packet's zone with verdict maps, so that the cost does not grow with the bindings. */
+#include <net/if.h>
+#include <netinet/in.h>
+#include <linux/netfilter.h>
+
+#include "ruleset/compiler.h"
+
+/* Before connection tracking. */
+#define EARLY_CHECK_PRIORITY (-290)
+
+static void dispatch_by_source(struct compiler *c, struct chain *chain, enum side side,
+			       const struct verdict *verdicts)
+{
+	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++) {
+		const struct spans *sources = &c->sources[f];
+		int family = source_families[f];
+		struct set *map;
+
+		if (!sources->count || (family == AF_PACKET && side == SIDE_DESTINATION))
+			continue;
+		map = set_new(c->ruleset, address_field(side, family),
+			      SET_VERDICTS | (family == AF_PACKET ? 0 : SET_INTERVALS), "%s/%s",
+			      chain->name, source_family_name(family));
+		for (size_t i = 0; i < sources->count; i++)
+			set_add_span(map, &sources->spans[i], verdicts[sources->spans[i].zone]);
+		set_normalise(map);
+		then_dispatch(rule_add(chain), map);
+	}
+}
+
+static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum side side,
+				  const struct verdict *verdicts)
+{
+	struct set *map = set_new(c->ruleset, interface_field(side), SET_VERDICTS, "%s/interface",
+				  chain->name);
+	const struct item *item;
+
+	then_dispatch(rule_add(chain), map);
+	for (size_t i = 0; i < c->zone_count; i++) {
+		object_for_each(item, c->zones[i], ITEM_INTERFACE) {
+			struct element element = interface_element(item->text);
+			struct rule *r;
+
+			if (!interface_is_wildcard(item->text)) {
+				element.verdict = verdicts[i];
+				set_add(map, &element);
+				continue;
+			}
+			/* The longest wildcard wins. */
+			r = rule_add_ordered(chain, IFNAMSIZ - (int)strlen(item->text));
+			match_interface(r, side, item->text);
+			then_verdict(r, verdicts[i]);
+		}
+	}
+	set_normalise(map);
+	then_verdict(rule_add(chain), verdicts[c->default_zone]);
+}
+
+static bool checks_uplink_sources(const struct compiler *c)
+{
+	bool uplinks = false, sources = false;
+
+	for (size_t i = 0; i < c->zone_count; i++)
+		uplinks |= object_masquerades(c->zones[i]);
+	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++)
+		sources |= c->sources[f].count > 0;
+	return uplinks && sources &&
+	       object_number(model_settings(c->model), ITEM_CHECK_UPLINK_SOURCES);
+}
+
+/* Sends a packet from an uplink that has no route back to @forged, and any other to @genuine. */
+static void check_route_back(struct compiler *c, struct chain *chain, struct verdict genuine,
+			     const struct chain *forged)
+{
+	struct chain *uplink = chain_new(c->ruleset, "%s/uplink", chain->name);
+	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
+	const struct verdict suspect = { VERDICT_GOTO, uplink };
+	struct rule *r = rule_add(uplink);
+
+	match_no_route_back(r);
+	then_goto(r, forged);
+	then_verdict(rule_add(uplink), genuine);
+
+	for (size_t i = 0; i < c->zone_count; i++)
+		verdicts[i] = object_masquerades(c->zones[i]) ? suspect : genuine;
+	dispatch_by_interface(c, chain, SIDE_SOURCE, verdicts);
+	free(verdicts);
+}
+
+void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
+		       const struct verdict *by_source, const struct verdict *by_interface)
+{
+	struct chain *sources = chain, *interfaces = chain;
+
+	if (side == SIDE_SOURCE && checks_uplink_sources(c) && !c->options->early_route_check) {
+		sources = chain_new(c->ruleset, "%s/sources", chain->name);
+		interfaces = chain_new(c->ruleset, "%s/interfaces", chain->name);
+		check_route_back(c, chain, (struct verdict){ VERDICT_GOTO, sources }, interfaces);
+	}
+	dispatch_by_source(c, sources, side, by_source);
+	if (sources != interfaces)
+		then_goto(rule_add(sources), interfaces);
+	dispatch_by_interface(c, interfaces, side, by_interface);
+}
+
+void compile_early_route_check(struct compiler *c)
+{
+	struct chain *base, *forged;
+	struct verdict *drops;
+
+	if (!c->options->early_route_check || !checks_uplink_sources(c))
+		return;
+	base = chain_new(c->ruleset, "route-check");
+	base->base = (struct attachment){ "filter", NF_INET_PRE_ROUTING, EARLY_CHECK_PRIORITY };
+	forged = chain_new(c->ruleset, "route-check/forged");
+	check_route_back(c, base, (struct verdict){ VERDICT_ACCEPT, NULL }, forged);
+
+	drops = xzalloc(c->zone_count * sizeof(*drops));
+	for (size_t i = 0; i < c->zone_count; i++)
+		drops[i].code = VERDICT_DROP;
+	dispatch_by_source(c, forged, SIDE_SOURCE, drops);
+	free(drops);
+}

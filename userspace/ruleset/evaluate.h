@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_EVALUATE_H
+#define GWNAT_RULESET_EVALUATE_H
+
+#include "ruleset/ruleset.h"
+
+struct packet {
+	uint8_t fields[FIELD_COUNT][KEY_SIZE];
+};
+
+enum outcome {
+	OUTCOME_NONE,
+	OUTCOME_ACCEPT,
+	OUTCOME_DROP,
+	OUTCOME_REJECT,
+	OUTCOME_TRANSLATE
+};
+
+void packet_set(struct packet *packet, enum field field, const void *value);
+void packet_set_interface(struct packet *packet, enum field field, const char *name);
+
+/* What the kernel would do with the packet in one base chain. OUTCOME_NONE lets it pass. */
+enum outcome ruleset_evaluate(const struct ruleset *ruleset, const char *chain,
+			      const struct packet *packet);
+
+#endif

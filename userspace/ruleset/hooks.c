@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The skeleton of each hook. A new connection meets, in order: the base chain's prelude, the
+ * choice of its zone, policies of negative priority, the zone's own rules, the other policies,
+ * and the zone's ending.
+ */
+#include <netinet/in.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_conntrack_common.h>
+
+#include "ruleset/compiler.h"
+
+/* firewalld's offset: iptables rules at the standard priorities keep their precedence. */
+#define AFTER_IPTABLES 10
+
+struct hook_plan {
+	const char *name;
+	struct attachment attachment;
+	bool has_zones;
+	bool permanent; /* the base chain stays even when nothing uses it */
+	enum side side; /* the end of a packet that picks its zone */
+	void (*prelude)(struct compiler *c, struct chain *base);
+	void (*end_zone)(struct compiler *c, const struct object *zone, struct chain *chain,
+			 const struct policy_chains *policies);
+};
+
+static const struct counter invalid_input = {
+	"invalid_input", "Packets for this host that fit no connection, and were dropped."
+};
+
+static const struct counter invalid_forward = {
+	"invalid_forward", "Packets in transit that fit no connection, and were dropped."
+};
+
+static void accept_established(struct chain *base)
+{
+	struct rule *r = rule_add(base);
+
+	match_any_bit(r, FIELD_CT_STATE,
+		      NF_CT_STATE_BIT(IP_CT_ESTABLISHED) | NF_CT_STATE_BIT(IP_CT_RELATED));
+	then_accept(r);
+}
+
+static void accept_redirected(struct chain *base)
+{
+	struct rule *r = rule_add(base);
+
+	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
+	then_accept(r);
+}
+
+static void accept_loopback(struct chain *base, enum side side)
+{
+	struct rule *r = rule_add(base);
+
+	match_interface(r, side, "lo");
+	then_accept(r);
+}
+
+static void drop_invalid(struct compiler *c, struct chain *base, const struct counter *counter)
+{
+	struct rule *r = rule_add(base);
+
+	match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_INVALID_BIT);
+	then_count(r, c->ruleset, counter);
+	then_drop(r);
+}
+
+static void input_prelude(struct compiler *c, struct chain *base)
+{
+	accept_established(base);
+	accept_redirected(base);
+	accept_loopback(base, SIDE_SOURCE);
+	drop_invalid(c, base, &invalid_input);
+}
+
+static void forward_prelude(struct compiler *c, struct chain *base)
+{
+	accept_established(base);
+	accept_redirected(base);
+	/* NAT skips an invalid packet, so it would leave with its private source. */
+	drop_invalid(c, base, &invalid_forward);
+}
+
+static void output_prelude(struct compiler *c, struct chain *base)
+{
+	accept_established(base);
+	accept_loopback(base, SIDE_DESTINATION);
+}
+
+static void end_input(struct compiler *c, const struct object *zone, struct chain *chain,
+		      const struct policy_chains *policies)
+{
+	static const uint8_t icmp[] = { IPPROTO_ICMP, IPPROTO_ICMPV6 };
+	enum target target = object_number(zone, ITEM_TARGET);
+
+	for (size_t i = 0; target == TARGET_DEFAULT && i < ARRAY_SIZE(icmp); i++) {
+		struct rule *r = rule_add(chain);
+
+		match_protocol(r, icmp[i]);
+		then_accept(r);
+	}
+	compile_target(c, chain, target);
+}
+
+/*
+ * forward-to and cluster-out pick the outgoing zone exactly as masquerading does, so what
+ * they let into a masquerading zone is sure to be translated.
+ */
+static void compile_exits(struct compiler *c, const struct object *zone, struct chain *chain,
+			  const struct chain *cluster_out)
+{
+	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
+	bool any = false;
+
+	for (size_t i = 0; i < c->zone_count; i++) {
+		if (object_find(zone, ITEM_FORWARD_TO, c->zones[i]->name))
+			verdicts[i].code = VERDICT_ACCEPT;
+		else if (cluster_out && cluster_out_applies(c->model, zone, c->zones[i]))
+			verdicts[i] = (struct verdict){ VERDICT_GOTO, cluster_out };
+		else
+			verdicts[i].code = VERDICT_RETURN;
+		any |= verdicts[i].code != VERDICT_RETURN;
+	}
+	if (any) {
+		struct chain *exits = chain_new(c->ruleset, "forward/zone/%s/exits", zone->name);
+
+		dispatch_to_zones(c, exits, SIDE_DESTINATION, verdicts, verdicts);
+		then_jump(rule_add(chain), exits);
+	}
+	free(verdicts);
+}
+
+static void end_forward(struct compiler *c, const struct object *zone, struct chain *chain,
+			const struct policy_chains *policies)
+{
+	compile_exits(c, zone, chain, policies->cluster_out);
+	compile_target(c, chain, object_number(zone, ITEM_TARGET));
+}
+
+static const struct hook_plan plans[HOOK_COUNT] = {
+	[HOOK_INPUT] = {
+		.name = CHAIN_INPUT,
+		.attachment = { "filter", NF_INET_LOCAL_IN, AFTER_IPTABLES },
+		.has_zones = true,
+		.prelude = input_prelude,
+		.end_zone = end_input,
+	},
+	[HOOK_FORWARD] = {
+		.name = CHAIN_FORWARD,
+		.attachment = { "filter", NF_INET_FORWARD, AFTER_IPTABLES },
+		.has_zones = true,
+		.prelude = forward_prelude,
+		.end_zone = end_forward,
+	},
+	[HOOK_OUTPUT] = {
+		.name = CHAIN_OUTPUT,
+		.attachment = { "filter", NF_INET_LOCAL_OUT, AFTER_IPTABLES },
+		.prelude = output_prelude,
+	},
+	[HOOK_SNAT] = {
+		.name = CHAIN_SNAT,
+		.attachment = { "nat", NF_INET_POST_ROUTING, 100 + AFTER_IPTABLES },
+		.has_zones = true,
+		.side = SIDE_DESTINATION,
+		/* With no NAT chain, the kernel stops translating the connections that exist. */
+		.permanent = true,
+	},
+};
+
+const char *hook_name(enum hook hook)
+{
+	return plans[hook].name;
+}
+
+static void call(struct chain *chain, const struct chain *callee)
+{
+	if (callee)
+		then_jump(rule_add(chain), callee);
+}
+
+static struct verdict enter_zone(struct compiler *c, struct chain *entry, const struct chain *own,
+				 const struct chain *ending, const struct policy_chains *policies,
+				 bool by_source)
+{
+	call(entry, policies->before[by_source]);
+	call(entry, own);
+	call(entry, policies->after[by_source]);
+	if (ending)
+		then_goto(rule_add(entry), ending);
+	entry = chain_prune(c->ruleset, entry);
+	return (struct verdict){ entry ? VERDICT_GOTO : VERDICT_RETURN, entry };
+}
+
+static void compile_zones(struct compiler *c, enum hook hook, struct chain *base,
+			  const struct policy_chains *policies)
+{
+	struct verdict *by_source = xzalloc(c->zone_count * sizeof(*by_source));
+	struct verdict *by_interface = xzalloc(c->zone_count * sizeof(*by_interface));
+	const struct hook_plan *plan = &plans[hook];
+	bool any = false;
+
+	for (size_t i = 0; i < c->zone_count; i++) {
+		const struct object *zone = c->zones[i];
+		struct chain *own = compile_own_rules(c, zone, hook), *ending = NULL, *entry;
+
+		if (plan->end_zone) {
+			ending = chain_new(c->ruleset, "%s/zone/%s/end", plan->name, zone->name);
+			plan->end_zone(c, zone, ending, policies);
+		}
+		/* Where the destination picks the zone, it says nothing about the source. */
+		entry = chain_new(c->ruleset, "%s/zone/%s", plan->name, zone->name);
+		by_source[i] = by_interface[i] =
+			enter_zone(c, entry, own, ending, policies, plan->side == SIDE_DESTINATION);
+		if (plan->side == SIDE_SOURCE && object_has_any(zone, ITEM_SOURCE)) {
+			entry = chain_new(c->ruleset, "%s/zone/%s/by-source", plan->name,
+					  zone->name);
+			by_source[i] = enter_zone(c, entry, own, ending, policies, true);
+		}
+		any |= by_source[i].chain || by_interface[i].chain;
+	}
+	if (any)
+		dispatch_to_zones(c, base, plan->side, by_source, by_interface);
+	free(by_source);
+	free(by_interface);
+}
+
+void compile_hook(struct compiler *c, enum hook hook)
+{
+	const struct hook_plan *plan = &plans[hook];
+	struct chain *base = chain_new(c->ruleset, "%s", plan->name);
+	struct policy_chains policies = compile_policies(c, hook);
+
+	base->base = plan->attachment;
+	if (plan->prelude && (plan->has_zones || policies.before[1] || policies.after[1]))
+		plan->prelude(c, base);
+	if (plan->has_zones) {
+		compile_zones(c, hook, base, &policies);
+	} else {
+		call(base, policies.before[1]);
+		call(base, policies.after[1]);
+	}
+	if (!plan->permanent)
+		chain_prune(c->ruleset, base);
+}

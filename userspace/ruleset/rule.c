@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ruleset/rule.h"
+
+#include <netinet/in.h>
+#include <linux/netfilter.h>
+#include <net/if_arp.h>
+
+enum field interface_field(enum side side)
+{
+	return side == SIDE_SOURCE ? FIELD_IIFNAME : FIELD_OIFNAME;
+}
+
+enum field address_field(enum side side, int family)
+{
+	if (family == AF_INET)
+		return side == SIDE_SOURCE ? FIELD_IP_SADDR : FIELD_IP_DADDR;
+	if (family == AF_INET6)
+		return side == SIDE_SOURCE ? FIELD_IP6_SADDR : FIELD_IP6_DADDR;
+	return FIELD_ETHER_SADDR;
+}
+
+struct element prefix_element(const struct prefix *prefix)
+{
+	size_t size = field_sizes[address_field(SIDE_SOURCE, prefix->family)];
+	struct element element = { 0 };
+
+	memcpy(element.first, prefix->address, size);
+	memcpy(element.last, prefix->address, size);
+	for (size_t i = prefix->length / 8; i < size; i++)
+		element.last[i] |= i == prefix->length / 8 ? 0xff >> (prefix->length % 8) : 0xff;
+	return element;
+}
+
+struct element interface_element(const char *name)
+{
+	struct element element = { 0 };
+
+	memcpy(element.first, name, strnlen(name, KEY_SIZE - 1));
+	memcpy(element.last, element.first, KEY_SIZE);
+	return element;
+}
+
+struct element ports_element(const struct port_range *ports)
+{
+	return (struct element){
+		.first = { ports->first >> 8, ports->first & 0xff },
+		.last = { ports->last >> 8, ports->last & 0xff },
+	};
+}
+
+struct step *rule_step(struct rule *rule, enum step_kind kind, enum field field)
+{
+	struct step *step = array_push(rule->steps, rule->count);
+
+	*step = (struct step){ .kind = kind, .field = field, .length = field_sizes[field] };
+	return step;
+}
+
+static struct step *match_equal(struct rule *rule, enum field field, const void *value)
+{
+	struct step *step = rule_step(rule, STEP_EQUAL, field);
+
+	memcpy(step->value, value, step->length);
+	return step;
+}
+
+void match_family(struct rule *rule, int family)
+{
+	uint8_t nfproto = family == AF_INET ? NFPROTO_IPV4 : NFPROTO_IPV6;
+
+	if (!rule->family)
+		match_equal(rule, FIELD_NFPROTO, &nfproto);
+	else if (rule->family != family)
+		rule->impossible = true;
+	rule->family = family;
+}
+
+void rule_extend(struct rule *rule, const struct rule *part)
+{
+	rule->impossible |= part->impossible;
+	for (size_t i = 0; i < part->count; i++) {
+		if (part->steps[i].field == FIELD_NFPROTO)
+			match_family(rule, part->family);
+		else
+			*array_push(rule->steps, rule->count) = part->steps[i];
+	}
+}
+
+static void require_header(struct rule *rule, enum field field)
+{
+	const uint16_t ethernet = ARPHRD_ETHER;
+
+	if (field == FIELD_IP_SADDR || field == FIELD_IP_DADDR)
+		match_family(rule, AF_INET);
+	else if (field == FIELD_IP6_SADDR || field == FIELD_IP6_DADDR)
+		match_family(rule, AF_INET6);
+	else if (field == FIELD_ETHER_SADDR)
+		match_equal(rule, FIELD_IIFTYPE, &ethernet);
+}
+
+struct step *match_interface(struct rule *rule, enum side side, const char *name)
+{
+	/* A bare wildcard would compare no bytes; a name that none can have does as well. */
+	bool every = streq(name, "+");
+	struct element key = interface_element(every ? "/" : name);
+	struct step *step = match_equal(rule, interface_field(side), key.first);
+
+	if (every)
+		step->negated = true;
+	else if (interface_is_wildcard(name))
+		step->length = strlen(name) - 1;
+	return step;
+}
+
+struct step *match_prefix(struct rule *rule, enum side side, const struct prefix *prefix)
+{
+	enum field field = address_field(side, prefix->family);
+	struct element range = prefix_element(prefix);
+	struct step *step;
+
+	require_header(rule, field);
+	step = match_equal(rule, field, range.first);
+	if (prefix->length < 8 * step->length) {
+		step->kind = STEP_MASKED;
+		for (size_t i = 0; i < step->length; i++)
+			step->mask[i] = ~(range.first[i] ^ range.last[i]);
+	}
+	return step;
+}
+
+struct step *match_protocol(struct rule *rule, uint8_t protocol)
+{
+	return match_equal(rule, FIELD_L4PROTO, &protocol);
+}
+
+struct step *match_ports(struct rule *rule, enum side side, const struct port_range *ports)
+{
+	struct element range = ports_element(ports);
+	struct step *step;
+
+	match_protocol(rule, ports->protocol);
+	step = match_equal(rule, side == SIDE_SOURCE ? FIELD_SPORT : FIELD_DPORT, range.first);
+	if (ports->first != ports->last) {
+		step->kind = STEP_RANGE;
+		memcpy(step->last, range.last, KEY_SIZE);
+	}
+	return step;
+}
+
+struct step *match_set(struct rule *rule, enum field field, const struct set *set)
+{
+	struct step *step;
+
+	require_header(rule, field);
+	step = rule_step(rule, STEP_IN_SET, field);
+	step->set = set;
+	return step;
+}
+
+void match_icmp(struct rule *rule, int family, uint8_t type)
+{
+	match_family(rule, family);
+	match_protocol(rule, family == AF_INET ? IPPROTO_ICMP : IPPROTO_ICMPV6);
+	match_equal(rule, FIELD_ICMP_TYPE, &type);
+}
+
+void match_any_bit(struct rule *rule, enum field field, uint32_t bits)
+{
+	struct step *step = rule_step(rule, STEP_MASKED, field);
+
+	memcpy(step->mask, &bits, sizeof(bits));
+	step->negated = true;
+}
+
+void match_no_route_back(struct rule *rule)
+{
+	rule_step(rule, STEP_EQUAL, FIELD_ROUTE_BACK);
+}
+
+void then_count(struct rule *rule, struct ruleset *ruleset, const struct counter *counter)
+{
+	if (!dict_get(&ruleset->counters, counter->name))
+		dict_add(&ruleset->counters, counter->name, (void *)counter);
+	rule_step(rule, STEP_COUNT, 0)->name = counter->name;
+}
+
+void then_count_by(struct rule *rule, const struct set *set)
+{
+	rule_step(rule, STEP_COUNT_BY, set->key)->set = set;
+}
+
+void then_dispatch(struct rule *rule, const struct set *map)
+{
+	match_set(rule, map->key, map)->kind = STEP_DISPATCH;
+}
+
+void then_verdict(struct rule *rule, struct verdict verdict)
+{
+	rule_step(rule, STEP_VERDICT, 0)->verdict = verdict;
+}
+
+void then_accept(struct rule *rule)
+{
+	then_verdict(rule, (struct verdict){ VERDICT_ACCEPT, NULL });
+}
+
+void then_drop(struct rule *rule)
+{
+	then_verdict(rule, (struct verdict){ VERDICT_DROP, NULL });
+}
+
+void then_reject(struct rule *rule)
+{
+	rule_step(rule, STEP_REJECT, 0);
+}
+
+void then_masquerade(struct rule *rule)
+{
+	rule_step(rule, STEP_MASQUERADE, 0);
+}
+
+void then_goto(struct rule *rule, const struct chain *chain)
+{
+	then_verdict(rule, (struct verdict){ VERDICT_GOTO, chain });
+}
+
+void then_jump(struct rule *rule, const struct chain *chain)
+{
+	then_verdict(rule, (struct verdict){ VERDICT_JUMP, chain });
+}

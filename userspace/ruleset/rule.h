@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_RULE_H
+#define GWNAT_RULESET_RULE_H
+
+#include "model/value.h"
+#include "ruleset/ruleset.h"
+
+/* The words that rules are written in. A match adds the tests that it depends on. */
+
+enum side {
+	SIDE_SOURCE,
+	SIDE_DESTINATION
+};
+
+enum field interface_field(enum side side);
+/* @family is that of a struct prefix. */
+enum field address_field(enum side side, int family);
+struct element prefix_element(const struct prefix *prefix);
+struct element interface_element(const char *name);
+struct element ports_element(const struct port_range *ports);
+
+struct step *rule_step(struct rule *rule, enum step_kind kind, enum field field);
+/* Adds the steps of @part, which belongs to no chain. */
+void rule_extend(struct rule *rule, const struct rule *part);
+
+/* Those that return their last step let the caller negate it. */
+struct step *match_interface(struct rule *rule, enum side side, const char *name);
+struct step *match_prefix(struct rule *rule, enum side side, const struct prefix *prefix);
+struct step *match_ports(struct rule *rule, enum side side, const struct port_range *ports);
+struct step *match_protocol(struct rule *rule, uint8_t protocol);
+struct step *match_set(struct rule *rule, enum field field, const struct set *set);
+void match_family(struct rule *rule, int family);
+void match_icmp(struct rule *rule, int family, uint8_t type);
+void match_any_bit(struct rule *rule, enum field field, uint32_t bits);
+void match_no_route_back(struct rule *rule);
+
+void then_count(struct rule *rule, struct ruleset *ruleset, const struct counter *counter);
+void then_count_by(struct rule *rule, const struct set *set);
+void then_dispatch(struct rule *rule, const struct set *map);
+void then_verdict(struct rule *rule, struct verdict verdict);
+void then_accept(struct rule *rule);
+void then_drop(struct rule *rule);
+void then_reject(struct rule *rule);
+void then_masquerade(struct rule *rule);
+void then_goto(struct rule *rule, const struct chain *chain);
+void then_jump(struct rule *rule, const struct chain *chain);
+
+#endif

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_RULESET_H
+#define GWNAT_RULESET_RULESET_H
+
+#include "base/dict.h"
+
+/* The contents of gwnat's nftables table, as plain data. */
+
+#define KEY_SIZE 16
+
+/* What a step reads. Values are laid out as nftables' registers hold them. */
+enum field {
+	FIELD_IIFNAME,
+	FIELD_OIFNAME,
+	FIELD_IIFTYPE,
+	FIELD_NFPROTO,
+	FIELD_L4PROTO,
+	FIELD_ETHER_SADDR,
+	FIELD_IP_SADDR,
+	FIELD_IP_DADDR,
+	FIELD_IP6_SADDR,
+	FIELD_IP6_DADDR,
+	FIELD_SPORT,
+	FIELD_DPORT,
+	FIELD_ICMP_TYPE,
+	FIELD_CT_STATE,
+	FIELD_CT_STATUS,
+	FIELD_ROUTE_BACK, /* 0 unless the route to the source leaves by the incoming interface */
+	FIELD_COUNT
+};
+
+extern const uint8_t field_sizes[FIELD_COUNT];
+
+enum verdict_code {
+	VERDICT_NONE,
+	VERDICT_ACCEPT,
+	VERDICT_DROP,
+	VERDICT_RETURN,
+	VERDICT_JUMP,
+	VERDICT_GOTO,
+};
+
+struct verdict {
+	enum verdict_code code;
+	const struct chain *chain;
+};
+
+/* A closed range of keys. Bytes past the key's size are zero. */
+struct element {
+	uint8_t first[KEY_SIZE], last[KEY_SIZE];
+	struct verdict verdict; /* in a map */
+};
+
+enum set_flag {
+	SET_INTERVALS = BIT(0),
+	SET_VERDICTS = BIT(1),
+	SET_COUNTERS = BIT(2), /* the kernel adds the elements, each with a counter */
+};
+
+/* A name always stands for the same key and flags, so a commit need only compare elements. */
+struct set {
+	char *name;
+	enum field key;
+	unsigned int flags;
+	struct element *elements; /* sorted and disjoint after set_normalise() */
+	size_t count;
+};
+
+enum step_kind {
+	STEP_EQUAL, /* the first .length bytes of .field are .value */
+	STEP_MASKED, /* .field & .mask is .value */
+	STEP_RANGE, /* .field is from .value to .last */
+	STEP_IN_SET,
+	STEP_DISPATCH, /* take the verdict that .set has for .field, if any */
+	STEP_COUNT, /* in the counter .name */
+	STEP_COUNT_BY, /* in the element of .set for .field */
+	STEP_MASQUERADE,
+	STEP_REJECT,
+	STEP_VERDICT,
+};
+
+struct step {
+	enum step_kind kind;
+	enum field field;
+	bool negated;
+	uint8_t length;
+	uint8_t value[KEY_SIZE];
+	union {
+		uint8_t mask[KEY_SIZE];
+		uint8_t last[KEY_SIZE];
+		const struct set *set;
+		const char *name;
+		struct verdict verdict;
+	};
+};
+
+struct rule {
+	struct step *steps;
+	size_t count;
+	int order;
+	uint8_t family; /* the one that its matches have narrowed it to, or 0 */
+	bool impossible; /* it matches on two families, and is left out */
+};
+
+/* Where the kernel calls a base chain. */
+struct attachment {
+	const char *type;
+	unsigned int hook;
+	int priority;
+};
+
+struct chain {
+	char *name;
+	struct attachment base; /* .type is NULL for a regular chain */
+	struct rule **rules; /* sorted by order, then by age */
+	size_t count;
+};
+
+struct counter {
+	const char *name;
+	const char *help;
+};
+
+struct ruleset {
+	struct dict chains, sets, counters; /* by name */
+};
+
+void ruleset_free(struct ruleset *ruleset);
+
+/* Names join their parts with '/', which no object's name contains. Each must be new. */
+struct chain *chain_new(struct ruleset *ruleset, const char *format, ...) PRINTF(2, 3);
+struct set *set_new(struct ruleset *ruleset, enum field key, unsigned int flags, const char *format,
+		    ...) PRINTF(4, 5);
+/* Deletes a chain that has no rules and returns NULL; otherwise returns the chain. */
+struct chain *chain_prune(struct ruleset *ruleset, struct chain *chain);
+
+struct rule *rule_add(struct chain *chain);
+struct rule *rule_add_ordered(struct chain *chain, int order);
+
+void set_add(struct set *set, const struct element *element);
+/* Sorts the elements, and joins those that touch and share a verdict. */
+void set_normalise(struct set *set);
+const struct element *set_lookup(const struct set *set, const uint8_t key[KEY_SIZE]);
+
+/* Big-endian arithmetic. Both return false on wrapping round. */
+bool key_increment(uint8_t *key, size_t size);
+bool key_decrement(uint8_t *key, size_t size);
+
+bool verdict_equal(struct verdict a, struct verdict b);
+
+#endif
