@@ -55,8 +55,12 @@ static void grow(struct dict *dict)
 	for (uint32_t i = 0; i < dict->used; i++)
 		if (dict->entries[i].key)
 			append(&grown, dict->entries[i]);
-	dict_clear(dict);
-	*dict = grown;
+	free(dict->entries);
+	free(dict->slots);
+	dict->entries = grown.entries;
+	dict->slots = grown.slots;
+	dict->slot_count = grown.slot_count;
+	dict->used = grown.used;
 }
 
 void dict_add(struct dict *dict, const char *key, void *value)
