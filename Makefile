@@ -10,7 +10,7 @@ VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 PYTHON ?= /usr/bin/python3
 SUBMAKE = --no-print-directory -s -j$(shell nproc)
 
-.PHONY: all module vm-modules install install-module demo test bench lint clean help
+.PHONY: all module vm-modules install install-module demo test test-mutants bench lint clean help
 .DELETE_ON_ERROR:
 
 all: programs ## the programs, and the module if KDIR has kernel headers
@@ -63,6 +63,11 @@ test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAM
 	@$(MAKE) $(SUBMAKE) $(foreach suite,$(SUITE),$(needs_$(suite)))
 	@scripts/with-tools $(PYTHON) tests/run.py --build $(BUILD) --match '$(T)' \
 		--kernels $(vm_kernels) --suites $(SUITE)
+
+test-mutants: ## remove each guard of the module in turn, and see a test fail; names in ARGS
+	@scripts/install-deps build test vm
+	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
+	@$(PYTHON) tests/mutants.py $(BUILD) $(ARGS)
 
 bench: ## instructions per packet, beside routing, nftables and the flowtable; options in ARGS
 	@scripts/install-deps build vm
