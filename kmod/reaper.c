@@ -32,7 +32,8 @@ static bool lease_needs_work(const struct gwnat_gateway *gw, const struct gwnat_
 
 static bool lease_idle(const struct gwnat_lease *lease)
 {
-	return !gwnat_lease_held(lease) && gwnat_now() - READ_ONCE(lease->deadline) >= IDLE_LIMIT;
+	return !gwnat_lease_held(lease) &&
+	       (s32)(gwnat_now() - READ_ONCE(lease->deadline)) >= IDLE_LIMIT;
 }
 
 static void tend(struct gwnat_gateway *gw, struct gwnat_conn *conn)

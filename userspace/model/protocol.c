@@ -68,6 +68,10 @@ bool parse_ports(const char *input, struct parsed *out)
 	if (!rest)
 		return parse_refuse(out, "name the protocol too, as in 22/tcp or 6817-6819/udp");
 	protocol = protocol_named(rest);
+	if (protocol_named(range))
+		return parse_refuse(out, "the port comes first, as in 22/tcp");
+	if (strchr(range, ':'))
+		return parse_refuse(out, "a range has a hyphen, as in 6817-6819/tcp");
 	if (!protocol || !protocol->has_ports)
 		return parse_refuse(out, "a port's protocol is tcp, udp, sctp or dccp");
 
