@@ -60,8 +60,8 @@ static int commit(struct request *request, struct model **running, struct model 
 
 	if (*saved && stage(request, *saved, staged, &hash))
 		return -1;
-	if (*running)
-		warn_about_change(request, daemon->running, *running);
+	if (*running && warn_about_change(request, daemon->running, *running))
+		return -1;
 	if (json_flag(request->json, "check"))
 		return 0;
 	if (*running && kernel_apply(daemon, *running, &request->error))

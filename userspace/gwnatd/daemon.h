@@ -12,6 +12,7 @@
 struct daemon {
 	sd_event *loop;
 	const char *config_path;
+	char *run_folder; /* the socket's; it does not outlive a boot */
 	uint64_t config_hash; /* of the file's text when it was last read or written */
 	struct model *stock, *running, *saved;
 
@@ -20,6 +21,7 @@ struct daemon {
 	struct ruleset *installed;
 	bool table_damaged; /* another program touched it, so it may differ from .installed */
 	sd_event_source *repair;
+	struct host *host;
 
 	struct module module;
 	struct netlink module_watch;
@@ -34,6 +36,8 @@ void kernel_close(struct daemon *daemon);
 int kernel_apply(struct daemon *daemon, const struct model *model, struct error *error);
 /* Commits the running model again, for a change of .options or a damaged table. */
 void kernel_refresh(struct daemon *daemon);
+/* Takes all of gwnat out of the kernel. It needs no kernel_open(). */
+int kernel_cleanup(struct daemon *daemon, struct error *error);
 
 /* forwarding.c: what follows once the rules for @after are in place. @before may be NULL. */
 void forwarding_start(struct daemon *daemon, const struct model *before, const struct model *after);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <getopt.h>
+#include <libgen.h>
 #include <malloc.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -67,6 +68,7 @@ static int serve(const char *config_path, const char *socket_path)
 	int result;
 
 	umask(022);
+	daemon.run_folder = xstrdup(dirname(strdupa(socket_path)));
 	if (open_loop(&daemon, &error) || server_claim(&server, socket_path, &error) ||
 	    start(&daemon, &error) || server_listen(&server, &error)) {
 		log_error("%s", error.message);
@@ -84,6 +86,7 @@ static int serve(const char *config_path, const char *socket_path)
 	model_free(daemon.running);
 	model_free(daemon.saved);
 	model_free(daemon.stock);
+	free(daemon.run_folder);
 	return result < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -45,9 +45,9 @@ int handle_reload(struct request *request);
 /* Reads the file. Returns NULL on error. */
 struct model *configuration_load(const struct daemon *daemon, uint64_t *hash, struct error *error);
 
-/* warnings.c: advice about a change that is allowed, but may not do what was meant. */
-void warn_about_change(struct request *request, const struct model *before,
-		       const struct model *after);
+/* warnings.c: advice about a change that may not do what was meant. -1 refuses the change. */
+int warn_about_change(struct request *request, const struct model *before,
+		      const struct model *after);
 
 /* change.c */
 typedef int edit_fn(struct request *request, struct model *model, const void *argument);
