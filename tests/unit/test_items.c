@@ -19,7 +19,7 @@ static const struct example {
 	{ ITEM_TARGET, "ACCEPT", "accept" },
 	{ ITEM_PRIORITY, "-32768", "-32768" },
 	{ ITEM_FASTPATH, "No", "off" },
-	{ ITEM_ICMPV6_ALLOW, "Redirect", "redirect" },
+	{ ITEM_ICMP_BLOCK, "Redirect", "redirect" },
 	{ ITEM_DESCRIPTION, "caf\xc3\xa9, #1", "caf\xc3\xa9, #1" },
 }, bad[] = {
 	{ ITEM_SOURCE, "10.141.0.0/33", "zone z: source 10.141.0.0/33: a prefix length is at most 32" },

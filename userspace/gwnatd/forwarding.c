@@ -85,6 +85,6 @@ void forwarding_start(struct daemon *daemon, const struct model *before, const s
 {
 	if (!before || model_may_masquerade_more(before, after))
 		delete_untranslated(daemon);
-	if (model_forwards(after) && !forwarding_is_on())
+	if (model_forwards(after, AF_INET) && !forwarding_is_on())
 		switch_on();
 }

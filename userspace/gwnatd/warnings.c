@@ -22,9 +22,10 @@ static void (*const checks[])(struct request *request, const struct model *befor
 	warn_of_masquerading_default,
 };
 
-void warn_about_change(struct request *request, const struct model *before,
+int warn_about_change(struct request *request, const struct model *before,
 		       const struct model *after)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
 		checks[i](request, before, after);
+	return 0;
 }

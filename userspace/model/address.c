@@ -60,11 +60,31 @@ bool parse_prefix(const char *input, struct parsed *out)
 	prefix->length = length;
 	for (unsigned long bit = length; bit < bits; bit++)
 		prefix->address[bit / 8] &= ~(0x80 >> (bit % 8));
+	prefix_text(prefix, out->text);
+	return true;
+}
 
-	inet_ntop(prefix->family, prefix->address, address, sizeof(address));
-	if (length == bits)
-		return parsed_as(out, "%s", address);
-	return parsed_as(out, "%s/%lu", address, length);
+bool parse_address(const char *input, struct parsed *out)
+{
+	return (!strchr(input, '/') && parse_prefix(input, out)) ||
+	       parse_refuse(out, "not an address such as 10.141.0.1");
+}
+
+const char *prefix_text(const struct prefix *prefix, char text[ADDRESS_TEXT_MAX])
+{
+	inet_ntop(prefix->family, prefix->address, text, ADDRESS_TEXT_MAX);
+	if (prefix->length < (prefix->family == AF_INET ? 32 : 128))
+		sprintf(strchr(text, '\0'), "/%u", prefix->length);
+	return text;
+}
+
+bool prefix_contains(const struct prefix *outer, const struct prefix *inner)
+{
+	size_t bytes = outer->length / 8, bits = outer->length % 8;
+
+	return outer->family == inner->family && outer->length <= inner->length &&
+	       !memcmp(outer->address, inner->address, bytes) &&
+	       (!bits || !((outer->address[bytes] ^ inner->address[bytes]) >> (8 - bits)));
 }
 
 static bool looks_like_mac(const char *text)
@@ -85,13 +105,18 @@ const char *source_set_name(const char *text)
 bool parse_source(const char *input, struct parsed *out)
 {
 	const char *set = source_set_name(input);
-	uint8_t *mac = out->value.prefix.address;
 
 	if (set)
 		return parse_name(set, out) && parsed_as(out, SET_MARKER "%s", set);
-	if (!looks_like_mac(input))
-		return parse_prefix(input, out);
+	return looks_like_mac(input) ? parse_mac(input, out) : parse_prefix(input, out);
+}
 
+bool parse_mac(const char *input, struct parsed *out)
+{
+	uint8_t *mac = out->value.prefix.address;
+
+	if (!looks_like_mac(input))
+		return parse_refuse(out, "not a MAC address such as 02:00:5e:10:00:01");
 	out->value.prefix.family = AF_PACKET;
 	out->value.prefix.length = 48;
 	for (size_t i = 0; i < 6; i++)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/edit.h"
 
+#include "model/route.h"
+
 static void remove_item(struct model *model, const struct object *object, const struct item *item)
 {
 	if (dict_get(&object->items, item->key) && object_has(object, item))
@@ -24,14 +26,40 @@ void model_add_items(struct model *model, const struct object *wanted)
 				remove_item(model, zone, item);
 }
 
+/* As with "ip route del", a route need not be spelt out in full. */
+static void remove_routes(struct model *model, const struct route *pattern)
+{
+	struct object *routes = object_hold(model_find(model, OBJECT_ROUTES, ""));
+	const struct item *item;
+
+	object_for_each(item, routes, ITEM_ROUTE)
+		if (route_matches(item->value.detail, pattern))
+			remove_item(model, routes, item);
+	object_release(routes);
+}
+
 void model_remove_items(struct model *model, const struct object *wanted)
 {
 	const struct item *item;
 
 	if (!model_find(model, wanted->kind, wanted->name))
 		return;
-	dict_for_each(item, &wanted->items)
-		remove_item(model, model_find(model, wanted->kind, wanted->name), item);
+	dict_for_each(item, &wanted->items) {
+		if (item->id == ITEM_ROUTE)
+			remove_routes(model, item->value.detail);
+		else
+			remove_item(model, model_find(model, wanted->kind, wanted->name), item);
+	}
+}
+
+static bool refers_to(const struct item *item, const struct object *object)
+{
+	struct reference references[REFERENCES_MAX];
+
+	for (size_t i = item_references(item, references); i--;)
+		if (references[i].kind == object->kind && streq(references[i].name, object->name))
+			return true;
+	return false;
 }
 
 static int check_unused(const struct model *model, const struct object *wanted, struct error *error)
@@ -40,16 +68,12 @@ static int check_unused(const struct model *model, const struct object *wanted, 
 		const struct object *user = model->objects[i];
 		const struct item *item;
 
-		dict_for_each(item, &user->items) {
-			enum object_kind kind;
-			const char *name = item_reference(item, &kind);
-
-			if (name && kind == wanted->kind && streq(name, wanted->name))
+		dict_for_each(item, &user->items)
+			if (refers_to(item, wanted))
 				return fail_with(error, ERROR_CONFLICT,
 						 "%s is in use: %s has %s %s; change that first",
 						 wanted->title, user->title, item_kind(item)->name,
 						 item->text);
-		}
 	}
 	return 0;
 }

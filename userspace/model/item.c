@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/item.h"
 
+#include "model/rich.h"
+
 #define BLANKS " \t\r\n"
 
 int item_id_named(enum object_kind kind, const char *name)
@@ -78,19 +80,31 @@ void item_release(struct item *item)
 {
 	if (!item || --item->references)
 		return;
-	if (item_kind(item)->release)
-		item_kind(item)->release(&item->value);
+	if (item_kind(item)->has_detail)
+		free(item->value.detail);
 	free(item);
 }
 
-const char *item_reference(const struct item *item, enum object_kind *kind)
+size_t item_references(const struct item *item, struct reference references[REFERENCES_MAX])
 {
-	if (item->id == ITEM_SOURCE) {
-		*kind = OBJECT_SET;
-		return source_set_name(item->text);
+	size_t count = 0;
+
+	if (item->id == ITEM_RULE) {
+		const struct rich_rule *rule = item->value.detail;
+
+		if (rule->source.set[0])
+			references[count++] = (struct reference){ OBJECT_SET, rule->source.set };
+		if (rule->destination.set[0])
+			references[count++] =
+				(struct reference){ OBJECT_SET, rule->destination.set };
+		if (rule->element == RICH_SERVICE)
+			references[count++] = (struct reference){ OBJECT_SERVICE, rule->service };
+	} else if (item->id == ITEM_SOURCE && !item->value.prefix.family) {
+		references[count++] = (struct reference){ OBJECT_SET, source_set_name(item->text) };
+	} else if (item_kind(item)->refers_to) {
+		references[count++] = (struct reference){ item_kind(item)->refers_to, item->text };
 	}
-	*kind = item_kind(item)->refers_to;
-	return *kind ? item->text : NULL;
+	return count;
 }
 
 char *item_next_value(enum item_id id, char **list)

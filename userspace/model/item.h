@@ -11,6 +11,7 @@ enum object_kind {
 	OBJECT_POLICY,
 	OBJECT_SERVICE,
 	OBJECT_SET,
+	OBJECT_ROUTES,
 	OBJECT_KIND_COUNT
 };
 
@@ -29,16 +30,26 @@ enum item_id {
 	ITEM_SOURCE_PORT,
 	ITEM_PROTOCOL,
 	ITEM_DESTINATION,
-	ITEM_ICMPV6_ALLOW,
+	ITEM_HELPER,
+	ITEM_ICMP_BLOCK,
+	ITEM_ICMP_BLOCK_INVERSION,
 	ITEM_MASQUERADE,
+	ITEM_SNAT,
+	ITEM_FORWARD_PORT,
 	ITEM_FORWARD,
 	ITEM_FORWARD_TO,
+	ITEM_RULE,
+	ITEM_NO_FASTPATH,
 	ITEM_FAMILY,
 	ITEM_ENTRY,
+	ITEM_ROUTE,
 	ITEM_DEFAULT_ZONE,
 	ITEM_FASTPATH,
 	ITEM_FASTPATH_DIRECT,
+	ITEM_NO_FASTPATH_MARK,
 	ITEM_CHECK_UPLINK_SOURCES,
+	ITEM_FORWARD_IPV6,
+	ITEM_LOG_DENIED,
 	ITEM_ID_COUNT
 };
 
@@ -54,12 +65,12 @@ struct item_kind {
 	const char *argument; /* for help */
 	const char *help;
 	bool (*parse)(const char *input, struct parsed *out);
-	void (*release)(union value *value); /* if the value owns memory */
 	const char *fallback; /* what an absent single item means */
 	unsigned int objects; /* bits of enum object_kind */
 	enum item_arity arity;
 	enum object_kind refers_to; /* the text names such an object; 0 if it names none */
 	bool verbatim; /* spaces, commas and '#' belong to the value */
+	bool has_detail; /* the value is memory of its own */
 	bool exclusive; /* a value belongs to at most one object */
 };
 
@@ -99,8 +110,15 @@ struct item *item_parse(enum item_id id, const char *input, const char *owner, u
 struct item *item_hold(struct item *item);
 void item_release(struct item *item);
 
-/* The name and kind of the object that an item refers to, or NULL. */
-const char *item_reference(const struct item *item, enum object_kind *kind);
+struct reference {
+	enum object_kind kind;
+	const char *name;
+};
+
+#define REFERENCES_MAX 3
+
+/* Lists the objects that an item refers to, and returns their number. */
+size_t item_references(const struct item *item, struct reference references[REFERENCES_MAX]);
 
 /* Cuts the next value out of a list, as strsep() does. Returns NULL at its end. */
 char *item_next_value(enum item_id id, char **list);

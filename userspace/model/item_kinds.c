@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every kind of item. A new one is a row here and a compile step in ruleset/. */
+#include "model/helper.h"
 #include "model/item.h"
+#include "model/rich.h"
+#include "model/route.h"
 
 #define SETTINGS BIT(OBJECT_SETTINGS)
 #define ZONE BIT(OBJECT_ZONE)
 #define POLICY BIT(OBJECT_POLICY)
 #define SERVICE BIT(OBJECT_SERVICE)
 #define SET BIT(OBJECT_SET)
+#define ROUTES BIT(OBJECT_ROUTES)
 
 const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 	[ITEM_DESCRIPTION] = {
@@ -112,18 +116,47 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.objects = SERVICE,
 		.parse = parse_prefix,
 	},
-	[ITEM_ICMPV6_ALLOW] = {
-		.name = "icmpv6-allow",
+	[ITEM_HELPER] = {
+		.name = "helper",
+		.argument = "HELPER",
+		.help = "let in the related connections, as ftp needs",
+		.objects = SERVICE,
+		.parse = parse_helper,
+	},
+	[ITEM_ICMP_BLOCK] = {
+		.name = "icmp-block",
 		.argument = "TYPE",
-		.help = "allow one type of ICMPv6 message",
+		.help = "reject one type of ICMP message",
 		.objects = ZONE | POLICY,
-		.parse = parse_icmpv6_type,
+		.parse = parse_icmp_type,
+	},
+	[ITEM_ICMP_BLOCK_INVERSION] = {
+		.name = "icmp-block-inversion",
+		.help = "allow the listed ICMP types, and reject the rest",
+		.objects = ZONE,
+		.arity = ARITY_FLAG,
 	},
 	[ITEM_MASQUERADE] = {
 		.name = "masquerade",
 		.help = "give outgoing IPv4 the interface's address",
 		.objects = ZONE | POLICY,
 		.arity = ARITY_FLAG,
+	},
+	[ITEM_SNAT] = {
+		.name = "snat",
+		.argument = "[PREFIX=]ADDRESS[-ADDRESS]",
+		.help = "give what is forwarded here this source",
+		.objects = ZONE,
+		.parse = parse_snat,
+		.has_detail = true,
+	},
+	[ITEM_FORWARD_PORT] = {
+		.name = "forward-port",
+		.argument = "[ADDRESS:]PORT/PROTO:[ADDRESS]:[PORT]",
+		.help = "send ports elsewhere",
+		.objects = ZONE | POLICY,
+		.parse = parse_port_forward,
+		.has_detail = true,
 	},
 	[ITEM_FORWARD] = {
 		.name = "forward",
@@ -139,6 +172,21 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.parse = parse_name,
 		.refers_to = OBJECT_ZONE,
 	},
+	[ITEM_RULE] = {
+		.name = "rule",
+		.argument = "'RICH RULE'",
+		.help = "a rule in firewalld's rich language",
+		.objects = ZONE | POLICY,
+		.parse = parse_rich_rule,
+		.verbatim = true,
+		.has_detail = true,
+	},
+	[ITEM_NO_FASTPATH] = {
+		.name = "no-fastpath",
+		.help = "show other programs' rules every packet",
+		.objects = ZONE,
+		.arity = ARITY_FLAG,
+	},
 	[ITEM_FAMILY] = {
 		.name = "family",
 		.argument = "ipv4|ipv6",
@@ -153,6 +201,15 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "an address or a prefix",
 		.objects = SET,
 		.parse = parse_prefix,
+	},
+	[ITEM_ROUTE] = {
+		.name = "route",
+		.argument = "PREFIX via ADDRESS ...",
+		.help = "a route, in the words of ip route",
+		.objects = ROUTES,
+		.parse = parse_route,
+		.verbatim = true,
+		.has_detail = true,
 	},
 	[ITEM_DEFAULT_ZONE] = {
 		.name = "default-zone",
@@ -182,6 +239,15 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.parse = parse_switch,
 		.fallback = "on",
 	},
+	[ITEM_NO_FASTPATH_MARK] = {
+		.name = "no-fastpath-mark",
+		.argument = "MASK",
+		.help = "these conntrack mark bits keep a connection slow",
+		.objects = SETTINGS,
+		.arity = ARITY_SINGLE,
+		.parse = parse_mark_mask,
+		.fallback = "0x10000000",
+	},
 	[ITEM_CHECK_UPLINK_SOURCES] = {
 		.name = "check-uplink-sources",
 		.argument = "on|off",
@@ -190,5 +256,23 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.arity = ARITY_SINGLE,
 		.parse = parse_switch,
 		.fallback = "on",
+	},
+	[ITEM_FORWARD_IPV6] = {
+		.name = "forward-ipv6",
+		.argument = "on|off",
+		.help = "switch the kernel's IPv6 forwarding on",
+		.objects = SETTINGS,
+		.arity = ARITY_SINGLE,
+		.parse = parse_switch,
+		.fallback = "off",
+	},
+	[ITEM_LOG_DENIED] = {
+		.name = "log-denied",
+		.argument = "KIND",
+		.help = "off, all, unicast, broadcast or multicast",
+		.objects = SETTINGS,
+		.arity = ARITY_SINGLE,
+		.parse = parse_log_denied,
+		.fallback = "off",
 	},
 };

@@ -9,6 +9,7 @@ const struct object_class object_classes[OBJECT_KIND_COUNT] = {
 	[OBJECT_POLICY] = { "policy", "policies", parse_name, true },
 	[OBJECT_SERVICE] = { "service", "services", parse_name, false },
 	[OBJECT_SET] = { "set", "sets", parse_name, false },
+	[OBJECT_ROUTES] = { "routes", "routes", NULL, false },
 };
 
 int object_kind_named(const char *name)
@@ -49,6 +50,7 @@ struct object *object_copy(const struct object *object)
 	struct item *item;
 
 	dict_copy(&copy->items, &object->items);
+	memcpy(copy->counts, object->counts, sizeof(copy->counts));
 	dict_for_each(item, &copy->items)
 		item_hold(item);
 	return copy;
@@ -80,6 +82,7 @@ void object_add(struct object *object, struct item *item)
 	item_hold(item);
 	if (!entry) {
 		dict_add(&object->items, item->key, item);
+		object->counts[item->id]++;
 		return;
 	}
 	item_release(entry->value);
@@ -94,6 +97,7 @@ void object_remove(struct object *object, const struct item *item)
 	if (!old || !streq(old->text, item->text))
 		return;
 	dict_remove(&object->items, entry);
+	object->counts[old->id]--;
 	item_release(old);
 }
 
@@ -142,15 +146,6 @@ bool object_has(const struct object *object, const struct item *item)
 	const char *text = own ? own->text : item_kind(item)->fallback;
 
 	return text && streq(text, item->text);
-}
-
-bool object_has_any(const struct object *object, enum item_id id)
-{
-	const struct item *item;
-
-	object_for_each(item, object, id)
-		return true;
-	return false;
 }
 
 bool object_contains(const struct object *whole, const struct object *part)

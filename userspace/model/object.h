@@ -23,6 +23,7 @@ struct object {
 	const char *name;
 	char *title; /* "zone internal" */
 	struct dict items; /* struct item, by key */
+	uint32_t counts[ITEM_ID_COUNT]; /* so that a search for an absent kind costs nothing */
 };
 
 /* Returns an enum object_kind, or -1. */
@@ -48,7 +49,6 @@ int object_add_list(struct object *object, enum item_id id, const char *list, un
 const struct item *object_find(const struct object *object, enum item_id id, const char *text);
 /* Counts a single item's fallback as present. */
 bool object_has(const struct object *object, const struct item *item);
-bool object_has_any(const struct object *object, enum item_id id);
 bool object_contains(const struct object *whole, const struct object *part);
 bool object_equal(const struct object *a, const struct object *b);
 
@@ -56,13 +56,20 @@ bool object_equal(const struct object *a, const struct object *b);
 const char *object_text(const struct object *object, enum item_id id);
 int object_number(const struct object *object, enum item_id id);
 
-static inline bool object_flag(const struct object *object, enum item_id id)
+static inline bool object_has_any(const struct object *object, enum item_id id)
 {
-	return object_find(object, id, "");
+	return object->counts[id];
 }
 
-#define object_for_each(item, object, wanted) \
-	dict_for_each(item, &(object)->items) \
-		if ((item)->id == (wanted))
+static inline bool object_flag(const struct object *object, enum item_id id)
+{
+	return object_has_any(object, id);
+}
+
+#define object_for_each(item, object, wanted)                                             \
+	for (uint32_t item##_at = 0, item##_left = (object)->counts[wanted]; item##_left; \
+	     item##_at++)                                                                 \
+		if (((item) = (object)->items.entries[item##_at].value) &&                \
+		    (item)->id == (wanted) && item##_left--)
 
 #endif

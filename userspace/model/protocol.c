@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Parsers of protocols, ports and ICMP types. The names are built in, because a lookup
+ * Parsers of protocols and ports. The names are built in, because a lookup
  * through NSS could wait for a network that the firewall has yet to let up.
  */
 #include "model/value.h"
@@ -20,25 +20,19 @@ static const struct protocol {
 	{ "l2tp", 115, false },	    { "sctp", 132, true },   { "udplite", 136, false },
 };
 
-static const struct icmp_type icmp_types[] = {
-	{ "destination-unreachable", 3, 1 },
-	{ "echo-reply", 0, 129 },
-	{ "echo-request", 8, 128 },
-	{ "neighbour-advertisement", -1, 136 },
-	{ "neighbour-solicitation", -1, 135 },
-	{ "packet-too-big", -1, 2 },
-	{ "parameter-problem", 12, 4 },
-	{ "redirect", 5, 137 },
-	{ "router-advertisement", 9, 134 },
-	{ "router-solicitation", 10, 133 },
-	{ "time-exceeded", 11, 3 },
-};
-
 static const struct protocol *protocol_named(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(protocols); i++)
 		if (!strcasecmp(name, protocols[i].name))
 			return &protocols[i];
+	return NULL;
+}
+
+const char *protocol_name(uint8_t number)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(protocols); i++)
+		if (protocols[i].number == number)
+			return protocols[i].name;
 	return NULL;
 }
 
@@ -51,23 +45,18 @@ bool parse_protocol(const char *input, struct parsed *out)
 		return parse_refuse(out,
 				    "a protocol is a name such as vrrp, or a number up to 255");
 	out->value.number = (int)number;
-	for (size_t i = 0; i < ARRAY_SIZE(protocols); i++)
-		if (protocols[i].number == number)
-			return parsed_as(out, "%s", protocols[i].name);
+	if (protocol_name(number))
+		return parsed_as(out, "%s", protocol_name(number));
 	return parsed_as(out, "%lu", number);
 }
 
-bool parse_ports(const char *input, struct parsed *out)
+bool read_ports(const char *range, const char *protocol_text, struct port_range *ports,
+		struct parsed *out)
 {
-	char copy[VALUE_TEXT_MAX], *rest = copy, *range, *first_text;
-	const struct protocol *protocol;
+	const struct protocol *protocol = protocol_named(protocol_text);
+	char copy[VALUE_TEXT_MAX], *last_text = copy, *first_text;
 	unsigned long first, last;
 
-	snprintf(copy, sizeof(copy), "%s", input);
-	range = strsep(&rest, "/");
-	if (!rest)
-		return parse_refuse(out, "name the protocol too, as in 22/tcp or 6817-6819/udp");
-	protocol = protocol_named(rest);
 	if (protocol_named(range))
 		return parse_refuse(out, "the port comes first, as in 22/tcp");
 	if (strchr(range, ':'))
@@ -75,27 +64,36 @@ bool parse_ports(const char *input, struct parsed *out)
 	if (!protocol || !protocol->has_ports)
 		return parse_refuse(out, "a port's protocol is tcp, udp, sctp or dccp");
 
-	first_text = strsep(&range, "-");
+	snprintf(copy, sizeof(copy), "%s", range);
+	first_text = strsep(&last_text, "-");
 	if (!read_number(first_text, UINT16_MAX, &first) ||
-	    !read_number(range ? range : first_text, UINT16_MAX, &last) || !last)
+	    !read_number(last_text ? last_text : first_text, UINT16_MAX, &last) || !last)
 		return parse_refuse(out, "a port is a number from 1 to 65535");
 	if (first > last)
 		return parse_refuse(out, "a range starts with its lower port, as in %lu-%lu/%s",
 				    last, first, protocol->name);
-
-	out->value.ports = (struct port_range){ protocol->number, first, last };
-	if (first == last)
-		return parsed_as(out, "%lu/%s", first, protocol->name);
-	return parsed_as(out, "%lu-%lu/%s", first, last, protocol->name);
+	*ports = (struct port_range){ protocol->number, first, last };
+	return true;
 }
 
-bool parse_icmpv6_type(const char *input, struct parsed *out)
+const char *ports_text(const struct port_range *ports, char text[PORTS_TEXT_MAX])
 {
-	for (size_t i = 0; i < ARRAY_SIZE(icmp_types); i++) {
-		if (icmp_types[i].ipv6 >= 0 && !strcasecmp(input, icmp_types[i].name)) {
-			out->value.icmp = &icmp_types[i];
-			return parsed_as(out, "%s", icmp_types[i].name);
-		}
-	}
-	return parse_refuse(out, "not an ICMPv6 type such as echo-request");
+	if (ports->first == ports->last)
+		snprintf(text, PORTS_TEXT_MAX, "%u", ports->first);
+	else
+		snprintf(text, PORTS_TEXT_MAX, "%u-%u", ports->first, ports->last);
+	return text;
+}
+
+bool parse_ports(const char *input, struct parsed *out)
+{
+	char copy[VALUE_TEXT_MAX], *protocol = copy, *range, text[PORTS_TEXT_MAX];
+	struct port_range *ports = &out->value.ports;
+
+	snprintf(copy, sizeof(copy), "%s", input);
+	range = strsep(&protocol, "/");
+	if (!protocol)
+		return parse_refuse(out, "name the protocol too, as in 22/tcp or 6817-6819/udp");
+	return read_ports(range, protocol, ports, out) &&
+	       parsed_as(out, "%s/%s", ports_text(ports, text), protocol_name(ports->protocol));
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/route.h"
 #include "model/zone.h"
 
 #define INCLUDE_DEPTH_MAX 16
+#define ROUTES_MAX 4096
 
 struct validation {
 	const struct model *model;
@@ -13,14 +15,17 @@ struct validation {
 static void check_reference(struct validation *v, const struct object *object,
 			    const struct item *item)
 {
-	enum object_kind kind;
-	const char *name = item_reference(item, &kind);
+	struct reference references[REFERENCES_MAX];
+	size_t count = item_references(item, references);
 
-	if (!name ||
-	    (object->kind == OBJECT_POLICY && kind == OBJECT_ZONE && zone_name_is_symbolic(name)))
-		return;
-	if (!model_find(v->model, kind, name))
-		model_fail_missing(v->model, kind, name, object->title, item->line, v->error);
+	for (const struct reference *to = references; to < references + count; to++) {
+		if (object->kind == OBJECT_POLICY && to->kind == OBJECT_ZONE &&
+		    zone_name_is_symbolic(to->name))
+			continue;
+		if (!model_find(v->model, to->kind, to->name))
+			model_fail_missing(v->model, to->kind, to->name, object->title, item->line,
+					   v->error);
+	}
 }
 
 static void check_exclusive(struct validation *v, struct object *object, const struct item *item)
@@ -64,11 +69,33 @@ static void check_policy_end(struct validation *v, const struct object *policy, 
 			policy->title);
 }
 
+static void check_precedes_routing(struct validation *v, const struct object *policy,
+				   const struct item *item)
+{
+	const struct item *to;
+
+	if (object_find(policy, ITEM_FROM, ZONE_HOST)) {
+		if (!item_port_forward(item))
+			fail_at(v->error, item->line, ERROR_CONFLICT,
+				"%s: a mark is for arriving traffic; name a zone in place of HOST",
+				policy->title);
+		return;
+	}
+	object_for_each(to, policy, ITEM_TO) {
+		const struct object *zone = model_find(v->model, OBJECT_ZONE, to->text);
+
+		if (streq(to->text, ZONE_UPLINK) || (zone && object_has_any(zone, ITEM_INTERFACE)))
+			fail_at(v->error, item->line, ERROR_CONFLICT,
+				"%s: %s %.100s acts before the way out is known; use \"to ANY\" in place of %s",
+				policy->title, item_kind(item)->name, item->text, to->text);
+	}
+}
+
 static void check_policy(struct validation *v, struct object *policy)
 {
 	const struct item *from_host = object_find(policy, ITEM_FROM, ZONE_HOST);
 	const struct item *to_host = object_find(policy, ITEM_TO, ZONE_HOST);
-	const struct item *masquerade = object_find(policy, ITEM_MASQUERADE, "");
+	const struct item *item;
 
 	check_policy_end(v, policy, ITEM_FROM);
 	check_policy_end(v, policy, ITEM_TO);
@@ -76,10 +103,16 @@ static void check_policy(struct validation *v, struct object *policy)
 		fail_at(v->error, to_host->line, ERROR_CONFLICT,
 			"%s: HOST can be at only one end; loopback traffic always passes",
 			policy->title);
-	if (masquerade && (from_host || to_host))
-		fail_at(v->error, masquerade->line, ERROR_CONFLICT,
-			"%s: masquerade is for forwarded traffic; name zones in place of HOST",
-			policy->title);
+	dict_for_each(item, &policy->items) {
+		const struct rich_rule *rule = item->id == ITEM_RULE ? item->value.detail : NULL;
+
+		if (item_masquerades(item) && (from_host || to_host))
+			fail_at(v->error, item->line, ERROR_CONFLICT,
+				"%s: masquerade is for forwarded traffic; name zones in place of HOST",
+				policy->title);
+		if (item_port_forward(item) || (rule && rule->action == RICH_MARK))
+			check_precedes_routing(v, policy, item);
+	}
 }
 
 static int check_includes(struct validation *v, struct object *service, int depth)
@@ -121,9 +154,56 @@ static void check_set(struct validation *v, struct object *set)
 				family->text);
 }
 
+static void check_zone(struct validation *v, struct object *zone)
+{
+	const struct item *item, *earlier;
+
+	object_for_each(item, zone, ITEM_SNAT) {
+		const struct snat *snat = item->value.detail;
+
+		object_for_each(earlier, zone, ITEM_SNAT) {
+			const struct snat *other = earlier->value.detail;
+
+			if (other == snat)
+				break;
+			if (prefix_equal(&snat->source, &other->source) &&
+			    snat->first.family == other->first.family)
+				fail_at(v->error, item->line, ERROR_CONFLICT,
+					"%s: snat %s is for the same sources as snat %s; remove one",
+					zone->title, item->text, earlier->text);
+		}
+	}
+}
+
+static void check_routes(struct validation *v, struct object *routes)
+{
+	const struct item *item, *earlier;
+
+	if (routes->items.count > ROUTES_MAX) {
+		fail_with(v->error, ERROR_INVALID, "there are over %d routes; use a routing daemon",
+			  ROUTES_MAX);
+		return;
+	}
+	object_for_each(item, routes, ITEM_ROUTE) {
+		const struct route *route = item->value.detail;
+
+		if (!route->via.family && !route->device[0])
+			fail_at(v->error, item->line, ERROR_INVALID,
+				"route %s leads nowhere; add via ADDRESS or dev IF", item->text);
+		object_for_each(earlier, routes, ITEM_ROUTE) {
+			if (earlier == item)
+				break;
+			if (routes_collide(route, earlier->value.detail))
+				fail_at(v->error, item->line, ERROR_CONFLICT,
+					"route %s collides with route %s; delete that, or give one a metric",
+					item->text, earlier->text);
+		}
+	}
+}
+
 static void (*const checks[OBJECT_KIND_COUNT])(struct validation *v, struct object *object) = {
-	[OBJECT_POLICY] = check_policy,
-	[OBJECT_SERVICE] = check_service,
+	[OBJECT_ZONE] = check_zone,	[OBJECT_ROUTES] = check_routes,
+	[OBJECT_POLICY] = check_policy, [OBJECT_SERVICE] = check_service,
 	[OBJECT_SET] = check_set,
 };
 

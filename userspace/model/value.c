@@ -25,6 +25,30 @@ bool read_number(const char *text, unsigned long max, unsigned long *number)
 	return !*end && *number <= max;
 }
 
+bool read_bits(const char *text, uint32_t *bits)
+{
+	bool hex = !strncasecmp(text, "0x", 2);
+	unsigned long long number;
+	char *end;
+
+	if (!isdigit((unsigned char)*text))
+		return false;
+	number = strtoull(text, &end, hex ? 16 : 10);
+	*bits = number;
+	return !*end && number <= UINT32_MAX;
+}
+
+bool parse_word(const char *input, const char *const *words, size_t count, struct parsed *out)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!strcasecmp(input, words[i])) {
+			out->value.number = (int)i;
+			return parsed_as(out, "%s", words[i]);
+		}
+	}
+	return false;
+}
+
 bool parse_name(const char *input, struct parsed *out)
 {
 	if (!isalnum((unsigned char)*input) && *input != '_')
@@ -73,13 +97,33 @@ bool parse_target(const char *input, struct parsed *out)
 		[TARGET_DROP] = "drop",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (!strcasecmp(input, words[i])) {
-			out->value.number = (int)i;
-			return parsed_as(out, "%s", words[i]);
-		}
-	}
-	return parse_refuse(out, "a target is default, accept, reject or drop");
+	return parse_word(input, words, ARRAY_SIZE(words), out) ||
+	       parse_refuse(out, "a target is default, accept, reject or drop");
+}
+
+bool parse_log_denied(const char *input, struct parsed *out)
+{
+	static const char *const words[] = {
+		[DENIED_OFF] = "off",
+		[DENIED_ALL] = "all",
+		[DENIED_UNICAST] = "unicast",
+		[DENIED_BROADCAST] = "broadcast",
+		[DENIED_MULTICAST] = "multicast",
+	};
+
+	return parse_word(input, words, ARRAY_SIZE(words), out) ||
+	       parse_refuse(out, "say off, all, unicast, broadcast or multicast");
+}
+
+bool parse_mark_mask(const char *input, struct parsed *out)
+{
+	uint32_t bits;
+
+	if (!read_bits(input, &bits) || !bits)
+		return parse_refuse(out,
+				    "a mask has 32 bits, and at least one is set, as in 0x100");
+	out->value.number = (int)bits;
+	return parsed_as(out, "0x%x", bits);
 }
 
 bool parse_family(const char *input, struct parsed *out)

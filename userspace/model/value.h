@@ -8,6 +8,8 @@
 
 #define NAME_LENGTH_MAX 64
 #define VALUE_TEXT_MAX 1024
+#define ADDRESS_TEXT_MAX 52
+#define PORTS_TEXT_MAX 12
 
 struct prefix {
 	uint8_t family; /* AF_INET or AF_INET6; AF_PACKET for a MAC address */
@@ -20,11 +22,6 @@ struct port_range {
 	uint16_t first, last;
 };
 
-struct icmp_type {
-	const char *name;
-	int ipv4, ipv6; /* -1 where the family has no such message */
-};
-
 enum target {
 	TARGET_DEFAULT,
 	TARGET_ACCEPT,
@@ -32,12 +29,20 @@ enum target {
 	TARGET_DROP
 };
 
+enum log_denied {
+	DENIED_OFF,
+	DENIED_ALL,
+	DENIED_UNICAST,
+	DENIED_BROADCAST,
+	DENIED_MULTICAST
+};
+
 union value {
 	struct prefix prefix; /* of a source: family 0 means "set:NAME" */
 	int number;
 	struct port_range ports;
 	const struct icmp_type *icmp;
-	void *detail; /* anything larger; see item_kind.release */
+	void *detail; /* anything larger, allocated; see item_kind.has_detail */
 };
 
 /* What a parser fills in. It starts zeroed. */
@@ -53,6 +58,27 @@ bool parse_result(struct parsed *out, bool valid, const char *format, ...) PRINT
 
 /* Digits only: no sign, space or base prefix. */
 bool read_number(const char *text, unsigned long max, unsigned long *number);
+
+/* 32 bits, in decimal or after 0x. */
+bool read_bits(const char *text, uint32_t *bits);
+/* On failure, @out has the cause. */
+bool read_ports(const char *range, const char *protocol_text, struct port_range *ports,
+		struct parsed *out);
+/* The value is the word's place in the list. Leaves the refusal to the caller. */
+bool parse_word(const char *input, const char *const *words, size_t count, struct parsed *out);
+
+/* These return @text. */
+const char *prefix_text(const struct prefix *prefix, char text[ADDRESS_TEXT_MAX]);
+const char *ports_text(const struct port_range *ports, char text[PORTS_TEXT_MAX]);
+/* NULL if it has only a number. */
+const char *protocol_name(uint8_t number);
+
+bool prefix_contains(const struct prefix *outer, const struct prefix *inner);
+
+static inline bool prefix_equal(const struct prefix *a, const struct prefix *b)
+{
+	return !memcmp(a, b, sizeof(*a));
+}
 
 /* The set that a source's text names, or NULL. */
 const char *source_set_name(const char *text);
@@ -73,6 +99,9 @@ bool parse_prefix(const char *input, struct parsed *out);
 bool parse_source(const char *input, struct parsed *out);
 bool parse_ports(const char *input, struct parsed *out);
 bool parse_protocol(const char *input, struct parsed *out);
-bool parse_icmpv6_type(const char *input, struct parsed *out);
+bool parse_address(const char *input, struct parsed *out);
+bool parse_mac(const char *input, struct parsed *out);
+bool parse_log_denied(const char *input, struct parsed *out);
+bool parse_mark_mask(const char *input, struct parsed *out);
 
 #endif

@@ -42,6 +42,33 @@ const struct object *zone_of_interface(const struct model *model, const char *in
 	return zone ? zone : zone_default(model);
 }
 
+static bool source_covers(const struct model *model, const struct item *source,
+			  const struct prefix *prefix)
+{
+	const struct object *set;
+	const struct item *entry;
+
+	if (source->value.prefix.family)
+		return prefix_contains(&source->value.prefix, prefix);
+	set = model_find(model, OBJECT_SET, source_set_name(source->text));
+	object_for_each(entry, set, ITEM_ENTRY)
+		if (prefix_contains(&entry->value.prefix, prefix))
+			return true;
+	return false;
+}
+
+const struct object *zone_of_source(const struct model *model, const struct prefix *prefix)
+{
+	const struct object *zone;
+	const struct item *source;
+
+	model_for_each(zone, model, OBJECT_ZONE)
+		object_for_each(source, zone, ITEM_SOURCE)
+			if (source_covers(model, source, prefix))
+				return zone;
+	return NULL;
+}
+
 bool zone_is_bound(const struct object *zone)
 {
 	return object_has_any(zone, ITEM_SOURCE) || object_has_any(zone, ITEM_INTERFACE);
@@ -52,9 +79,48 @@ bool zone_is_active(const struct model *model, const struct object *zone)
 	return zone == zone_default(model) || zone_is_bound(zone);
 }
 
+static const struct rich_rule *rule_with(const struct item *item, enum rich_part element)
+{
+	const struct rich_rule *rule = item->id == ITEM_RULE ? item->value.detail : NULL;
+
+	return rule && rule->element == element ? rule : NULL;
+}
+
+static bool has_rule_with(const struct object *object, enum rich_part element)
+{
+	const struct item *item;
+
+	object_for_each(item, object, ITEM_RULE)
+		if (rule_with(item, element))
+			return true;
+	return false;
+}
+
+bool item_masquerades(const struct item *item)
+{
+	return item->id == ITEM_MASQUERADE || item->id == ITEM_SNAT ||
+	       rule_with(item, RICH_MASQUERADE);
+}
+
+const struct port_forward *item_port_forward(const struct item *item)
+{
+	const struct rich_rule *rule = rule_with(item, RICH_FORWARD_PORT);
+
+	if (rule)
+		return &rule->forward;
+	return item->id == ITEM_FORWARD_PORT ? item->value.detail : NULL;
+}
+
+bool object_forwards_ports(const struct object *object)
+{
+	return object_has_any(object, ITEM_FORWARD_PORT) ||
+	       has_rule_with(object, RICH_FORWARD_PORT);
+}
+
 bool object_masquerades(const struct object *object)
 {
-	return object_flag(object, ITEM_MASQUERADE);
+	return object_flag(object, ITEM_MASQUERADE) || object_has_any(object, ITEM_SNAT) ||
+	       has_rule_with(object, RICH_MASQUERADE);
 }
 
 static bool end_is_active(const struct model *model, const struct object *policy, enum item_id end)
@@ -78,6 +144,11 @@ static bool end_covers(const struct object *policy, enum item_id end, const stru
 	return object_find(policy, end, zone->name) || object_find(policy, end, ZONE_ANY);
 }
 
+bool policy_covers(const struct object *policy, const struct object *from, const struct object *to)
+{
+	return end_covers(policy, ITEM_FROM, from) && end_covers(policy, ITEM_TO, to);
+}
+
 bool cluster_out_applies(const struct model *model, const struct object *from,
 			 const struct object *to)
 {
@@ -87,25 +158,70 @@ bool cluster_out_applies(const struct model *model, const struct object *from,
 	    !end_covers(policy, ITEM_FROM, from) || from == to || !object_masquerades(to))
 		return false;
 	model_for_each(policy, model, OBJECT_POLICY)
-		if (end_covers(policy, ITEM_FROM, from) && end_covers(policy, ITEM_TO, to))
+		if (policy_covers(policy, from, to))
 			return false;
 	return true;
 }
 
-bool model_forwards(const struct model *model)
+bool zone_may_exit(const struct model *model, const struct object *from, const struct object *to)
 {
-	const struct object *object;
+	const struct object *policy, *first = NULL;
 
-	model_for_each(object, model, OBJECT_ZONE)
-		if (zone_is_active(model, object) &&
-		    (object_masquerades(object) || object_has_any(object, ITEM_FORWARD_TO)))
+	model_for_each(policy, model, OBJECT_POLICY)
+		if (policy_covers(policy, from, to) &&
+		    object_number(policy, ITEM_TARGET) != TARGET_DEFAULT &&
+		    (!first ||
+		     object_number(policy, ITEM_PRIORITY) < object_number(first, ITEM_PRIORITY)))
+			first = policy;
+	if (first)
+		return object_number(first, ITEM_TARGET) == TARGET_ACCEPT;
+	return object_find(from, ITEM_FORWARD_TO, to->name) ||
+	       cluster_out_applies(model, from, to) ||
+	       object_number(from, ITEM_TARGET) == TARGET_ACCEPT;
+}
+
+/* To translate IPv6 is to ask for its forwarding; a rule of no family does not. */
+static bool translates(const struct object *object, int family)
+{
+	const struct item *item;
+
+	if (!object_masquerades(object) && !object_forwards_ports(object))
+		return false;
+	dict_for_each(item, &object->items) {
+		const struct port_forward *forward = item_port_forward(item);
+		const struct rich_rule *rule = rule_with(item, RICH_MASQUERADE);
+		const struct snat *snat = item->id == ITEM_SNAT ? item->value.detail : NULL;
+
+		if ((forward && forward->to_address.family == family) ||
+		    (rule && (rule->family ? rule->family : AF_INET) == family) ||
+		    (snat && snat->first.family == family) ||
+		    (item->id == ITEM_MASQUERADE && family == AF_INET))
 			return true;
-	model_for_each(object, model, OBJECT_POLICY)
-		if (policy_is_active(model, object) && !object_find(object, ITEM_FROM, ZONE_HOST) &&
-		    !object_find(object, ITEM_TO, ZONE_HOST) &&
-		    !object_find(object, ITEM_TO, ZONE_UPLINK))
-			return true;
+	}
 	return false;
+}
+
+static bool joins_zones(const struct object *object)
+{
+	if (object->kind == OBJECT_ZONE)
+		return object_has_any(object, ITEM_FORWARD_TO);
+	return !object_find(object, ITEM_FROM, ZONE_HOST) &&
+	       !object_find(object, ITEM_TO, ZONE_HOST) &&
+	       !object_find(object, ITEM_TO, ZONE_UPLINK);
+}
+
+bool model_forwards(const struct model *model, int family)
+{
+	for (size_t i = 0; i < model->count; i++) {
+		const struct object *object = model->objects[i];
+		bool active = (object->kind == OBJECT_ZONE && zone_is_active(model, object)) ||
+			      (object->kind == OBJECT_POLICY && policy_is_active(model, object));
+
+		if (active &&
+		    (translates(object, family) || (family == AF_INET && joins_zones(object))))
+			return true;
+	}
+	return family == AF_INET6 && object_number(model_settings(model), ITEM_FORWARD_IPV6);
 }
 
 bool model_may_masquerade_more(const struct model *before, const struct model *after)

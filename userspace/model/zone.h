@@ -3,6 +3,7 @@
 #define GWNAT_MODEL_ZONE_H
 
 #include "model/model.h"
+#include "model/rich.h"
 
 /* What a policy may name in place of a zone. */
 #define ZONE_ANY "ANY"
@@ -19,10 +20,17 @@ bool parse_zone_name(const char *input, struct parsed *out);
 const struct object *zone_default(const struct model *model);
 /* The zone that gets traffic which no source binding claims. */
 const struct object *zone_of_interface(const struct model *model, const char *interface);
+/* The zone whose source binding claims all of @prefix, or NULL. */
+const struct object *zone_of_source(const struct model *model, const struct prefix *prefix);
 bool zone_is_bound(const struct object *zone);
 /* Bound, or the default. */
 bool zone_is_active(const struct model *model, const struct object *zone);
 
+/* Whether it rewrites source addresses: masquerade, snat, or a rich rule that masquerades. */
+bool item_masquerades(const struct item *item);
+/* Of a forward-port, or a rich rule with one; otherwise NULL. */
+const struct port_forward *item_port_forward(const struct item *item);
+bool object_forwards_ports(const struct object *object);
 /* Whether a zone or a policy rewrites source addresses. */
 bool object_masquerades(const struct object *object);
 
@@ -32,8 +40,12 @@ bool policy_is_active(const struct model *model, const struct object *policy);
 bool cluster_out_applies(const struct model *model, const struct object *from,
 			 const struct object *to);
 
-/* Whether the configuration needs IPv4 forwarding. */
-bool model_forwards(const struct model *model);
+/* Whether connections in general, not just listed ones, may go from one zone to the other. */
+bool zone_may_exit(const struct model *model, const struct object *from, const struct object *to);
+bool policy_covers(const struct object *policy, const struct object *from, const struct object *to);
+
+/* Whether the configuration needs the kernel to forward this family. */
+bool model_forwards(const struct model *model, int family);
 /* False only if @after translates no connection that @before left alone. */
 bool model_may_masquerade_more(const struct model *before, const struct model *after);
 

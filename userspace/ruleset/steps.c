@@ -2,20 +2,6 @@
 /* From the items of a zone or a policy to its own rules. */
 #include "ruleset/compiler.h"
 
-static void compile_icmpv6_allow(const struct scope *scope)
-{
-	const struct item *item;
-
-	if (!scope_filters(scope))
-		return;
-	object_for_each(item, scope->object, ITEM_ICMPV6_ALLOW) {
-		struct rule *r = rule_add_ordered(scope->chain, STAGE_ALLOW);
-
-		match_icmp(r, AF_INET6, item->value.icmp->ipv6);
-		then_accept(r);
-	}
-}
-
 static void compile_forward_within(const struct scope *scope)
 {
 	struct matches members = { 0 };
@@ -47,7 +33,6 @@ static void compile_masquerade(const struct scope *scope)
 /* Each runs for every active zone and policy at every hook, and picks its own place. */
 static void (*const steps[])(const struct scope *scope) = {
 	compile_allowed,
-	compile_icmpv6_allow,
 	compile_forward_within,
 	compile_masquerade,
 };

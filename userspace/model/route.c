@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/route.h"
+
+#include <linux/rtnetlink.h>
+
+#define BLANKS " \t"
+#define ROUTE_FORM "write PREFIX via ADDRESS [dev IF] [metric N] [table N] [mtu N]"
+#define IPV6_DEFAULT_METRIC 1024
+#define MTU_MAX 65520
+
+static bool read_field(const char *key, const char *text, unsigned long min, unsigned long max,
+		       uint32_t *field, struct parsed *out)
+{
+	unsigned long number;
+
+	if (*field)
+		return parse_refuse(out, "%s is given twice", key);
+	if (!read_number(text, max, &number) || number < min)
+		return parse_refuse(out, "%s is a number from %lu to %lu", key, min, max);
+	*field = number;
+	return true;
+}
+
+static bool read_pair(struct route *route, const char *key, const char *text, struct parsed *out)
+{
+	struct parsed part = { 0 };
+
+	if (!strcasecmp(key, "metric"))
+		return read_field(key, text, 0, UINT32_MAX, &route->metric, out);
+	if (!strcasecmp(key, "mtu"))
+		return read_field(key, text, 68, MTU_MAX, &route->mtu, out);
+	if (!strcasecmp(key, "table"))
+		return !strcasecmp(text, "main") ||
+		       read_field(key, text, 1, UINT32_MAX, &route->table, out);
+	if (!strcasecmp(key, "via") && !route->via.family) {
+		if (!parse_address(text, &part))
+			return parse_refuse(out, "via %.100s: %.200s", text, part.text);
+		route->via = part.value.prefix;
+		return true;
+	}
+	if (!strcasecmp(key, "dev") && !route->device[0]) {
+		if (!parse_interface(text, &part))
+			return parse_refuse(out, "dev %.100s: %.200s", text, part.text);
+		if (strchr(part.text, '+'))
+			return parse_refuse(out, "dev names one interface, not a wildcard");
+		memcpy(route->device, part.text, IFNAMSIZ);
+		return true;
+	}
+	return parse_refuse(out, "\"%.100s\" is out of place; " ROUTE_FORM, key);
+}
+
+static bool read_destination(struct route *route, const char *text, struct parsed *out)
+{
+	struct parsed prefix = { 0 };
+
+	if (!strcasecmp(text, "default")) {
+		route->destination.family = route->via.family ? route->via.family : AF_INET;
+		return true;
+	}
+	if (!parse_prefix(text, &prefix))
+		return parse_refuse(out, "%.200s", prefix.text);
+	route->destination = prefix.value.prefix;
+	return true;
+}
+
+static void print_route(FILE *text, const struct route *route)
+{
+	char address[ADDRESS_TEXT_MAX];
+
+	fputs(prefix_text(&route->destination, address), text);
+	if (route->via.family)
+		fprintf(text, " via %s", prefix_text(&route->via, address));
+	if (route->device[0])
+		fprintf(text, " dev %s", route->device);
+	if (route->metric)
+		fprintf(text, " metric %u", route->metric);
+	if (route->table)
+		fprintf(text, " table %u", route->table);
+	if (route->mtu)
+		fprintf(text, " mtu %u", route->mtu);
+}
+
+bool parse_route(const char *input, struct parsed *out)
+{
+	char copy[VALUE_TEXT_MAX], *rest;
+	struct route route = { 0 };
+	const char *destination, *key;
+	FILE *text;
+
+	snprintf(copy, sizeof(copy), "%.*s", (int)strcspn(input, "#"), input);
+	destination = strtok_r(copy, BLANKS, &rest);
+	if (!destination)
+		return parse_refuse(out, ROUTE_FORM);
+	while ((key = strtok_r(NULL, BLANKS, &rest))) {
+		const char *value = strtok_r(NULL, BLANKS, &rest);
+
+		if (!value)
+			return parse_refuse(out, "\"%.100s\" lacks its value; " ROUTE_FORM, key);
+		if (!read_pair(&route, key, value, out))
+			return false;
+	}
+	if (!read_destination(&route, destination, out))
+		return false;
+	if (route.via.family && route.via.family != route.destination.family)
+		return parse_refuse(out,
+				    "the prefix and its next hop must both be IPv4, or both IPv6");
+	if (route.table == RT_TABLE_LOCAL)
+		return parse_refuse(out, "table %d is the kernel's own; choose another",
+				    RT_TABLE_LOCAL);
+	if (route.table == RT_TABLE_MAIN)
+		route.table = 0;
+
+	out->value.detail = memcpy(xzalloc(sizeof(route)), &route, sizeof(route));
+	text = must(fmemopen(out->text, sizeof(out->text), "w"));
+	print_route(text, &route);
+	fclose(text);
+	return true;
+}
+
+uint32_t route_metric(const struct route *route)
+{
+	if (!route->metric && route->destination.family == AF_INET6)
+		return IPV6_DEFAULT_METRIC;
+	return route->metric;
+}
+
+uint32_t route_table(const struct route *route)
+{
+	return route->table ? route->table : RT_TABLE_MAIN;
+}
+
+static bool same_place(const struct route *a, const struct route *b)
+{
+	return prefix_equal(&a->destination, &b->destination) && route_table(a) == route_table(b);
+}
+
+bool routes_collide(const struct route *a, const struct route *b)
+{
+	return same_place(a, b) && route_metric(a) == route_metric(b);
+}
+
+bool route_matches(const struct route *route, const struct route *pattern)
+{
+	return same_place(route, pattern) &&
+	       (!pattern->via.family || prefix_equal(&route->via, &pattern->via)) &&
+	       (!pattern->device[0] || streq(route->device, pattern->device)) &&
+	       (!pattern->metric || route_metric(route) == pattern->metric) &&
+	       (!pattern->mtu || route->mtu == pattern->mtu);
+}
