@@ -1,6 +1,8 @@
 """gwctl, the control socket and the saved file."""
 import json
+import os
 import socket
+import subprocess
 
 import pytest
 
@@ -47,7 +49,7 @@ def test_bad_input_is_explained_and_changes_nothing(nat):
         ("zone remove internal", 2, "at least one item"),
         ("zones list", 2, '"zone"'),
         ("fastpath maybe", 2, "fastpath on"),
-        ("--socket /run/gwnat/none status", 3, "not running"),
+        ("--socket /run/gwnat/none status", 3, "systemctl enable --now gwnatd"),
     ]:
         assert message in nat.gwctl(command, status).stderr
     assert (nat.config.read_text(), nat.run("nft -s list ruleset").stdout) == before
@@ -113,6 +115,8 @@ def test_the_socket_is_roots_and_gives_each_refusal_a_code(gateway):
         (b'{"version": 2, "command": "status"}', "unsupported"),
         (b'{"version": 1, "command": "status", "later": 1}', "unsupported"),
         (b'{"version": 1, "command": "reload", "check": "yes"}', "bad-request"),
+        (b'{"version": 1, "command": "reload", "timeout": "1m"}', "bad-request"),
+        (b'{"version": 1, "command": "reload", "revert_after": -1}', "bad-request"),
         (b'{"version": 1, "command": "show", "kind": "zone", "name": "x"}', "not-found"),
     ]:
         assert ask(gateway, request)["code"] == code
@@ -127,3 +131,33 @@ def test_a_stalled_client_blocks_nobody_and_no_change_is_lost(gateway):
     assert [json.load(client.makefile())["status"] for client in clients] == ["done"] * 50
     gateway.restart()
     assert len(gateway.json("zone show lab")["port"]) == 50
+
+
+def test_fifty_commands_at_once_all_take_effect(gateway, node):
+    ports = range(1000, 1050)
+    commands = [gateway.spawn(f"gwctl zone add public --port {port}/tcp {options}",
+                              stdout=subprocess.DEVNULL)
+                for port, options in zip(ports, ["", "--runtime", "--timeout 1h"] * 17)]
+    assert [command.wait() for command in commands] == [0] * 50
+    gateway.restart()
+    assert [probe(node, gateway, INSIDE, port) for port in ports] == ["accept"] * 50
+
+
+def test_a_client_that_never_reads_its_answer_blocks_nobody(gateway):
+    entries = "".join(f"fd00:aaaa:bbbb:cccc:dddd:eeee:ffff:{n:x}\n" for n in range(20000))
+    gateway.gwctl("set add many --entries-from -", input=entries)
+    client = connect(gateway)
+    client.sendall(b'{"version": 1, "command": "export"}\n')
+    assert client.recv(1) == b"{"
+    gateway.gwctl("zone add public --port 81/tcp", timeout=5)
+
+
+def test_a_user_without_root_changes_nothing(gateway, node):
+    with open("/proc/self/uid_map") as uids:
+        if os.geteuid() or uids.read().split()[-1] == "1":
+            pytest.skip("this user namespace has only one user")
+    command = "zone add public --port 81/tcp"
+    for mode in 0o600, 0o666:
+        gateway.path(SOCKET).chmod(mode)
+        assert "only root" in gateway.gwctl(command, 1, user=65534).stderr
+    assert probe(node, gateway, INSIDE, 81) == "reject"

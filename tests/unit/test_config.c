@@ -46,6 +46,57 @@ static void a_file_as_people_save_it_reads_like_the_clean_one(void **state)
 	model_free(clean);
 }
 
+static void a_reference_may_be_in_any_letter_case(void **state)
+{
+	struct model *clean =
+		parsed_over(*state, "[set racks]\n[zone lab]\nservice = ssh\nsource = set:racks\n"
+				    "rule = rule source ipset=racks service name=http accept\n"
+				    "[policy p]\nfrom = lab\nto = ANY\n");
+	struct model *typed =
+		parsed_over(*state, "[set racks]\n[zone lab]\nservice = SSH\nsource = set:Racks\n"
+				    "rule = rule source ipset=RACKS service name=HTTP accept\n"
+				    "[policy p]\nfrom = Lab\nto = any\n");
+	struct error error = { 0 };
+
+	assert_true(model_equal(typed, clean));
+	assert_null(
+		config_parse("[service Ssh]\n[zone lab]\nservice = SSH\n", "f", *state, &error));
+	assert_contains(error.message, "f:3: zone lab: no service \"SSH\"");
+	model_free(typed);
+	model_free(clean);
+}
+
+static void a_new_name_does_not_capture_a_reference_in_the_wrong_case(void **state)
+{
+	const char *text = "[zone lab]\nservice = SSH # admins\n";
+	struct model *before = parsed_over(*state, text), *after = model_copy(before);
+	char *rewritten;
+
+	edit(after, true, OBJECT_SERVICE, "SSH", ITEM_PORT, "2222/tcp");
+	rewritten = config_rewrite(text, *state, before, after);
+	assert_contains(rewritten, "service = ssh # admins\n");
+	free(rewritten);
+	model_free(before);
+	model_free(after);
+}
+
+static void a_no_break_space_is_named(void **state)
+{
+#define NBSP "\xc2\xa0"
+	static const char *const texts[] = {
+		"[zone" NBSP "lab]\n",	  "[zone lab]" NBSP "\n",
+		"[zone lab]\n" NBSP "\n", "[zone lab]\nport" NBSP "= 1/tcp\n",
+		"format =" NBSP "1\n",	  "[zone lab]\nservice = ssh," NBSP "http\n",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		struct error error = { 0 };
+
+		assert_null(config_parse(texts[i], "f", *state, &error));
+		assert_contains(error.message, "no-break space");
+	}
+}
+
 static void every_error_is_reported_with_its_line(void **state)
 {
 	struct error error = { 0 };
@@ -167,6 +218,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_file_as_people_save_it_reads_like_the_clean_one),
+		cmocka_unit_test(a_reference_may_be_in_any_letter_case),
+		cmocka_unit_test(a_new_name_does_not_capture_a_reference_in_the_wrong_case),
+		cmocka_unit_test(a_no_break_space_is_named),
 		cmocka_unit_test(every_error_is_reported_with_its_line),
 		cmocka_unit_test(a_rewrite_touches_only_the_affected_lines),
 		cmocka_unit_test(any_file_is_refused_or_rewrites_to_what_was_meant),

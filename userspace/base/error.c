@@ -32,6 +32,8 @@ int fail_at(struct error *error, unsigned int line, enum error_code code, const 
 	va_start(arguments, format);
 	vsnprintf(text + used, sizeof(text) - used, format, arguments);
 	va_end(arguments);
+	used = (int)strlen(text);
+	snprintf(text + used, sizeof(text) - used, "%s", no_break_space_hint(text));
 	append(error, text);
 	if (error->length > full)
 		append(error, "too many errors to list; fix these first");

@@ -59,6 +59,13 @@ uint64_t hash_bytes(const void *data, size_t length)
 	return hash;
 }
 
+const char *no_break_space_hint(const char *text)
+{
+	if (!strstr(text, "\xc2\xa0") && !strstr(text, "\xe2\x80\xaf"))
+		return "";
+	return " (it has a no-break space; type a plain one)";
+}
+
 bool one_slip_apart(const char *a, const char *b)
 {
 	while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b)) {

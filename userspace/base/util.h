@@ -35,6 +35,9 @@ static inline bool streq(const char *a, const char *b)
 	return strcmp(a, b) == 0;
 }
 
+/* Words to end a complaint about @text with, if it was pasted with a no-break space; or "". */
+const char *no_break_space_hint(const char *text);
+
 /* Whether one typing slip, or only letter case, separates two names. */
 bool one_slip_apart(const char *a, const char *b);
 

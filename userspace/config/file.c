@@ -85,10 +85,11 @@ static int fill(int fd, const char *text, const char *original)
 		text += written;
 		left -= written;
 	}
-	return fsync(fd);
+	return 0;
 }
 
-int file_stage(struct staged_file *staged, const char *path, const char *text, struct error *error)
+int file_stage(struct staged_file *staged, const char *path, const char *text, enum file_life life,
+	       struct error *error)
 {
 	int fd, result = 0;
 
@@ -98,13 +99,12 @@ int file_stage(struct staged_file *staged, const char *path, const char *text, s
 	staged->path = realpath(path, NULL);
 	if (!staged->path)
 		staged->path = xstrdup(path);
-	staged->temporary = xasprintf("%s.staged", staged->path);
+	staged->temporary = xasprintf("%s" STAGED_SUFFIX, staged->path);
 
 	unlink(staged->temporary);
 	fd = open(staged->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
-	if (fd < 0 || fill(fd, text, staged->path))
-		result = fail_with(error, ERROR_FILE,
-				   "cannot write %s: %m (--runtime needs no file)", path);
+	if (fd < 0 || fill(fd, text, staged->path) || (life == FILE_DURABLE && fsync(fd)))
+		result = fail_with(error, ERROR_FILE, "cannot write %s: %m", path);
 	if (fd >= 0)
 		close(fd);
 	return result;
@@ -112,18 +112,34 @@ int file_stage(struct staged_file *staged, const char *path, const char *text, s
 
 int file_publish(struct staged_file *staged, struct error *error)
 {
-	int folder;
-
 	if (rename(staged->temporary, staged->path))
 		return fail_with(error, ERROR_FILE, "cannot replace %s: %m", staged->path);
-	folder = open(dirname(staged->temporary), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	free(staged->temporary);
+	staged->temporary = NULL;
+	return 0;
+}
+
+void file_sync_folder(const char *path)
+{
+	char *real = realpath(path, NULL);
+	int folder = open(dirname(real ? real : strdupa(path)), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
 	if (folder >= 0) {
 		fsync(folder);
 		close(folder);
 	}
-	free(staged->temporary);
-	staged->temporary = NULL;
-	return 0;
+	free(real);
+}
+
+int file_write(const char *path, const char *text, struct error *error)
+{
+	struct staged_file staged = { 0 };
+	bool failed = file_stage(&staged, path, text, FILE_DURABLE, error) ||
+		      file_publish(&staged, error);
+
+	file_discard(&staged);
+	file_sync_folder(path);
+	return failed ? -1 : 0;
 }
 
 void file_discard(struct staged_file *staged)

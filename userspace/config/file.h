@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #define FILE_SIZE_MAX (64 << 20)
+#define STAGED_SUFFIX ".staged"
 
 /* A text file's contents; empty if it does not exist. Returns NULL on error. */
 char *file_read(const char *path, struct error *error);
@@ -15,10 +16,21 @@ struct staged_file {
 	char *temporary;
 };
 
-int file_stage(struct staged_file *staged, const char *path, const char *text, struct error *error);
+enum file_life {
+	FILE_DURABLE,
+	FILE_UNTIL_REBOOT, /* so nothing waits for the disk */
+};
+
+int file_stage(struct staged_file *staged, const char *path, const char *text, enum file_life life,
+	       struct error *error);
+/* Until file_sync_folder(), a power cut may bring the old contents back, whole. */
 int file_publish(struct staged_file *staged, struct error *error);
+void file_sync_folder(const char *path);
 /* Ends the use of @staged, whether or not it was filled in or published. */
 void file_discard(struct staged_file *staged);
+
+/* All of those steps at once. */
+int file_write(const char *path, const char *text, struct error *error);
 
 /* Makes the missing folders above @path. */
 int file_make_parents(const char *path, struct error *error);

@@ -3,8 +3,6 @@
 
 #include <ctype.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static char *trim(char *text)
 {
 	char *end = strchr(text, '\0');

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "config/config.h"
 #include "config/line.h"
+#include "model/zone.h"
 
 /* The files of data/, joined by the build. */
 extern const unsigned char stock_text[];
@@ -50,7 +51,8 @@ static void read_preamble(struct parser *p)
 		complain(p, "\"%.100s\" needs a section above it, such as [zone NAME]",
 			 p->line.key);
 	else if (!p->line.value || !read_number(p->line.value, UINT16_MAX, &format) || !format)
-		complain(p, "the format is a number: write \"format = %d\"", CONFIG_FORMAT);
+		complain(p, "the format is a number: write \"format = %d\"%s", CONFIG_FORMAT,
+			 no_break_space_hint(p->line.value ? p->line.value : ""));
 	else if (format > CONFIG_FORMAT)
 		complain(p, "format %lu is newer than this gwnat, which reads %d; upgrade it",
 			 format, CONFIG_FORMAT);
@@ -103,6 +105,84 @@ static void read_item(struct parser *p)
 	}
 }
 
+static void reject_line(struct parser *p)
+{
+	char *text = must(strndup(p->line.raw, p->line.raw_length));
+
+	complain(p, "expected \"item = value\", [zone NAME] or a # comment%s",
+		 no_break_space_hint(text));
+	free(text);
+}
+
+/* The only name that differs from a missing one in letter case alone, or NULL. */
+static const char *respelled(const struct model *model, const struct object *user,
+			     enum object_kind kind, const char *name)
+{
+	static const char *const symbolic[] = { ZONE_ANY, ZONE_HOST };
+	const struct object *object;
+	const char *found = NULL;
+	int count = 0;
+
+	if (model_find(model, kind, name))
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(symbolic); i++)
+		if (user->kind == OBJECT_POLICY && kind == OBJECT_ZONE &&
+		    !strcasecmp(name, symbolic[i]) && !count++)
+			found = symbolic[i];
+	model_for_each(object, model, kind)
+		if (!strcasecmp(name, object->name) && !count++)
+			found = object->name;
+	return count == 1 && !streq(found, name) ? found : NULL;
+}
+
+/* The item's text with its references as their objects spell them, or NULL if it is so. */
+static char *respelled_text(const struct model *model, const struct object *user,
+			    const struct item *item)
+{
+	struct reference references[REFERENCES_MAX];
+	size_t count = item_references(item, references);
+	char *text = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct reference *wrong = &references[i];
+		const char *right = respelled(model, user, wrong->kind, wrong->name);
+		char quoted[NAME_LENGTH_MAX + 16], *end;
+
+		if (!right)
+			continue;
+		if (!text)
+			text = xstrdup(item->text);
+		/* A rich rule quotes the name. Any other text ends with it, as in "set:NAME". */
+		snprintf(quoted, sizeof(quoted), "%s=\"%s\"",
+			 wrong->kind == OBJECT_SET ? "ipset" : "name", wrong->name);
+		end = strstr(text, quoted);
+		if (end)
+			end += strlen(quoted) - 1;
+		else if (!item_kind(item)->verbatim)
+			end = strchr(text, '\0');
+		if (end)
+			memcpy(end - strlen(right), right, strlen(right));
+	}
+	return text;
+}
+
+static void mend_letter_case(struct parser *p, struct object *object)
+{
+	struct object *written = object_copy(object);
+	const struct item *item;
+
+	dict_for_each(item, &written->items) {
+		char *text = respelled_text(p->model, object, item);
+
+		if (!text)
+			continue;
+		object_remove(object, item);
+		object_add_list(object, item->id, text, item->line, p->error);
+		free(text);
+	}
+	object_release(written);
+}
+
 struct model *config_parse(const char *text, const char *file_name, const struct model *base,
 			   struct error *error)
 {
@@ -113,7 +193,7 @@ struct model *config_parse(const char *text, const char *file_name, const struct
 	error->file = file_name;
 	while (line_next(&p.line)) {
 		if (p.line.type == LINE_MALFORMED)
-			complain(&p, "expected \"item = value\", [zone NAME] or a # comment");
+			reject_line(&p);
 		else if (p.line.type == LINE_SECTION)
 			open_section(&p);
 		else if (p.line.type == LINE_ITEM && !p.in_section)
@@ -121,6 +201,8 @@ struct model *config_parse(const char *text, const char *file_name, const struct
 		else if (p.line.type == LINE_ITEM && p.object)
 			read_item(&p);
 	}
+	dict_for_each(object, &p.sections)
+		mend_letter_case(&p, object);
 	dict_for_each(object, &p.sections)
 		object_release(object);
 	dict_clear(&p.sections);

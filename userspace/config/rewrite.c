@@ -15,6 +15,7 @@ struct rewriter {
 	const char *newline;
 	bool mid_line; /* the old text's last line was copied, and had no ending */
 	bool after_blank;
+	bool respell; /* a name in the wrong letter case may have become ambiguous */
 	struct dict written; /* objects whose section stays, by title */
 	struct error unused; /* the old text is valid */
 
@@ -92,7 +93,7 @@ static void open_section(struct rewriter *w)
 
 	close_section(w);
 	w->object = model_find(w->after, kind, named->name);
-	if (old == w->object) {
+	if (old == w->object && !(old && w->respell)) {
 		w->treatment = SECTION_KEEP;
 	} else if (old && w->object && w->object != shipped) {
 		w->treatment = SECTION_EDIT;
@@ -104,6 +105,20 @@ static void open_section(struct rewriter *w)
 	}
 	dict_add(&w->written, named->title, named);
 	copy_line(w);
+}
+
+/* The reader takes a reference in any letter case. */
+static const struct dict_entry *find_respelled(const struct object *object, const struct item *old)
+{
+	struct reference references[REFERENCES_MAX];
+	const struct item *item;
+
+	if (item_references(old, references)) {
+		object_for_each(item, object, old->id)
+			if (!strcasecmp(item->key, old->key))
+				return dict_find(&object->items, item->key);
+	}
+	return NULL;
 }
 
 /* The item that takes the place of a value in the file, or NULL. */
@@ -122,6 +137,8 @@ static const struct item *successor(struct rewriter *w, enum item_id id, const c
 		struct item *old = item_parse(id, value, "", 0, &w->unused);
 
 		entry = dict_find(&w->object->items, old->key);
+		if (!entry)
+			entry = find_respelled(w->object, old);
 		item = entry ? entry->value : NULL;
 		if (!item || !streq(item->text, old->text))
 			*same = false;
@@ -234,6 +251,20 @@ static void append_sections(struct rewriter *w)
 	}
 }
 
+static bool gains_twin(const struct model *before, const struct model *after)
+{
+	for (size_t i = 0; i < after->count; i++) {
+		const struct object *object = after->objects[i], *other;
+
+		if (model_find(before, object->kind, object->name))
+			continue;
+		model_for_each(other, before, object->kind)
+			if (!strcasecmp(other->name, object->name))
+				return true;
+	}
+	return false;
+}
+
 char *config_rewrite(const char *text, const struct model *stock, const struct model *before,
 		     const struct model *after)
 {
@@ -243,6 +274,7 @@ char *config_rewrite(const char *text, const struct model *stock, const struct m
 	size_t size;
 
 	w.out = must(open_memstream(&result, &size));
+	w.respell = *text && gains_twin(before, after);
 	w.newline = strstr(text, "\r\n") ? "\r\n" : "\n";
 	if (!*text)
 		fprintf(w.out,

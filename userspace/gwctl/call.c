@@ -14,7 +14,7 @@ int request_set_text(json_t *object, const char *key, const char *text)
 	return 0;
 }
 
-static void print_lines(const char *text)
+void print_complaint(const char *text)
 {
 	while (*text) {
 		int length = (int)strcspn(text, "\n");
@@ -31,7 +31,10 @@ static int explain_silence(const char *path, int cause)
 		return EXIT_REFUSED;
 	}
 	if (cause == ENOENT || cause == ECONNREFUSED)
-		fprintf(stderr, "gwctl: gwnatd is not running: nothing listens on %s\n", path);
+		fprintf(stderr,
+			"gwctl: gwnatd is not running: nothing listens on %s; start it with: "
+			"systemctl enable --now gwnatd\n",
+			path);
 	else
 		fprintf(stderr, "gwctl: no answer from gwnatd on %s: %s\n", path, strerror(cause));
 	return EXIT_NO_DAEMON;
@@ -69,7 +72,7 @@ static int call(struct invocation *in, const char *command, unsigned int wait_se
 	json_array_foreach(json_object_get(answer, "warnings"), i, warning)
 		fprintf(stderr, "gwctl: warning: %s\n", json_string_value(warning));
 	if (streq(json_text(answer, "status"), "refused")) {
-		print_lines(json_text(answer, "message"));
+		print_complaint(json_text(answer, "message"));
 		if (in->json)
 			print_json(answer);
 		status = EXIT_REFUSED;
@@ -98,10 +101,24 @@ int call_and_print(struct invocation *in, const char *command, unsigned int wait
 
 static void render_change(const struct invocation *in)
 {
-	if (!json_flag(in->result, "changed"))
+	json_int_t timeout = json_count(in->request, "timeout");
+	json_int_t revert_after = json_count(in->request, "revert_after");
+
+	if (!json_flag(in->result, "changed")) {
 		puts("already so");
-	else
-		puts(json_flag(in->request, "check") ? "valid; nothing was changed" : "done");
+	} else if (json_flag(in->request, "check")) {
+		puts("valid; nothing was changed");
+	} else if (revert_after) {
+		fputs("done; it is reverted in ", stdout);
+		print_duration(revert_after);
+		puts(" unless you run: gwctl confirm");
+	} else if (timeout) {
+		fputs("done, for ", stdout);
+		print_duration(timeout);
+		putchar('\n');
+	} else {
+		puts("done");
+	}
 }
 
 int call_change(struct invocation *in, const char *command)

@@ -13,6 +13,7 @@ struct invocation {
 	char **words; /* what is left of the command line; ends with NULL */
 	struct sockaddr_un address;
 	bool json;
+	bool misused; /* a complaint about an option has been printed */
 	json_t *request; /* being built */
 	json_t *result; /* once the daemon has answered */
 };
@@ -39,8 +40,14 @@ bool take_scope_option(struct invocation *in, bool change);
 /* Complains of any word that is left. */
 int expect_end(struct invocation *in);
 void print_change_options(void);
+void print_duration(json_int_t seconds);
+
+/* input.c: both print their complaints. The path "-" is standard input. */
+char *read_input(const char *path);
+int read_entries(const char *path, json_t *entries);
 
 /* call.c */
+void print_complaint(const char *text);
 int request_set_text(json_t *object, const char *key, const char *text);
 /* Takes no more words, asks, and prints the result: as JSON, or through @render. */
 int call_and_print(struct invocation *in, const char *command, unsigned int wait_seconds,
@@ -60,8 +67,22 @@ void help_fastpath(const struct command *command);
 int run_zone_default(struct invocation *in);
 
 /* configuration.c */
-int run_reload(struct invocation *in);
+/* For a command that takes only the options of a change. */
+int run_plain_change(struct invocation *in);
 void help_reload(const struct command *command);
+void help_save(const struct command *command);
+void help_confirm(const struct command *command);
+int run_apply(struct invocation *in);
+void help_apply(const struct command *command);
+int run_export(struct invocation *in);
+void help_export(const struct command *command);
+int run_diff(struct invocation *in);
+void help_diff(const struct command *command);
+void print_difference(const json_t *difference);
+
+/* routes.c */
+int run_route(struct invocation *in);
+void help_route(const struct command *command);
 
 /* status.c */
 int run_status(struct invocation *in);

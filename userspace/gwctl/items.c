@@ -2,15 +2,20 @@
 /* Items as options, as help and as text, all from the table of their kinds. */
 #include "gwctl/gwctl.h"
 
+static json_t *values_of(json_t *items, const struct item_kind *kind)
+{
+	if (!json_object_get(items, kind->name))
+		json_object_set_new(items, kind->name, json_array());
+	return json_object_get(items, kind->name);
+}
+
 static int add_item(json_t *items, const struct item_kind *kind, const char *value)
 {
 	if (kind->arity == ARITY_FLAG)
 		return json_object_set_new(items, kind->name, json_true());
 	if (!value)
 		return usage_error("--%s needs a value: %s", kind->name, kind->argument);
-	if (!json_object_get(items, kind->name))
-		json_object_set_new(items, kind->name, json_array());
-	if (json_array_append_new(json_object_get(items, kind->name), json_string(value)))
+	if (json_array_append_new(values_of(items, kind), json_string(value)))
 		return usage_error("the value of --%s is not UTF-8 text", kind->name);
 	return 0;
 }
@@ -31,6 +36,11 @@ static int reject_word(struct invocation *in, enum object_kind kind)
 
 static int take_item(struct invocation *in, enum object_kind kind, json_t *items)
 {
+	const char *path;
+
+	if (kind == OBJECT_SET && take_option(in, "entries-from", &path))
+		return path ? read_entries(path, values_of(items, &item_kinds[ITEM_ENTRY])) :
+			      usage_error("--entries-from needs a file, or - for standard input");
 	for (int id = 0; id < ITEM_ID_COUNT; id++) {
 		const struct item_kind *item = &item_kinds[id];
 		const char *value = NULL;
@@ -69,6 +79,9 @@ void print_item_options(enum object_kind kind)
 		width = printf("  --%s %s", item->name, item->argument ? item->argument : "");
 		printf("%*s %s\n", width < 34 ? 34 - width : 0, "", item->help);
 	}
+	if (kind == OBJECT_SET)
+		printf("%-34s %s\n", "  --entries-from FILE",
+		       "each entry in a file; # starts a comment");
 }
 
 void print_joined(const json_t *strings, const char *separator)

@@ -9,9 +9,17 @@ static const struct command commands[] = {
 	{ "policy", "rules for traffic between zones", run_object, help_object, OBJECT_POLICY },
 	{ "service", "named groups of ports", run_object, help_object, OBJECT_SERVICE },
 	{ "set", "named groups of addresses", run_object, help_object, OBJECT_SET },
+	{ "route", "static routes", run_route, help_route, 0 },
 	{ "fastpath", "switch the fast path on or off", run_fastpath, help_fastpath, 0 },
 	{ "settings", "show or change the global settings", run_settings, help_settings, 0 },
-	{ "reload", "read the configuration file again", run_reload, help_reload, 0 },
+	{ "reload", "read the configuration file again", run_plain_change, help_reload, 0 },
+	{ "apply", "make a file the whole configuration", run_apply, help_apply, 0 },
+	{ "export", "print the configuration as a file", run_export, help_export, 0 },
+	{ "save", "write the running configuration to the file", run_plain_change, help_save, 0 },
+	{ "diff", "what is not saved, confirmed or loaded", run_diff, help_diff, 0 },
+	{ "confirm", "keep the changes made with --revert-after", run_plain_change, help_confirm,
+	  0 },
+	{ "revert", "take them back now", run_plain_change, help_confirm, 0 },
 };
 
 static void help(void)

@@ -147,6 +147,24 @@ static int run_list(struct invocation *in)
 	return look(in, "list", false, render_list);
 }
 
+static void render_zone_of(const struct invocation *in)
+{
+	puts(json_text(in->result, "zone"));
+}
+
+static int run_zone_of(struct invocation *in)
+{
+	const char *name = take_word(in);
+
+	if (!name)
+		return usage_error("name an interface or an address");
+	while (take_scope_option(in, false))
+		continue;
+	if (request_set_text(in->request, "name", name))
+		return EXIT_USAGE;
+	return call_and_print(in, "zone-of", 0, render_zone_of);
+}
+
 static const struct verb {
 	const char *name, *arguments, *help;
 	int (*run)(struct invocation *in);
@@ -159,6 +177,8 @@ static const struct verb {
 	{ "list", "", "one line for each", run_list, ANY_KIND },
 	{ "show", "NAME", "all its items", run_show, ANY_KIND },
 	{ "default", "[NAME]", "show or set the zone of unbound traffic", run_zone_default,
+	  BIT(OBJECT_ZONE) },
+	{ "of", "IF|ADDRESS", "the zone that its traffic belongs to", run_zone_of,
 	  BIT(OBJECT_ZONE) },
 };
 

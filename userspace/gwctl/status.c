@@ -3,6 +3,45 @@
 
 #define WAIT_SECONDS 60
 
+static void print_deadlines(const json_t *status)
+{
+	const json_t *timeouts = json_object_get(status, "timeouts"), *timeout;
+	json_int_t unlisted =
+		json_count(status, "timeout_count") - (json_int_t)json_array_size(timeouts);
+	size_t i;
+
+	json_array_foreach(timeouts, i, timeout) {
+		printf("%-14s", i ? "" : "timeouts");
+		print_difference(timeout);
+		fputs(", for another ", stdout);
+		print_duration(json_count(timeout, "seconds"));
+		putchar('\n');
+	}
+	if (unlisted > 0)
+		printf("%-14sand %lld more\n", "", unlisted);
+	if (json_object_get(status, "revert_in")) {
+		fputs("unconfirmed   a change is reverted in ", stdout);
+		print_duration(json_count(status, "revert_in"));
+		puts(" unless you run: gwctl confirm");
+	}
+}
+
+static void print_dropping_chains(const json_t *chains)
+{
+	const json_t *chain;
+	size_t i;
+
+	json_array_foreach(chains, i, chain) {
+		printf("\nChain %s of table %s %s drops forwarded packets by default, even those that\n"
+		       "gwnat accepts. To leave the decision to gwnat, run:\n  %s\n",
+		       json_text(chain, "chain"), json_text(chain, "family"),
+		       json_text(chain, "table"), json_text(chain, "fix"));
+		if (streq(json_text(chain, "chain"), "FORWARD"))
+			puts("Docker sets this policy when it starts. From Docker 28, \"ip-forward-no-drop\": true\n"
+			     "in /etc/docker/daemon.json stops that.");
+	}
+}
+
 static void render_status(const struct invocation *in)
 {
 	const json_t *status = in->result, *module = json_object_get(status, "module");
@@ -19,8 +58,12 @@ static void render_status(const struct invocation *in)
 	printf("default zone  %s\nactive zones  ", json_text(status, "default_zone"));
 	print_joined(json_object_get(status, "active_zones"), " ");
 	putchar('\n');
+	print_deadlines(status);
 	if (json_flag(status, "unsaved_changes"))
-		puts("The running configuration differs from the saved one.");
+		puts("The running configuration differs from the saved one; see gwctl diff.");
+	if (*json_text(status, "degraded"))
+		printf("\n%s\n", json_text(status, "degraded"));
+	print_dropping_chains(json_object_get(status, "dropping_chains"));
 }
 
 int run_status(struct invocation *in)

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command line. Unlike getopt_long(), this never matches an option by its prefix. */
+#include <ctype.h>
+
 #include "gwctl/gwctl.h"
 
 int usage_error(const char *format, ...)
 {
 	va_list arguments;
+	char *text;
 
-	fputs("gwctl: ", stderr);
 	va_start(arguments, format);
-	vfprintf(stderr, format, arguments);
+	text = xvasprintf(format, arguments);
 	va_end(arguments);
-	fputc('\n', stderr);
+	fprintf(stderr, "gwctl: %s%s\n", text, no_break_space_hint(text));
+	free(text);
 	return EXIT_USAGE;
 }
 
@@ -57,8 +60,62 @@ static const struct {
 	{ "check", "say what would happen, and change nothing", true },
 };
 
+static const struct {
+	char letter;
+	int seconds;
+} units[] = { { 'd', 24 * 3600 }, { 'h', 3600 }, { 'm', 60 }, { 's', 1 } };
+
+/* Seconds, or such as 1h30m. Returns 0 for anything else. */
+static unsigned long read_duration(const char *text)
+{
+	unsigned long total = 0;
+
+	if (read_number(text, CONTROL_SECONDS_MAX, &total))
+		return total;
+	total = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(units) && isdigit((unsigned char)*text); i++) {
+		char *end;
+		unsigned long count = strtoul(text, &end, 10);
+
+		if (tolower((unsigned char)*end) == units[i].letter &&
+		    count <= CONTROL_SECONDS_MAX) {
+			total += count * units[i].seconds;
+			text = end + 1;
+		}
+	}
+	return *text || total > CONTROL_SECONDS_MAX ? 0 : total;
+}
+
+void print_duration(json_int_t seconds)
+{
+	if (!seconds)
+		fputs("0s", stdout);
+	for (size_t i = 0; i < ARRAY_SIZE(units); seconds %= units[i++].seconds)
+		if (seconds >= units[i].seconds)
+			printf("%lld%c", seconds / units[i].seconds, units[i].letter);
+}
+
+static bool take_duration(struct invocation *in, const char *option, const char *key)
+{
+	unsigned long seconds;
+	const char *value;
+
+	if (!take_option(in, option, &value))
+		return false;
+	seconds = value ? read_duration(value) : 0;
+	if (!seconds)
+		in->misused = usage_error("--%s needs a time from 1s to 365d, such as 90s, 10m or "
+					  "1h30m",
+					  option);
+	json_object_set_new(in->request, key, json_integer((json_int_t)seconds));
+	return true;
+}
+
 bool take_scope_option(struct invocation *in, bool change)
 {
+	if (change && (take_duration(in, "timeout", "timeout") ||
+		       take_duration(in, "revert-after", "revert_after")))
+		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(scope_options); i++) {
 		if ((change || !scope_options[i].only_changes) &&
 		    take_flag(in, scope_options[i].name)) {
@@ -73,11 +130,15 @@ void print_change_options(void)
 {
 	puts("\nA change takes effect at once and is saved, unless:");
 	for (size_t i = 0; i < ARRAY_SIZE(scope_options); i++)
-		printf("  --%-11s%s\n", scope_options[i].name, scope_options[i].help);
+		printf("  --%-19s%s\n", scope_options[i].name, scope_options[i].help);
+	puts("  --timeout TIME       the running configuration only, for a time such as 10m\n"
+	     "  --revert-after TIME  taken back, unless gwctl confirm follows in that time");
 }
 
 int expect_end(struct invocation *in)
 {
+	if (in->misused)
+		return EXIT_USAGE;
 	if (!*in->words)
 		return 0;
 	return usage_error("unexpected %s \"%s\" (see gwctl %s --help)",

@@ -1,147 +1,207 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The one path of every change: edit copies, validate, stage the file, commit, rename. */
+/* Makes the next plan from an edit, and from the options that any change takes. */
 #include "config/config.h"
-#include "config/file.h"
 #include "gwnatd/request.h"
 
-#define LOGGED_REQUEST_MAX 1000
+struct edit {
+	edit_fn *apply;
+	const void *argument;
+	const char *text; /* of the saved model, if the edit replaces that whole */
+};
 
-static int stage(struct request *request, const struct model *saved, struct staged_file *staged,
-		 uint64_t *hash)
+static uint64_t deadline_of(const struct request *request, const char *key)
 {
-	const struct daemon *daemon = request->daemon;
-	char *old = file_read(daemon->config_path, &request->error), *text;
-	int result = 0;
+	json_int_t seconds = json_count(request->json, key);
 
-	if (!old)
+	return seconds ? boot_time() + seconds * USEC_PER_SECOND : 0;
+}
+
+static bool changes_running(const struct request *request)
+{
+	return json_flag(request->json, "runtime") || !json_flag(request->json, "permanent");
+}
+
+static bool changes_saved(const struct request *request)
+{
+	return json_flag(request->json, "permanent") ||
+	       (!json_flag(request->json, "runtime") && !json_count(request->json, "timeout"));
+}
+
+static int edit_model(struct request *request, struct model *model, const struct edit *edit)
+{
+	if (edit->apply(request, model, edit->argument))
 		return -1;
-	if (hash_bytes(old, strlen(old)) != daemon->config_hash) {
-		free(old);
-		return fail_with(
-			&request->error, ERROR_FILE_EDITED,
-			"%s was edited since it was loaded; run gwctl reload first, or use "
-			"--runtime",
-			daemon->config_path);
+	return model_validate(model, &request->error);
+}
+
+static int edit_running(struct request *request, struct state *next, const struct state *old,
+			const struct edit *edit)
+{
+	uint64_t deadline = deadline_of(request, "timeout");
+	struct model *asked = NULL;
+
+	if (edit_model(request, next->running, edit))
+		return -1;
+	if (deadline) {
+		/* Only the items that it names matter here, and not whether it holds. */
+		struct request unheard = *request;
+
+		asked = model_copy(old->lasting);
+		edit->apply(&unheard, asked, edit->argument);
+	} else if (!json_object_size(old->deadlines)) {
+		model_replace(&next->lasting, model_copy(next->running));
+	} else if (edit_model(request, next->lasting, edit)) {
+		return fail_with(&request->error, ERROR_CONFLICT,
+				 "that will hold once the timeouts in gwctl status have passed; "
+				 "repeat those changes without --timeout, or give this one too");
 	}
-	text = config_rewrite(old, daemon->stock, daemon->saved, saved);
-	*hash = hash_bytes(text, strlen(text));
-	if (strlen(text) > FILE_SIZE_MAX)
-		result = fail_with(&request->error, ERROR_FILE, "%s would pass the limit of %d MiB",
-				   daemon->config_path, FILE_SIZE_MAX >> 20);
-	else if (!json_flag(request->json, "check"))
-		result = file_stage(staged, daemon->config_path, text, &request->error);
-	free(text);
-	free(old);
-	return result;
+	timeouts_update(next, old, asked, deadline);
+	model_free(asked);
+	return 0;
 }
 
-static void swap(struct model **a, struct model **b)
+static void set_text(struct state *state, char *text)
 {
-	struct model *was = *a;
-
-	*a = *b;
-	*b = was;
+	free(state->text);
+	state->text = text;
 }
 
-static void log_change(const struct request *request)
+static void rewrite_text(struct state *next, const struct state *old, const struct model *stock)
 {
-	char *text = must(json_dumps(request->json, JSON_COMPACT | JSON_ENSURE_ASCII));
-
-	log_info("change by uid %u: %.*s", request->uid, LOGGED_REQUEST_MAX, text);
-	free(text);
+	if (!model_equal(old->saved, next->saved))
+		set_text(next, config_rewrite(old->text, stock, old->saved, next->saved));
 }
 
-/* On success, *@running and *@saved become the models that were replaced. */
-static int commit(struct request *request, struct model **running, struct model **saved,
-		  struct staged_file *staged)
-{
-	struct daemon *daemon = request->daemon;
-	uint64_t hash = daemon->config_hash;
+typedef int step_fn(struct request *request, struct state *next, const struct state *old,
+		    const struct edit *edit);
 
-	if (*saved && stage(request, *saved, staged, &hash))
+static int edit_state(struct request *request, struct state *next, const struct state *old,
+		      const struct edit *edit)
+{
+	bool running = changes_running(request);
+
+	if (running && edit_running(request, next, old, edit))
 		return -1;
-	if (*running && warn_about_change(request, daemon->running, *running))
-		return -1;
-	if (json_flag(request->json, "check"))
+	if (!changes_saved(request))
 		return 0;
-	if (*running && kernel_apply(daemon, *running, &request->error))
-		return -1;
-	if (*saved && file_publish(staged, &request->error)) {
-		kernel_refresh(daemon);
-		return -1;
-	}
 
-	log_change(request);
-	daemon->config_hash = hash;
-	if (*saved)
-		swap(&daemon->saved, saved);
-	if (*running) {
-		swap(&daemon->running, running);
-		forwarding_start(daemon, *running, daemon->running);
+	/* Models that agree go on sharing their objects, and the work is done once. */
+	if (running && model_equal(old->running, old->saved))
+		model_replace(&next->saved, model_copy(next->running));
+	else if (edit_model(request, next->saved, edit))
+		return running ? fail_with(&request->error, ERROR_CONFLICT,
+					   "that holds for the saved configuration only; "
+					   "--runtime leaves it alone") :
+				 -1;
+	if (edit->text)
+		set_text(next, xstrdup(edit->text));
+	else
+		rewrite_text(next, old, request->daemon->stock);
+	return 0;
+}
+
+static int save_state(struct request *request, struct state *next, const struct state *old,
+		      const struct edit *edit)
+{
+	model_replace(&next->saved, model_copy(old->lasting));
+	rewrite_text(next, old, request->daemon->stock);
+	return 0;
+}
+
+static int plan_change(struct request *request, struct plan *next, step_fn *step,
+		       const struct edit *edit)
+{
+	const struct plan *old = &request->daemon->plan;
+	uint64_t revert_at = deadline_of(request, "revert_after");
+
+	if (json_count(request->json, "timeout") && json_flag(request->json, "permanent"))
+		return fail_with(&request->error, ERROR_INVALID,
+				 "a change with --timeout is never saved; leave out --permanent");
+	if (step(request, &next->now, &old->now, edit))
+		return -1;
+	if (json_count(request->json, "timeout") && state_equal(&next->now, &old->now))
+		request_warn(request, "that is already so, with no time limit, and stays so");
+
+	if (revert_at) {
+		if (!old->revert_at)
+			next->fallback = state_copy(&old->now);
+		next->revert_at = revert_at;
+	} else if (old->revert_at && step(request, &next->fallback, &old->fallback, edit)) {
+		/* A revert takes back only the changes that asked for one. */
+		return fail_with(&request->error, ERROR_CONFLICT,
+				 "that would hold after a revert; run gwctl confirm first, or give "
+				 "this change --revert-after too");
 	}
 	return 0;
 }
 
-static struct model *unless_equal(struct model *model, const struct model *current)
+static int change(struct request *request, step_fn *step, const struct edit *edit,
+		  enum file_use use)
 {
-	if (!model || !model_equal(model, current))
-		return model;
-	model_free(model);
-	return NULL;
-}
+	struct plan next = plan_copy(&request->daemon->plan);
 
-int change_commit(struct request *request, struct model *running, struct model *saved)
-{
-	struct staged_file staged = { 0 };
-	int result = 0;
-
-	running = unless_equal(running, request->daemon->running);
-	saved = unless_equal(saved, request->daemon->saved);
-	request->already = !running && !saved;
-	json_object_set_new(request->result, "changed", json_boolean(!request->already));
-	if (!request->already)
-		result = commit(request, &running, &saved, &staged);
-	file_discard(&staged);
-	model_free(running);
-	model_free(saved);
-	return result;
-}
-
-static struct model *edited(struct request *request, const struct model *model, edit_fn *edit,
-			    const void *argument)
-{
-	struct model *copy = model_copy(model);
-
-	if (!edit(request, copy, argument) && !model_validate(copy, &request->error))
-		return copy;
-	model_free(copy);
-	return NULL;
+	if (!plan_change(request, &next, step, edit))
+		return plan_commit(request, &next, changes_saved(request) ? use : FILE_EDIT);
+	plan_clear(&next);
+	return -1;
 }
 
 int change_edit(struct request *request, edit_fn *edit, const void *argument)
 {
-	bool runtime = json_flag(request->json, "runtime");
-	bool permanent = json_flag(request->json, "permanent");
-	const struct daemon *daemon = request->daemon;
-	struct model *running = NULL, *saved = NULL;
+	return change(request, edit_state, &(struct edit){ edit, argument, NULL }, FILE_EDIT);
+}
 
-	if (runtime || !permanent) {
-		running = edited(request, daemon->running, edit, argument);
-		if (!running)
-			return -1;
-	}
-	if (runtime && !permanent)
-		return change_commit(request, running, NULL);
+static int become(struct request *request, struct model *model, const void *wanted)
+{
+	struct model *copy = model_copy(wanted), old = *model;
 
-	/* Models that agree go on sharing their objects, and the work is done once. */
-	if (running && model_equal(daemon->running, daemon->saved))
-		return change_commit(request, running, model_copy(running));
-	saved = edited(request, daemon->saved, edit, argument);
-	if (saved)
-		return change_commit(request, running, saved);
-	if (running)
-		fail_with(&request->error, ERROR_CONFLICT,
-			  "that holds for the saved configuration only; --runtime leaves it alone");
-	model_free(running);
-	return -1;
+	*model = *copy;
+	*copy = old;
+	model_free(copy);
+	return 0;
+}
+
+int change_replace(struct request *request, const char *text, const char *file_name,
+		   enum file_use use)
+{
+	struct model *model =
+		config_parse(text, file_name, request->daemon->stock, &request->error);
+	int result;
+
+	if (!model)
+		return -1;
+	warn_of_host_bits_in_file(request, text);
+	result = change(request, edit_state, &(struct edit){ become, model, text }, use);
+	model_free(model);
+	return result;
+}
+
+int handle_save(struct request *request)
+{
+	if (json_object_size(request->daemon->plan.now.deadlines))
+		request_warn(request, "changes with --timeout are never saved");
+	return change(request, save_state, NULL, FILE_EDIT);
+}
+
+static int decide(struct request *request, void (*decision)(struct plan *plan), enum file_use use)
+{
+	struct plan next;
+
+	if (!request->daemon->plan.revert_at)
+		return fail_with(&request->error, ERROR_NOT_FOUND,
+				 "no change awaits confirmation; one whose time ran out has been "
+				 "reverted, and must be made again");
+	next = plan_copy(&request->daemon->plan);
+	decision(&next);
+	return plan_commit(request, &next, use);
+}
+
+int handle_confirm(struct request *request)
+{
+	return decide(request, plan_confirm, FILE_EDIT);
+}
+
+int handle_revert(struct request *request)
+{
+	return decide(request, plan_revert, FILE_KEEP);
 }

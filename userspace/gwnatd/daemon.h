@@ -5,6 +5,7 @@
 #include <systemd/sd-event.h>
 
 #include "gwnatd/log.h"
+#include "gwnatd/store.h"
 #include "model/zone.h"
 #include "netlink/module.h"
 #include "ruleset/compile.h"
@@ -13,8 +14,12 @@ struct daemon {
 	sd_event *loop;
 	const char *config_path;
 	char *run_folder; /* the socket's; it does not outlive a boot */
-	uint64_t config_hash; /* of the file's text when it was last read or written */
-	struct model *stock, *running, *saved;
+	struct model *stock;
+	struct plan plan;
+	struct model *running, *saved; /* those of .plan.now */
+	sd_event_source *deadline; /* the plan's next */
+	struct store store;
+	char *degraded; /* why the file is not in use, or NULL */
 
 	struct netlink nft, nft_watch, rtnl;
 	struct compile_options options;
@@ -28,6 +33,12 @@ struct daemon {
 	bool module_attached;
 	char module_trouble[320]; /* why it is not */
 };
+
+/* start.c */
+int daemon_start(struct daemon *daemon, struct error *error);
+
+/* commit.c: exchanges the daemon's plan with @next, and leaves the kernel and the files alone. */
+void plan_adopt(struct daemon *daemon, struct plan *next);
 
 /* kernel.c */
 int kernel_open(struct daemon *daemon, struct error *error);

@@ -4,6 +4,7 @@
 
 #include "gwnatd/request.h"
 #include "model/edit.h"
+#include "netlink/route.h"
 
 static int with_object(struct request *request,
 		       int (*verb)(struct request *request, const struct object *wanted))
@@ -67,6 +68,7 @@ static int edit_add(struct request *request, struct model *model, const void *wa
 
 static int add(struct request *request, const struct object *wanted)
 {
+	warn_of_host_bits(request);
 	return check_new_zone(request, wanted) ? -1 : change_edit(request, edit_add, wanted);
 }
 
@@ -78,7 +80,7 @@ static int edit_remove(struct request *request, struct model *model, const void 
 
 static int remove_items(struct request *request, const struct object *wanted)
 {
-	if (!exists(request, wanted))
+	if (*wanted->name && !exists(request, wanted))
 		return fail_missing(request, wanted);
 	return change_edit(request, edit_remove, wanted);
 }
@@ -127,10 +129,10 @@ static int show(struct request *request, const struct object *wanted)
 	const struct object *object =
 		model_find(request_model(request), wanted->kind, wanted->name);
 
-	if (!object)
+	if (!object && *wanted->name)
 		return fail_missing(request, wanted);
 	json_decref(request->result);
-	request->result = describe(request_model(request), object);
+	request->result = describe(request_model(request), object ? object : wanted);
 	return 0;
 }
 
@@ -174,4 +176,51 @@ int handle_list(struct request *request)
 		json_array_append_new(list, describe(model, object));
 	json_object_set_new(request->result, object_classes[named].plural, list);
 	return 0;
+}
+
+static int answer_zone(struct request *request, const struct object *zone, const char *interface)
+{
+	json_object_set_new(request->result, "zone", json_string(zone->name));
+	if (interface)
+		json_object_set_new(request->result, "interface", json_string(interface));
+	return 0;
+}
+
+static int zone_of_address(struct request *request, const struct parsed *address)
+{
+	const struct prefix *prefix = &address->value.prefix;
+	const struct model *model = request_model(request);
+	const struct object *zone = zone_of_source(model, prefix);
+	struct route_answer route;
+
+	if (zone)
+		return answer_zone(request, zone, NULL);
+	if (prefix->family == AF_PACKET ||
+	    route_lookup(&request->daemon->rtnl, prefix->family, prefix->address, &route))
+		return fail_with(&request->error, ERROR_NOT_FOUND,
+				 "no source covers %s, and no route leads there; ask about the "
+				 "interface that it arrives on",
+				 address->text);
+	if (!route.unicast)
+		return fail_with(&request->error, ERROR_INVALID,
+				 "%s is this host's own, or a group's; ask about a sender's "
+				 "address, or an interface",
+				 address->text);
+	return answer_zone(request, zone_of_interface(model, route.interface), route.interface);
+}
+
+int handle_zone_of(struct request *request)
+{
+	const char *name = json_text(request->json, "name");
+	struct parsed address = { 0 }, interface = { 0 };
+	bool like_address = strpbrk(name, ":/") || !name[strspn(name, "0123456789.")];
+
+	if (parse_source(name, &address) && address.value.prefix.family)
+		return zone_of_address(request, &address);
+	if (like_address || !parse_interface(name, &interface))
+		return fail_with(&request->error, ERROR_INVALID,
+				 "\"%.100s\" is neither an interface's name nor an address", name);
+	if (!if_nametoindex(name))
+		request_warn(request, "this host has no interface %s now", name);
+	return answer_zone(request, zone_of_interface(request_model(request), name), name);
 }

@@ -2,7 +2,9 @@
 #include "gwnatd/request.h"
 
 #define OBJECT " kind name items "
-#define CHANGE " runtime permanent check "
+#define FLAGS " runtime permanent check "
+#define DURATIONS " timeout revert_after "
+#define CHANGE FLAGS DURATIONS
 
 static const struct handler {
 	const char *command;
@@ -15,7 +17,14 @@ static const struct handler {
 	{ "has", handle_has, OBJECT " runtime permanent " },
 	{ "show", handle_show, " kind name runtime permanent " },
 	{ "list", handle_list, " kind runtime permanent " },
-	{ "reload", handle_reload, " check " },
+	{ "zone-of", handle_zone_of, " name runtime permanent " },
+	{ "reload", handle_reload, CHANGE },
+	{ "apply", handle_apply, " text file " CHANGE },
+	{ "save", handle_save, " check revert_after " },
+	{ "confirm", handle_confirm, " check " },
+	{ "revert", handle_revert, " check " },
+	{ "export", handle_export, " runtime permanent " },
+	{ "diff", handle_diff, "" },
 	{ "status", handle_status, "" },
 	{ "counters", handle_counters, "" },
 };
@@ -53,9 +62,14 @@ static int check_keys(struct request *request, const struct handler *handler)
 		if (!lists(" version command ", key) && !lists(handler->keys, key))
 			return fail_with(&request->error, ERROR_UNSUPPORTED,
 					 "%s takes no \"%.100s\"", handler->command, key);
-		if (lists(CHANGE " new ", key) && !json_is_boolean(value))
+		if (lists(FLAGS " new ", key) && !json_is_boolean(value))
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is true or false", key);
+		if (lists(DURATIONS, key) && (json_integer_value(value) < 1 ||
+					      json_integer_value(value) > CONTROL_SECONDS_MAX))
+			return fail_with(&request->error, ERROR_BAD_REQUEST,
+					 "\"%s\" is a number of seconds, from 1 to %d", key,
+					 CONTROL_SECONDS_MAX);
 	}
 	return 0;
 }

@@ -33,6 +33,7 @@ int handle_delete(struct request *request);
 int handle_has(struct request *request);
 int handle_show(struct request *request);
 int handle_list(struct request *request);
+int handle_zone_of(struct request *request);
 
 /* status.c */
 int handle_status(struct request *request);
@@ -42,22 +43,41 @@ int handle_counters(struct request *request);
 
 /* configuration.c */
 int handle_reload(struct request *request);
-/* Reads the file. Returns NULL on error. */
-struct model *configuration_load(const struct daemon *daemon, uint64_t *hash, struct error *error);
+int handle_apply(struct request *request);
+int handle_export(struct request *request);
+int handle_diff(struct request *request);
+json_t *difference_to_json(const struct difference *difference, const struct model *after);
+
+/* host_bits.c: of prefixes in the request's items, and in a valid file. */
+void warn_of_host_bits(struct request *request);
+void warn_of_host_bits_in_file(struct request *request, const char *text);
 
 /* warnings.c: advice about a change that may not do what was meant. -1 refuses the change. */
 int warn_about_change(struct request *request, const struct model *before,
 		      const struct model *after);
 
+/* commit.c */
+enum file_use {
+	FILE_EDIT, /* written if the saved text changes, but never over an edit */
+	FILE_REPLACE, /* likewise, but one that failed at the start may be written over */
+	FILE_LOAD, /* the text came from the file */
+	FILE_KEEP, /* going back: the file is right, and no check may refuse */
+};
+
+/* Makes a valid plan current, all or nothing, and uses it up. */
+int plan_commit(struct request *request, struct plan *next, enum file_use use);
+
 /* change.c */
+int handle_save(struct request *request);
+int handle_confirm(struct request *request);
+int handle_revert(struct request *request);
+
 typedef int edit_fn(struct request *request, struct model *model, const void *argument);
 
 /* Edits copies of the models that the request's flags select, validates them and commits. */
 int change_edit(struct request *request, edit_fn *edit, const void *argument);
-/*
- * Makes two valid models current, all or nothing, and frees them if it does not. Either may
- * be NULL to leave that one alone. A new @saved is written to the file.
- */
-int change_commit(struct request *request, struct model *running, struct model *saved);
+/* The same, for a whole configuration in the file's format. */
+int change_replace(struct request *request, const char *text, const char *file_name,
+		   enum file_use use);
 
 #endif

@@ -172,7 +172,8 @@ int server_claim(struct server *server, const char *path, struct error *error)
 	if (server->lock < 0)
 		return fail_with(error, ERROR_FILE, "cannot open %s: %m", lock);
 	if (flock(server->lock, LOCK_EX | LOCK_NB))
-		return fail_with(error, ERROR_CONFLICT, "another gwnatd is serving %s", path);
+		return fail_with(error, ERROR_CONFLICT,
+				 "another gwnatd is serving %s; stop it first", path);
 	return 0;
 }
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwnatd/request.h"
+#include "netlink/nft_chains.h"
+
+/* Beyond these, timeouts are only counted. */
+#define LISTED_TIMEOUTS_MAX 100
 
 static void describe_fastpath(struct daemon *daemon, json_t *result)
 {
@@ -30,10 +34,61 @@ static void describe_fastpath(struct daemon *daemon, json_t *result)
 				      "connections", (json_int_t)connections));
 }
 
+struct timeout_list {
+	const struct state *state;
+	json_t *array;
+	json_int_t count;
+};
+
+static void list_timeout(const struct difference *difference, void *context)
+{
+	struct timeout_list *list = context;
+	json_t *json;
+
+	if (++list->count > LISTED_TIMEOUTS_MAX)
+		return;
+	json = difference_to_json(difference, list->state->running);
+	json_object_set_new(
+		json, "seconds",
+		json_integer(seconds_until(timeouts_deadline(list->state, difference))));
+	json_array_append_new(list->array, json);
+}
+
+static void describe_deadlines(const struct plan *plan, json_t *result)
+{
+	struct timeout_list list = { &plan->now, json_array(), 0 };
+
+	for_each_difference(plan->now.lasting, plan->now.running, list_timeout, &list);
+	json_object_set_new(result, "timeouts", list.array);
+	json_object_set_new(result, "timeout_count", json_integer(list.count));
+	if (plan->revert_at)
+		json_object_set_new(result, "revert_in",
+				    json_integer(seconds_until(plan->revert_at)));
+}
+
+/* The fix is for pasting into a shell, and another program chose the names. */
+static bool is_plain(const char *name)
+{
+	return parse_name(name, &(struct parsed){ 0 });
+}
+
+static void list_chain(const char *family, const char *table, const char *chain, void *array)
+{
+	if (!is_plain(table))
+		table = "TABLE";
+	if (!is_plain(chain))
+		chain = "CHAIN";
+	json_array_append_new(array,
+			      json_pack("{s:s, s:s, s:s, s:o}", "family", family, "table", table,
+					"chain", chain, "fix",
+					json_sprintf("nft chain %s %s %s '{ policy accept; }'",
+						     family, table, chain)));
+}
+
 int handle_status(struct request *request)
 {
 	struct daemon *daemon = request->daemon;
-	json_t *result = request->result, *active = json_array();
+	json_t *result = request->result, *active = json_array(), *chains = json_array();
 	const struct object *zone;
 
 	model_for_each(zone, daemon->running, OBJECT_ZONE)
@@ -41,7 +96,10 @@ int handle_status(struct request *request)
 			json_array_append_new(active, json_string(zone->name));
 
 	json_object_set_new(result, "version", json_string(GWNAT_RELEASE));
-	json_object_set_new(result, "state", json_string("running"));
+	json_object_set_new(result, "state",
+			    json_string(daemon->degraded ? "degraded" : "running"));
+	if (daemon->degraded)
+		json_object_set_new(result, "degraded", json_string(daemon->degraded));
 	describe_fastpath(daemon, result);
 	json_object_set_new(result, "forwarding", json_boolean(forwarding_is_on()));
 	json_object_set_new(result, "default_zone",
@@ -49,5 +107,8 @@ int handle_status(struct request *request)
 	json_object_set_new(result, "active_zones", active);
 	json_object_set_new(result, "unsaved_changes",
 			    json_boolean(!model_equal(daemon->running, daemon->saved)));
+	describe_deadlines(&daemon->plan, result);
+	nft_find_dropping_chains(&daemon->nft, list_chain, chains);
+	json_object_set_new(result, "dropping_chains", chains);
 	return 0;
 }
