@@ -22,6 +22,7 @@ void fastpath_configure(struct daemon *daemon, const struct model *model)
 	const struct module_settings settings = {
 		.enabled = object_number(model_settings(model), ITEM_FASTPATH),
 		.direct = object_number(model_settings(model), ITEM_FASTPATH_DIRECT),
+		.opt_out_mark = object_number(model_settings(model), ITEM_NO_FASTPATH_MARK),
 	};
 
 	if (daemon->module.family)

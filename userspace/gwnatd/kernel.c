@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps the nftables table in step with the running model. */
+/* Keeps the nftables table and the routes in step with the running model. */
 #include <errno.h>
 
-#include "gwnatd/daemon.h"
+#include "gwnatd/host.h"
 #include "netlink/nft.h"
 
 /* Spaces out the repairs if another program keeps undoing them. */
@@ -30,13 +30,36 @@ static void read_news(struct daemon *daemon)
 	}
 }
 
-static int commit(struct daemon *daemon, const struct model *model,
-		  const struct compile_options *options)
+/* Returns the bits of the helpers that @next is the first to use, and that the kernel lacks. */
+static unsigned int find_missing_helpers(struct daemon *daemon, const struct ruleset *next)
+{
+	const struct helper *helper;
+	unsigned int missing = 0;
+
+	dict_for_each(helper, &next->helpers) {
+		if ((daemon->installed &&
+		     dict_get(&daemon->installed->helpers, helper->object_name)) ||
+		    nft_has_helper(&daemon->nft, helper))
+			continue;
+		log_warning("the kernel has no conntrack helper %s; its ports are open without it",
+			    helper->name);
+		missing |= BIT(helper - helpers);
+	}
+	return missing;
+}
+
+static int commit(struct daemon *daemon, const struct model *model, struct compile_options *options)
 {
 	const struct ruleset *installed = daemon->table_damaged ? NULL : daemon->installed;
 	struct ruleset *next = ruleset_compile(model, options);
 	int error = nft_commit(&daemon->nft, installed, next);
+	unsigned int missing = error == -ENOENT ? find_missing_helpers(daemon, next) : 0;
 
+	if (missing) {
+		options->missing_helpers |= missing;
+		ruleset_free(next);
+		return commit(daemon, model, options);
+	}
 	if (error && installed && !nft_commit(&daemon->nft, NULL, next)) {
 		log_warning("replaced the table, as the kernel refused to edit it: %s",
 			    strerror(-error));
@@ -65,6 +88,15 @@ static const char *advice(int error)
 	}
 }
 
+static void apply_routes(struct daemon *daemon, struct object *routes)
+{
+	if (routes == daemon->host->routes)
+		return;
+	object_release(daemon->host->routes);
+	daemon->host->routes = object_hold(routes);
+	routes_sync(&daemon->rtnl, routes);
+}
+
 int kernel_apply(struct daemon *daemon, const struct model *model, struct error *error)
 {
 	struct compile_options options = daemon->options;
@@ -72,6 +104,8 @@ int kernel_apply(struct daemon *daemon, const struct model *model, struct error 
 
 	read_news(daemon);
 	options.count_slow = !daemon->module_attached;
+	options.addresses = daemon->host->addresses;
+	options.address_count = daemon->host->address_count;
 	result = commit(daemon, model, &options);
 	if (result == -EOPNOTSUPP && !options.early_route_check) {
 		options.early_route_check = true;
@@ -80,6 +114,8 @@ int kernel_apply(struct daemon *daemon, const struct model *model, struct error 
 	if (result)
 		return fail_with(error, ERROR_KERNEL, "the kernel refused the rules: %s (%s)",
 				 netlink_strerror(&daemon->nft, result), advice(result));
+	daemon->host->rules_are_stale = false;
+	apply_routes(daemon, model_find(model, OBJECT_ROUTES, ""));
 	fastpath_configure(daemon, model);
 	fastpath_void_leases(daemon);
 	return 0;
@@ -122,6 +158,8 @@ int kernel_open(struct daemon *daemon, struct error *error)
 	if (!result)
 		result = netlink_open(&daemon->rtnl, NETLINK_ROUTE);
 	if (!result)
+		result = host_open(daemon);
+	if (!result)
 		result = nft_watch_open(&daemon->nft_watch, &daemon->nft);
 	if (!result)
 		result = sd_event_add_io(daemon->loop, NULL, netlink_fd(&daemon->nft_watch),
@@ -137,9 +175,42 @@ int kernel_open(struct daemon *daemon, struct error *error)
 
 void kernel_close(struct daemon *daemon)
 {
+	host_close(daemon);
 	sd_event_source_unref(daemon->repair);
 	netlink_close(&daemon->nft);
 	netlink_close(&daemon->nft_watch);
 	netlink_close(&daemon->rtnl);
 	ruleset_free(daemon->installed);
+}
+
+/* Forwarding ends first, or private sources would leave once the rules are gone. */
+int kernel_cleanup(struct daemon *daemon, struct error *error)
+{
+	struct object *no_routes = object_new(OBJECT_ROUTES, "");
+	struct netlink nft = { 0 }, rtnl = { 0 };
+	struct module module = { 0 };
+	int result;
+
+	if (sysctls_restore(daemon, error)) {
+		object_release(no_routes);
+		return -1;
+	}
+	if (!netlink_open(&module.netlink, NETLINK_GENERIC) && !module_find(&module))
+		module_detach(&module);
+	result = netlink_open(&rtnl, NETLINK_ROUTE);
+	if (!result) {
+		routes_sync(&rtnl, no_routes);
+		result = netlink_open(&nft, NETLINK_NETFILTER);
+	}
+	if (!result)
+		result = nft_delete_table(&nft);
+
+	netlink_close(&module.netlink);
+	netlink_close(&rtnl);
+	netlink_close(&nft);
+	object_release(no_routes);
+	if (result)
+		return fail_with(error, ERROR_KERNEL, "cannot delete table inet %s: %s (%s)",
+				 NFT_TABLE, strerror(-result), advice(result));
+	return 0;
 }

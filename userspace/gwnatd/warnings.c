@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "gwnatd/request.h"
+/* Advice about a change that is allowed, but may not do what was meant. */
+#include "gwnatd/host.h"
+#include "ruleset/rule.h"
 
-static bool default_zone_masquerades(const struct model *model)
-{
-	return object_masquerades(zone_default(model));
-}
+/* Looking at each new source costs a pass over all the others. */
+#define SOURCES_CHECKED_MAX 8
 
 static void warn_of_masquerading_default(struct request *request, const struct model *before,
 					 const struct model *after)
 {
-	if (default_zone_masquerades(after) && !default_zone_masquerades(before))
+	if (object_masquerades(zone_default(after)) && !object_masquerades(zone_default(before)))
 		request_warn(
 			request,
 			"the default zone, %s, masquerades: that covers every interface that is "
@@ -17,15 +17,117 @@ static void warn_of_masquerading_default(struct request *request, const struct m
 			zone_default(after)->name);
 }
 
-static void (*const checks[])(struct request *request, const struct model *before,
-			      const struct model *after) = {
-	warn_of_masquerading_default,
+static bool is_new(const struct model *before, const struct object *zone, const struct item *item)
+{
+	const struct object *old = model_find(before, OBJECT_ZONE, zone->name);
+
+	return !old || !object_has(old, item);
+}
+
+static void warn_of_interfaces(struct request *request, const struct model *before,
+			       const struct model *after)
+{
+	const struct object *zone;
+	const struct item *item;
+
+	model_for_each(zone, after, OBJECT_ZONE)
+		object_for_each(item, zone, ITEM_INTERFACE)
+			if (is_new(before, zone, item) && !interface_is_wildcard(item->text) &&
+			    !if_nametoindex(item->text))
+				request_warn(
+					request,
+					"there is no interface %s now; %s takes it when it appears",
+					item->text, zone->title);
+	model_for_each(zone, before, OBJECT_ZONE) {
+		object_for_each(item, zone, ITEM_INTERFACE) {
+			const struct object *now = zone_of_interface(after, item->text);
+
+			if (object_masquerades(zone) && !object_masquerades(now) &&
+			    !streq(zone->name, now->name))
+				request_warn(request,
+					     "%s leaves %s for %s, and no longer masquerades",
+					     item->text, zone->title, now->title);
+		}
+	}
+}
+
+static void warn_of_shadowed_sources(struct request *request, const struct model *before,
+				     const struct model *after)
+{
+	const struct object *zone, *winner;
+	const struct item *item;
+	unsigned int checked = 0;
+
+	model_for_each(zone, after, OBJECT_ZONE) {
+		if (zone == model_find(before, OBJECT_ZONE, zone->name))
+			continue;
+		object_for_each(item, zone, ITEM_SOURCE) {
+			if (!item->value.prefix.family || !is_new(before, zone, item))
+				continue;
+			if (++checked > SOURCES_CHECKED_MAX)
+				return;
+			winner = zone_of_source(after, &item->value.prefix);
+			if (winner != zone)
+				request_warn(
+					request,
+					"source %s stays in %s, which covers it and whose name sorts "
+					"first; narrow that source, or name this zone to sort before it",
+					item->text, winner->title);
+		}
+	}
+}
+
+/* A masquerading zone that @zone cannot reach, if it reaches none and nothing says so on purpose. */
+static const struct object *unreached_uplink(const struct model *model, const struct object *zone)
+{
+	const struct object *other, *policy, *uplink = NULL;
+
+	if (!zone || !zone_is_bound(zone) || object_masquerades(zone) ||
+	    object_number(zone, ITEM_TARGET) != TARGET_DEFAULT)
+		return NULL;
+	model_for_each(other, model, OBJECT_ZONE) {
+		if (!object_masquerades(other) || !zone_is_active(model, other))
+			continue;
+		if (zone_may_exit(model, zone, other))
+			return NULL;
+		model_for_each(policy, model, OBJECT_POLICY)
+			if (policy_covers(policy, zone, other))
+				return NULL;
+		uplink = other;
+	}
+	return uplink;
+}
+
+static void warn_of_no_way_out(struct request *request, const struct model *before,
+			       const struct model *after)
+{
+	const struct object *zone;
+
+	model_for_each(zone, after, OBJECT_ZONE) {
+		const struct object *uplink = unreached_uplink(after, zone);
+
+		if (uplink &&
+		    !unreached_uplink(before, model_find(before, OBJECT_ZONE, zone->name)))
+			request_warn(
+				request,
+				"nothing lets %s out through %s; to allow it: gwctl zone add %s --forward-to %s",
+				zone->title, uplink->title, zone->name, uplink->name);
+	}
+}
+
+static void (*const advisers[])(struct request *request, const struct model *before,
+				const struct model *after) = {
+	warn_of_masquerading_default, warn_of_interfaces, warn_of_shadowed_sources,
+	warn_of_no_way_out,	      warn_of_cut_ports,
 };
 
 int warn_about_change(struct request *request, const struct model *before,
-		       const struct model *after)
+		      const struct model *after)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
-		checks[i](request, before, after);
+	host_catch_up(request->daemon);
+	if (routes_check(request, before, after))
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(advisers); i++)
+		advisers[i](request, before, after);
 	return 0;
 }

@@ -66,6 +66,7 @@ static inline bool object_flag(const struct object *object, enum item_id id)
 	return object_has_any(object, id);
 }
 
+/* ITEM_at is the item's position in .items. */
 #define object_for_each(item, object, wanted)                                             \
 	for (uint32_t item##_at = 0, item##_left = (object)->counts[wanted]; item##_left; \
 	     item##_at++)                                                                 \

@@ -117,6 +117,14 @@ bool object_forwards_ports(const struct object *object)
 	       has_rule_with(object, RICH_FORWARD_PORT);
 }
 
+bool model_forwards_ports(const struct model *model)
+{
+	for (size_t i = 0; i < model->count; i++)
+		if (object_forwards_ports(model->objects[i]))
+			return true;
+	return false;
+}
+
 bool object_masquerades(const struct object *object)
 {
 	return object_flag(object, ITEM_MASQUERADE) || object_has_any(object, ITEM_SNAT) ||

@@ -31,6 +31,7 @@ bool item_masquerades(const struct item *item);
 /* Of a forward-port, or a rich rule with one; otherwise NULL. */
 const struct port_forward *item_port_forward(const struct item *item);
 bool object_forwards_ports(const struct object *object);
+bool model_forwards_ports(const struct model *model);
 /* Whether a zone or a policy rewrites source addresses. */
 bool object_masquerades(const struct object *object);
 

@@ -74,12 +74,19 @@ int module_configure(struct module *module, const struct module_settings *settin
 	mnl_attr_put_u8(message, GWNAT_A_ENABLED, settings->enabled);
 	if (module->features & GWNAT_F_DIRECT)
 		mnl_attr_put_u8(message, GWNAT_A_DIRECT, settings->direct);
+	if (module->features & GWNAT_F_OPT_OUT_MARK)
+		mnl_attr_put_u32(message, GWNAT_A_OPT_OUT_MARK, settings->opt_out_mark);
 	return netlink_ask(&module->netlink, message, NULL, NULL);
 }
 
 int module_void_leases(struct module *module)
 {
 	return ask(module, GWNAT_CMD_VOID, 0, NULL, NULL);
+}
+
+int module_detach(struct module *module)
+{
+	return ask(module, GWNAT_CMD_DETACH, 0, NULL, NULL);
 }
 
 static void read_stats(const struct nlmsghdr *message, void *context)

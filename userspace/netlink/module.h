@@ -16,6 +16,7 @@ struct module {
 struct module_settings {
 	bool enabled;
 	bool direct;
+	uint32_t opt_out_mark;
 };
 
 struct module_stat {
@@ -40,6 +41,7 @@ typedef void module_port_fn(const struct module_port *port, void *context);
 int module_find(struct module *module);
 int module_configure(struct module *module, const struct module_settings *settings);
 int module_void_leases(struct module *module);
+int module_detach(struct module *module);
 
 /* @receive may be NULL. */
 int module_read_stats(struct module *module, uint32_t *connections, module_stat_fn *receive,

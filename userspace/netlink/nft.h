@@ -15,6 +15,8 @@ struct nftnl_rule;
  */
 int nft_commit(struct netlink *netlink, const struct ruleset *installed,
 	       const struct ruleset *next);
+int nft_delete_table(struct netlink *netlink);
+bool nft_has_helper(struct netlink *netlink, const struct helper *helper);
 
 /* nft_expr.c */
 void nft_add_expressions(struct nftnl_rule *out, const struct rule *rule);

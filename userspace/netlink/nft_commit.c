@@ -84,6 +84,28 @@ static void add_counter(struct batch *batch, const struct counter *counter)
 	nftnl_obj_free(out);
 }
 
+static void add_helper(struct batch *batch, const struct helper *helper)
+{
+	struct nftnl_obj *out = must(nftnl_obj_alloc());
+
+	nftnl_obj_set_str(out, NFTNL_OBJ_NAME, helper->object_name);
+	nftnl_obj_set_u32(out, NFTNL_OBJ_TYPE, NFT_OBJECT_CT_HELPER);
+	nftnl_obj_set_str(out, NFTNL_OBJ_CT_HELPER_NAME, helper->name);
+	nftnl_obj_set_u16(out, NFTNL_OBJ_CT_HELPER_L3PROTO,
+			  helper->family ? NFPROTO_IPV4 : NFPROTO_INET);
+	nftnl_obj_set_u8(out, NFTNL_OBJ_CT_HELPER_L4PROTO, helper->protocol);
+	nftnl_obj_nlmsg_build_payload(start(batch, NFT_MSG_NEWOBJ, NLM_F_CREATE), out);
+	nftnl_obj_free(out);
+}
+
+static void delete_helper(struct batch *batch, const struct helper *helper)
+{
+	struct nlmsghdr *message = start(batch, NFT_MSG_DELOBJ, 0);
+
+	mnl_attr_put_strz(message, NFTA_OBJ_NAME, helper->object_name);
+	mnl_attr_put_u32(message, NFTA_OBJ_TYPE, htonl(NFT_OBJECT_CT_HELPER));
+}
+
 /* The kernel stores these for nft, which needs them to print a key. */
 static void describe_key(struct nftnl_set *out, enum field key)
 {
@@ -211,12 +233,16 @@ static void send_difference(struct batch *batch, uint16_t type, const struct set
 static void add_new(struct batch *batch, const struct ruleset *old, const struct ruleset *next)
 {
 	const struct counter *counter;
+	const struct helper *helper;
 	const struct chain *chain;
 	const struct set *set;
 
 	dict_for_each(counter, &next->counters)
 		if (!dict_get(&old->counters, counter->name))
 			add_counter(batch, counter);
+	dict_for_each(helper, &next->helpers)
+		if (!dict_get(&old->helpers, helper->object_name))
+			add_helper(batch, helper);
 	dict_for_each(chain, &next->chains)
 		if (!dict_get(&old->chains, chain->name))
 			add_chain(batch, chain);
@@ -236,9 +262,13 @@ static void add_new(struct batch *batch, const struct ruleset *old, const struct
 static void delete_unused(struct batch *batch, const struct ruleset *old,
 			  const struct ruleset *next)
 {
+	const struct helper *helper;
 	const struct chain *chain;
 	const struct set *set;
 
+	dict_for_each(helper, &old->helpers)
+		if (!dict_get(&next->helpers, helper->object_name))
+			delete_helper(batch, helper);
 	dict_for_each(set, &old->sets) {
 		if (dict_get(&next->sets, set->name))
 			continue;
@@ -255,40 +285,66 @@ static void delete_unused(struct batch *batch, const struct ruleset *old,
 }
 
 /* The kernel runs a batch inside the call that sends it, so every refusal is waiting after. */
-static int send_batch(struct netlink *netlink, const struct batch *batch)
+static int send_batch(struct netlink *netlink, struct batch *batch)
 {
-	int fd = netlink_fd(netlink), size = (int)(batch->length + MESSAGE_MAX);
+	int fd = netlink_fd(netlink), size, error;
 
+	make_room(batch);
+	size = (int)(batch->length + MESSAGE_MAX);
 	if (setsockopt(fd, SOL_SOCKET, SO_SNDBUFFORCE, &size, sizeof(size)))
 		setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &size, sizeof(size));
 	netlink->complaint[0] = '\0';
 	if (mnl_socket_sendto(netlink->socket, batch->bytes, batch->length) < 0)
-		return -errno;
-	return netlink_drain(netlink, NULL, NULL);
+		error = -errno;
+	else
+		error = netlink_drain(netlink, NULL, NULL);
+	free(batch->bytes);
+	return error;
+}
+
+/* Adding the table first makes deleting it succeed whether or not it was there. */
+static void delete_table(struct batch *batch)
+{
+	start(batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
+	start(batch, NFT_MSG_DELTABLE, 0);
+}
+
+bool nft_has_helper(struct netlink *netlink, const struct helper *helper)
+{
+	struct batch batch = { 0 };
+
+	/* The kernel tries a batch that has no end, and then undoes it. */
+	batch.open = nftnl_batch_begin(make_room(&batch), 0);
+	start(&batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
+	add_helper(&batch, helper);
+	return !send_batch(netlink, &batch);
+}
+
+int nft_delete_table(struct netlink *netlink)
+{
+	struct batch batch = { 0 };
+
+	batch.open = nftnl_batch_begin(make_room(&batch), 0);
+	delete_table(&batch);
+	batch.open = nftnl_batch_end(make_room(&batch), 0);
+	return send_batch(netlink, &batch);
 }
 
 int nft_commit(struct netlink *netlink, const struct ruleset *installed, const struct ruleset *next)
 {
 	static const struct ruleset empty;
 	struct batch batch = { 0 };
-	int error;
 
 	batch.open = nftnl_batch_begin(make_room(&batch), 0);
 	if (installed) {
 		start(&batch, NFT_MSG_DELRULE, 0);
 	} else {
-		/* Adding the table first makes deleting it succeed whether or not it was there. */
-		start(&batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
-		start(&batch, NFT_MSG_DELTABLE, 0);
+		delete_table(&batch);
 		start(&batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
 		installed = &empty;
 	}
 	add_new(&batch, installed, next);
 	delete_unused(&batch, installed, next);
 	batch.open = nftnl_batch_end(make_room(&batch), 0);
-	make_room(&batch);
-
-	error = send_batch(netlink, &batch);
-	free(batch.bytes);
-	return error;
+	return send_batch(netlink, &batch);
 }

@@ -2,12 +2,16 @@
 /* From the steps of a rule to libnftnl expressions, in the shapes that nft can print. */
 #include <stdio.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <libnftnl/expr.h>
 #include <libnftnl/rule.h>
 #include <linux/netfilter.h>
+#include <linux/netfilter/nf_nat.h>
 #include <linux/netfilter/nf_tables.h>
 
 #include "netlink/nft.h"
+
+static const uint8_t zeroes[KEY_SIZE];
 
 enum origin {
 	FROM_META,
@@ -34,6 +38,12 @@ static const struct load {
 	[FIELD_SPORT] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, 0 },
 	[FIELD_DPORT] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, 2 },
 	[FIELD_ICMP_TYPE] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, 0 },
+	[FIELD_ICMP_CODE] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, 1 },
+	[FIELD_TCP_FLAGS] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, 13 },
+	[FIELD_IIF] = { FROM_META, NFT_META_IIF, 0 },
+	[FIELD_PACKET_TYPE] = { FROM_META, NFT_META_PKTTYPE, 0 },
+	[FIELD_MARK] = { FROM_META, NFT_META_MARK, 0 },
+	[FIELD_CT_MARK] = { FROM_CT, NFT_CT_MARK, 0 },
 	[FIELD_CT_STATE] = { FROM_CT, NFT_CT_STATE, 0 },
 	[FIELD_CT_STATUS] = { FROM_CT, NFT_CT_STATUS, 0 },
 	[FIELD_ROUTE_BACK] = { FROM_FIB, NFTA_FIB_F_SADDR | NFTA_FIB_F_IIF | NFTA_FIB_F_PRESENT,
@@ -89,16 +99,20 @@ static void add_equal(struct nftnl_rule *out, const struct step *step)
 	nftnl_expr_set(e, NFTNL_EXPR_CMP_DATA, step->value, step->length);
 }
 
-static void add_masked(struct nftnl_rule *out, const struct step *step)
+static void add_bitwise(struct nftnl_rule *out, const struct step *step, const uint8_t *flipped)
 {
-	static const uint8_t zeroes[KEY_SIZE];
 	struct nftnl_expr *e = add(out, "bitwise");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_SREG, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_DREG, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_LEN, step->length);
 	nftnl_expr_set(e, NFTNL_EXPR_BITWISE_MASK, step->mask, step->length);
-	nftnl_expr_set(e, NFTNL_EXPR_BITWISE_XOR, zeroes, step->length);
+	nftnl_expr_set(e, NFTNL_EXPR_BITWISE_XOR, flipped, step->length);
+}
+
+static void add_masked(struct nftnl_rule *out, const struct step *step)
+{
+	add_bitwise(out, step, zeroes);
 	add_equal(out, step);
 }
 
@@ -124,11 +138,12 @@ static void add_lookup(struct nftnl_rule *out, const struct step *step)
 		nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_FLAGS, NFT_LOOKUP_F_INV);
 }
 
-static void add_count(struct nftnl_rule *out, const struct step *step)
+static void add_reference(struct nftnl_rule *out, const struct step *step)
 {
 	struct nftnl_expr *e = add(out, "objref");
 
-	nftnl_expr_set_u32(e, NFTNL_EXPR_OBJREF_IMM_TYPE, NFT_OBJECT_COUNTER);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_OBJREF_IMM_TYPE,
+			   step->kind == STEP_HELP ? NFT_OBJECT_CT_HELPER : NFT_OBJECT_COUNTER);
 	nftnl_expr_set_str(e, NFTNL_EXPR_OBJREF_IMM_NAME, step->name);
 }
 
@@ -147,12 +162,146 @@ static void add_masquerade(struct nftnl_rule *out, const struct step *step)
 	add(out, "masq");
 }
 
+static void add_rate(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "limit");
+
+	nftnl_expr_set_u64(e, NFTNL_EXPR_LIMIT_RATE, step->rate.count);
+	nftnl_expr_set_u64(e, NFTNL_EXPR_LIMIT_UNIT, step->rate.seconds);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_LIMIT_BURST, step->rate.burst);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_LIMIT_TYPE, NFT_LIMIT_PKTS);
+}
+
+static void add_log(struct nftnl_rule *out, const struct step *step)
+{
+	const struct rich_log *log = &step->log;
+	struct nftnl_expr *e = add(out, "log");
+
+	if (log->prefix[0])
+		nftnl_expr_set_str(e, NFTNL_EXPR_LOG_PREFIX, log->prefix);
+	if (log->kind == RICH_NFLOG) {
+		nftnl_expr_set_u16(e, NFTNL_EXPR_LOG_GROUP, log->group);
+		nftnl_expr_set_u16(e, NFTNL_EXPR_LOG_QTHRESHOLD, log->queue_size);
+	} else {
+		nftnl_expr_set_u32(e, NFTNL_EXPR_LOG_LEVEL,
+				   log->kind == RICH_AUDIT ? NFT_LOGLEVEL_AUDIT : log->level);
+	}
+}
+
+/* Returns the register. */
+static uint32_t add_constant(struct nftnl_rule *out, uint32_t reg, const void *data, size_t size)
+{
+	struct nftnl_expr *e = add(out, "immediate");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_DREG, reg);
+	nftnl_expr_set(e, NFTNL_EXPR_IMM_DATA, data, size);
+	return reg;
+}
+
+static uint32_t add_u16(struct nftnl_rule *out, uint32_t reg, uint16_t value)
+{
+	return add_constant(out, reg, &(uint16_t){ htons(value) }, sizeof(value));
+}
+
+static void add_assign(struct nftnl_rule *out, const struct step *step)
+{
+	bool ct = loads[step->field].origin == FROM_CT;
+	struct nftnl_expr *e;
+
+	if (memcmp(step->mask, zeroes, step->length) != 0) {
+		add_load(out, step->field);
+		add_bitwise(out, step, step->value);
+	} else {
+		add_constant(out, NFT_REG_1, step->value, step->length);
+	}
+	e = add(out, ct ? "ct" : "meta");
+	nftnl_expr_set_u32(e, ct ? NFTNL_EXPR_CT_KEY : NFTNL_EXPR_META_KEY, loads[step->field].key);
+	nftnl_expr_set_u32(e, ct ? NFTNL_EXPR_CT_SREG : NFTNL_EXPR_META_SREG, NFT_REG_1);
+}
+
+static void add_route_mss(struct nftnl_rule *out)
+{
+	struct nftnl_expr *e = add(out, "rt");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_RT_KEY, NFT_RT_TCPMSS);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_RT_DREG, NFT_REG_1);
+	e = add(out, "byteorder");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_SREG, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_DREG, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_OP, NFT_BYTEORDER_HTON);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_LEN, sizeof(uint16_t));
+	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_SIZE, sizeof(uint16_t));
+}
+
+static void add_clamp_mss(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e;
+
+	if (step->mss)
+		add_u16(out, NFT_REG_1, step->mss);
+	else
+		add_route_mss(out);
+	e = add(out, "exthdr");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_EXTHDR_OP, NFT_EXTHDR_OP_TCPOPT);
+	nftnl_expr_set_u8(e, NFTNL_EXPR_EXTHDR_TYPE, TCPOPT_MAXSEG);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_EXTHDR_OFFSET, 2);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_EXTHDR_LEN, sizeof(uint16_t));
+	nftnl_expr_set_u32(e, NFTNL_EXPR_EXTHDR_SREG, NFT_REG_1);
+}
+
+static void set_register(struct nftnl_expr *e, uint16_t attribute, uint32_t reg)
+{
+	if (reg)
+		nftnl_expr_set_u32(e, attribute, reg);
+}
+
+static void add_translate(struct nftnl_rule *out, const struct step *step)
+{
+	const struct translation *to = &step->translation;
+	uint32_t first = 0, last = 0, first_port = 0, last_port = 0;
+	struct nftnl_expr *e;
+
+	if (to->first.family)
+		first = add_constant(out, NFT_REG_1, to->first.address, to->first.length / 8);
+	if (!prefix_equal(&to->first, &to->last))
+		last = add_constant(out, NFT_REG_2, to->last.address, to->last.length / 8);
+	if (to->ports.last)
+		first_port = add_u16(out, NFT_REG_3, to->ports.first);
+	if (to->ports.last != to->ports.first)
+		last_port = add_u16(out, NFT_REG_4, to->ports.last);
+
+	if (!first) {
+		e = add(out, "redir");
+		set_register(e, NFTNL_EXPR_REDIR_REG_PROTO_MIN, first_port);
+		set_register(e, NFTNL_EXPR_REDIR_REG_PROTO_MAX, last_port);
+		return;
+	}
+	e = add(out, "nat");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_NAT_TYPE,
+			   to->side == SIDE_SOURCE ? NFT_NAT_SNAT : NFT_NAT_DNAT);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_NAT_FAMILY,
+			   to->first.family == AF_INET ? NFPROTO_IPV4 : NFPROTO_IPV6);
+	set_register(e, NFTNL_EXPR_NAT_REG_ADDR_MIN, first);
+	set_register(e, NFTNL_EXPR_NAT_REG_ADDR_MAX, last);
+	set_register(e, NFTNL_EXPR_NAT_REG_PROTO_MIN, first_port);
+	set_register(e, NFTNL_EXPR_NAT_REG_PROTO_MAX, last_port);
+	/* A node keeps one address of a pool, as licence servers expect. */
+	if (last)
+		nftnl_expr_set_u32(e, NFTNL_EXPR_NAT_FLAGS, NF_NAT_RANGE_PERSISTENT);
+}
+
 static void add_reject(struct nftnl_rule *out, const struct step *step)
 {
+	const struct reject_type *reject = &step->reject;
 	struct nftnl_expr *e = add(out, "reject");
 
-	nftnl_expr_set_u32(e, NFTNL_EXPR_REJECT_TYPE, NFT_REJECT_ICMPX_UNREACH);
-	nftnl_expr_set_u8(e, NFTNL_EXPR_REJECT_CODE, NFT_REJECT_ICMPX_ADMIN_PROHIBITED);
+	if (reject->code < 0) {
+		nftnl_expr_set_u32(e, NFTNL_EXPR_REJECT_TYPE, NFT_REJECT_TCP_RST);
+		return;
+	}
+	nftnl_expr_set_u32(e, NFTNL_EXPR_REJECT_TYPE,
+			   reject->family ? NFT_REJECT_ICMP_UNREACH : NFT_REJECT_ICMPX_UNREACH);
+	nftnl_expr_set_u8(e, NFTNL_EXPR_REJECT_CODE, reject->code);
 }
 
 int nft_verdict_code(enum verdict_code code)
@@ -180,11 +329,22 @@ static const struct {
 	void (*add)(struct nftnl_rule *out, const struct step *step);
 	bool reads_field;
 } translations[] = {
-	[STEP_EQUAL] = { add_equal, true },	  [STEP_MASKED] = { add_masked, true },
-	[STEP_RANGE] = { add_range, true },	  [STEP_IN_SET] = { add_lookup, true },
-	[STEP_DISPATCH] = { add_lookup, true },	  [STEP_COUNT] = { add_count, false },
-	[STEP_COUNT_BY] = { add_count_by, true }, [STEP_MASQUERADE] = { add_masquerade, false },
-	[STEP_REJECT] = { add_reject, false },	  [STEP_VERDICT] = { add_verdict, false },
+	[STEP_EQUAL] = { add_equal, true },
+	[STEP_MASKED] = { add_masked, true },
+	[STEP_RANGE] = { add_range, true },
+	[STEP_IN_SET] = { add_lookup, true },
+	[STEP_DISPATCH] = { add_lookup, true },
+	[STEP_COUNT] = { add_reference, false },
+	[STEP_HELP] = { add_reference, false },
+	[STEP_RATE] = { add_rate, false },
+	[STEP_LOG] = { add_log, false },
+	[STEP_ASSIGN] = { add_assign, false },
+	[STEP_CLAMP_MSS] = { add_clamp_mss, false },
+	[STEP_TRANSLATE] = { add_translate, false },
+	[STEP_COUNT_BY] = { add_count_by, true },
+	[STEP_MASQUERADE] = { add_masquerade, false },
+	[STEP_REJECT] = { add_reject, false },
+	[STEP_VERDICT] = { add_verdict, false },
 };
 
 void nft_add_expressions(struct nftnl_rule *out, const struct rule *rule)

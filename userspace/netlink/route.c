@@ -1,9 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "netlink/route.h"
 
+#include <errno.h>
 #include <linux/rtnetlink.h>
 
-static void read_route(const struct nlmsghdr *message, void *context)
+struct route_reader {
+	route_fn *receive;
+	void *context;
+};
+
+struct address_list {
+	struct host_address *addresses;
+	size_t count;
+};
+
+static size_t address_size(int family)
+{
+	return family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+}
+
+/* An absent attribute gives family 0. */
+static struct prefix read_address(const struct nlattr *attribute, int family)
+{
+	struct prefix address = { 0 };
+
+	if (attribute && mnl_attr_get_payload_len(attribute) == address_size(family)) {
+		address.family = family;
+		address.length = 8 * address_size(family);
+		memcpy(address.address, mnl_attr_get_payload(attribute), address_size(family));
+	}
+	return address;
+}
+
+static void read_answer(const struct nlmsghdr *message, void *context)
 {
 	const struct rtmsg *route = mnl_nlmsg_get_payload(message);
 	const struct nlattr *table[RTA_MAX + 1] = { 0 };
@@ -17,14 +46,134 @@ static void read_route(const struct nlmsghdr *message, void *context)
 int route_lookup(struct netlink *netlink, int family, const void *address,
 		 struct route_answer *answer)
 {
-	size_t size = family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
 	struct netlink_request request;
 	struct nlmsghdr *message = netlink_start(&request, RTM_GETROUTE, 0);
 	struct rtmsg *route = mnl_nlmsg_put_extra_header(message, sizeof(*route));
 
 	*answer = (struct route_answer){ 0 };
 	route->rtm_family = family;
-	route->rtm_dst_len = 8 * size;
-	mnl_attr_put(message, RTA_DST, size, address);
-	return netlink_ask(netlink, message, read_route, answer);
+	route->rtm_dst_len = 8 * address_size(family);
+	mnl_attr_put(message, RTA_DST, address_size(family), address);
+	return netlink_ask(netlink, message, read_answer, answer);
+}
+
+static void read_route(const struct nlmsghdr *message, void *context)
+{
+	const struct nlattr *table[RTA_MAX + 1] = { 0 }, *metrics[RTAX_MAX + 1] = { 0 };
+	const struct rtmsg *header = mnl_nlmsg_get_payload(message);
+	const struct route_reader *reader = context;
+	int family = header->rtm_family;
+	struct route route = { 0 };
+
+	if ((family != AF_INET && family != AF_INET6) || (header->rtm_flags & RTM_F_CLONED))
+		return;
+	netlink_parse(message, sizeof(*header), table, RTA_MAX);
+	netlink_parse_nest(table[RTA_METRICS], metrics, RTAX_MAX);
+	route.destination = read_address(table[RTA_DST], family);
+	route.destination.family = family;
+	route.destination.length = header->rtm_dst_len;
+	route.via = read_address(table[RTA_GATEWAY], family);
+	route.metric = netlink_number(table[RTA_PRIORITY]);
+	route.table = netlink_number(table[RTA_TABLE]);
+	route.mtu = netlink_number(metrics[RTAX_MTU]);
+	/* Naming a device takes a system call, and a routing daemon's table is long. */
+	if (header->rtm_protocol == ROUTE_PROTOCOL_GWNAT || header->rtm_protocol == RTPROT_RA)
+		if_indextoname(netlink_number(table[RTA_OIF]), route.device);
+	reader->receive(&route, header->rtm_protocol, reader->context);
+}
+
+int routes_read(struct netlink *netlink, route_fn *receive, void *context)
+{
+	struct netlink_request request;
+	struct nlmsghdr *message = netlink_start(&request, RTM_GETROUTE, NLM_F_DUMP);
+
+	mnl_nlmsg_put_extra_header(message, sizeof(struct rtmsg));
+	return netlink_ask(netlink, message, read_route,
+			   &(struct route_reader){ receive, context });
+}
+
+static int change_route(struct netlink *netlink, const struct route *route, uint16_t type,
+			uint16_t flags)
+{
+	struct netlink_request request;
+	struct nlmsghdr *message = netlink_start(&request, type, flags);
+	struct rtmsg *header = mnl_nlmsg_put_extra_header(message, sizeof(*header));
+	size_t size = address_size(route->destination.family);
+	unsigned int device = route->device[0] ? if_nametoindex(route->device) : 0;
+
+	if (route->device[0] && !device)
+		return -ENODEV;
+	header->rtm_family = route->destination.family;
+	header->rtm_dst_len = route->destination.length;
+	header->rtm_protocol = ROUTE_PROTOCOL_GWNAT;
+	header->rtm_scope = route->via.family ? RT_SCOPE_UNIVERSE : RT_SCOPE_LINK;
+	header->rtm_type = RTN_UNICAST;
+	mnl_attr_put(message, RTA_DST, size, route->destination.address);
+	mnl_attr_put_u32(message, RTA_TABLE, route_table(route));
+	mnl_attr_put_u32(message, RTA_PRIORITY, route_metric(route));
+	if (route->via.family)
+		mnl_attr_put(message, RTA_GATEWAY, size, route->via.address);
+	if (device)
+		mnl_attr_put_u32(message, RTA_OIF, device);
+	if (route->mtu) {
+		struct nlattr *metrics = mnl_attr_nest_start(message, RTA_METRICS);
+
+		mnl_attr_put_u32(message, RTAX_MTU, route->mtu);
+		mnl_attr_nest_end(message, metrics);
+	}
+	return netlink_ask(netlink, message, NULL, NULL);
+}
+
+int route_add(struct netlink *netlink, const struct route *route)
+{
+	return change_route(netlink, route, RTM_NEWROUTE, NLM_F_CREATE | NLM_F_EXCL);
+}
+
+int route_delete(struct netlink *netlink, const struct route *route)
+{
+	return change_route(netlink, route, RTM_DELROUTE, 0);
+}
+
+static void read_host_address(const struct nlmsghdr *message, void *context)
+{
+	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *table[IFA_MAX + 1] = { 0 };
+	struct address_list *list = context;
+	struct host_address found = { .subnet_length = header->ifa_prefixlen };
+
+	if (header->ifa_family != AF_INET && header->ifa_family != AF_INET6)
+		return;
+	netlink_parse(message, sizeof(*header), table, IFA_MAX);
+	/* Beside IFA_LOCAL, IFA_ADDRESS is the far end of a point-to-point link. */
+	found.address = read_address(table[IFA_LOCAL] ? table[IFA_LOCAL] : table[IFA_ADDRESS],
+				     header->ifa_family);
+	if (found.address.family && if_indextoname(header->ifa_index, found.interface))
+		*array_push(list->addresses, list->count) = found;
+}
+
+int addresses_read(struct netlink *netlink, struct host_address **addresses, size_t *count)
+{
+	struct netlink_request request;
+	struct nlmsghdr *message = netlink_start(&request, RTM_GETADDR, NLM_F_DUMP);
+	struct address_list list = { *addresses, *count };
+	int error;
+
+	mnl_nlmsg_put_extra_header(message, sizeof(struct ifaddrmsg));
+	error = netlink_ask(netlink, message, read_host_address, &list);
+	*addresses = list.addresses;
+	*count = list.count;
+	return error;
+}
+
+int route_watch_open(struct netlink *watch)
+{
+	static const int more[] = { RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV4_ROUTE,
+				    RTNLGRP_IPV6_ROUTE };
+	int error = netlink_listen(watch, NETLINK_ROUTE, RTNLGRP_LINK);
+
+	for (size_t i = 0; !error && i < ARRAY_SIZE(more); i++)
+		if (mnl_socket_setsockopt(watch->socket, NETLINK_ADD_MEMBERSHIP, (void *)&more[i],
+					  sizeof(more[i])))
+			error = -errno;
+	return error;
 }

@@ -2,15 +2,119 @@
 /* Ports, protocols and services. All the ports of one protocol cost one lookup. */
 #include "ruleset/compiler.h"
 
+struct walk {
+	const struct model *model;
+	opening_fn *visit;
+	void *context;
+	struct dict services; /* those already visited, by name */
+};
+
 struct allowing {
 	const struct scope *scope;
 	struct set *ports[2][UINT8_MAX + 1]; /* by side and protocol */
-	struct dict services; /* those already allowed, by name */
 };
+
+static void walk_item(struct walk *walk, const struct object *object, const struct item *item)
+{
+	struct opening opening = { .owner = object, .item = item };
+	const struct item *destination;
+
+	if (!object_has_any(object, ITEM_DESTINATION))
+		walk->visit(&opening, walk->context);
+	object_for_each(destination, object, ITEM_DESTINATION) {
+		opening.destination = &destination->value.prefix;
+		walk->visit(&opening, walk->context);
+	}
+}
+
+static void walk_object(struct walk *walk, const struct object *object)
+{
+	const struct item *item;
+
+	dict_for_each(item, &object->items) {
+		if (item->id == ITEM_SERVICE || item->id == ITEM_INCLUDE) {
+			struct object *service =
+				model_find(walk->model, OBJECT_SERVICE, item->text);
+
+			if (dict_get(&walk->services, service->name))
+				continue;
+			dict_add(&walk->services, service->name, service);
+			walk_object(walk, service);
+		} else if (item->id == ITEM_PORT || item->id == ITEM_SOURCE_PORT ||
+			   item->id == ITEM_PROTOCOL || item->id == ITEM_HELPER) {
+			walk_item(walk, object, item);
+		}
+	}
+}
+
+void visit_openings(const struct compiler *c, const struct object *object, opening_fn *visit,
+		    void *context)
+{
+	struct walk walk = { .model = c->model, .visit = visit, .context = context };
+
+	walk_object(&walk, object);
+	dict_clear(&walk.services);
+}
 
 static enum side side_of(const struct item *item)
 {
 	return item->id == ITEM_SOURCE_PORT ? SIDE_SOURCE : SIDE_DESTINATION;
+}
+
+void match_opening(struct rule *rule, const struct opening *opening)
+{
+	const struct item *item = opening->item;
+
+	if (opening->destination)
+		match_prefix(rule, SIDE_DESTINATION, opening->destination);
+	if (item->id == ITEM_PROTOCOL)
+		match_protocol(rule, item->value.number);
+	else
+		match_ports(rule, side_of(item), &item->value.ports);
+}
+
+static void help_ports(const struct scope *scope, const struct rule *part, int order,
+		       const struct helper *helper, const struct port_range *ports)
+{
+	struct rule *r = rule_add_matching(scope->chain, order, part);
+
+	if (helper->family)
+		match_family(r, helper->family);
+	match_ports(r, SIDE_DESTINATION, ports);
+	then_help(r, scope->compiler->ruleset, helper);
+}
+
+/* A helper serves its usual port, unless the service has moved to others. */
+static void help_service(const struct scope *scope, const struct rule *part, int order,
+			 const struct helper *helper, const struct object *service)
+{
+	const struct port_range usual = { helper->protocol, helper->port, helper->port };
+	bool moved = false, stayed = false;
+	const struct item *item;
+
+	object_for_each(item, service, ITEM_PORT) {
+		const struct port_range *ports = &item->value.ports;
+
+		moved |= ports->protocol == usual.protocol;
+		stayed |= ports->protocol == usual.protocol && ports->first <= usual.first &&
+			  ports->last >= usual.last;
+	}
+	if (stayed || !moved) {
+		help_ports(scope, part, order, helper, &usual);
+		return;
+	}
+	object_for_each(item, service, ITEM_PORT)
+		if (item->value.ports.protocol == usual.protocol)
+			help_ports(scope, part, order, helper, &item->value.ports);
+}
+
+void compile_helper(const struct scope *scope, const struct rule *part, int order,
+		    const struct opening *opening)
+{
+	for (size_t i = 0; i < HELPER_COUNT; i++)
+		if (streq(helpers[i].name, opening->item->text) &&
+		    !(scope->compiler->options->missing_helpers & BIT(i)))
+			help_service(scope, part, order, &helpers[i], opening->owner);
 }
 
 static void allow_in_set(struct allowing *a, const struct item *item)
@@ -33,44 +137,19 @@ static void allow_in_set(struct allowing *a, const struct item *item)
 	set_add(*set, &element);
 }
 
-static void allow_in_rule(struct allowing *a, const struct item *item,
-			  const struct prefix *destination)
+static void allow(const struct opening *opening, void *context)
 {
-	struct rule *r = rule_add_ordered(a->scope->chain, STAGE_ALLOW);
+	struct allowing *a = context;
+	struct rule *r;
 
-	if (destination)
-		match_prefix(r, SIDE_DESTINATION, destination);
-	if (item->id == ITEM_PROTOCOL)
-		match_protocol(r, item->value.number);
-	else
-		match_ports(r, side_of(item), &item->value.ports);
-	then_accept(r);
-}
-
-static void allow_object(struct allowing *a, const struct object *object)
-{
-	bool anywhere = !object_has_any(object, ITEM_DESTINATION);
-	const struct item *item, *destination;
-
-	dict_for_each(item, &object->items) {
-		bool ports = item->id == ITEM_PORT || item->id == ITEM_SOURCE_PORT;
-
-		if (item->id == ITEM_SERVICE || item->id == ITEM_INCLUDE) {
-			struct object *service =
-				model_find(a->scope->compiler->model, OBJECT_SERVICE, item->text);
-
-			if (dict_get(&a->services, service->name))
-				continue;
-			dict_add(&a->services, service->name, service);
-			allow_object(a, service);
-		} else if (ports && anywhere) {
-			allow_in_set(a, item);
-		} else if (item->id == ITEM_PROTOCOL && anywhere) {
-			allow_in_rule(a, item, NULL);
-		} else if (ports || item->id == ITEM_PROTOCOL) {
-			object_for_each(destination, object, ITEM_DESTINATION)
-				allow_in_rule(a, item, &destination->value.prefix);
-		}
+	if (opening->item->id == ITEM_HELPER) {
+		compile_helper(a->scope, &(struct rule){ 0 }, STAGE_DENY, opening);
+	} else if (opening->item->id != ITEM_PROTOCOL && !opening->destination) {
+		allow_in_set(a, opening->item);
+	} else {
+		r = rule_add_ordered(a->scope->chain, STAGE_ALLOW);
+		match_opening(r, opening);
+		then_accept(r);
 	}
 }
 
@@ -80,10 +159,9 @@ void compile_allowed(const struct scope *scope)
 
 	if (!scope_filters(scope))
 		return;
-	allow_object(&a, scope->object);
+	visit_openings(scope->compiler, scope->object, allow, &a);
 	for (size_t side = 0; side < ARRAY_SIZE(a.ports); side++)
 		for (size_t protocol = 0; protocol <= UINT8_MAX; protocol++)
 			if (a.ports[side][protocol])
 				set_normalise(a.ports[side][protocol]);
-	dict_clear(&a.services);
 }

@@ -116,20 +116,31 @@ void set_add_span(struct set *set, const struct span *span, struct verdict verdi
 	set_add(set, &element);
 }
 
-static const struct set *find_zone_set(struct compiler *c, const struct object *zone,
-				       const char *what)
+const struct set *address_set(struct compiler *c, const struct object *object, int family)
 {
-	char *name = xasprintf("zone/%s/%s", zone->name, what);
-	const struct set *set = dict_get(&c->ruleset->sets, name);
+	struct set *set =
+		set_find(c->ruleset, "set/%s/%s", object->name, source_family_name(family));
+	const struct item *entry;
 
-	free(name);
+	if (set)
+		return set;
+	set = set_new(c->ruleset, address_field(SIDE_SOURCE, family), SET_INTERVALS, "set/%s/%s",
+		      object->name, source_family_name(family));
+	object_for_each(entry, object, ITEM_ENTRY) {
+		struct element element = prefix_element(&entry->value.prefix);
+
+		if (entry->value.prefix.family == family)
+			set_add(set, &element);
+	}
+	set_normalise(set);
 	return set;
 }
 
 /* NULL if the zone has no source of the family. */
 static const struct set *source_set(struct compiler *c, const struct object *zone, int family)
 {
-	const struct set *known = find_zone_set(c, zone, source_family_name(family));
+	const struct set *known =
+		set_find(c->ruleset, "zone/%s/%s", zone->name, source_family_name(family));
 	struct spans spans = { 0 };
 	struct set *set;
 
@@ -151,7 +162,7 @@ static const struct set *source_set(struct compiler *c, const struct object *zon
 /* NULL if the zone names no interface in full. */
 static const struct set *interface_set(struct compiler *c, const struct object *zone)
 {
-	const struct set *known = find_zone_set(c, zone, "interfaces");
+	const struct set *known = set_find(c->ruleset, "zone/%s/interfaces", zone->name);
 	const struct item *item;
 	struct set *set = NULL;
 

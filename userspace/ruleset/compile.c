@@ -34,6 +34,35 @@ static void compile_slow_counters(struct compiler *c)
 	then_count_by(rule_add(chain), tx);
 }
 
+/* Marks each forwarded packet's connection, old ones too, if either end's zone opts out. */
+static void compile_opt_outs(struct compiler *c)
+{
+	uint32_t bits = object_number(model_settings(c->model), ITEM_NO_FASTPATH_MARK);
+	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
+	struct chain *mark = chain_new(c->ruleset, "no-fastpath/set"), *base;
+
+	for (size_t i = 0; i < c->zone_count; i++) {
+		verdicts[i].code = VERDICT_RETURN;
+		if (!object_flag(c->zones[i], ITEM_NO_FASTPATH))
+			continue;
+		verdicts[i] = (struct verdict){ VERDICT_GOTO, mark };
+		if (!mark->count)
+			then_assign(rule_add(mark), FIELD_CT_MARK, ~bits, bits);
+	}
+	if (chain_prune(c->ruleset, mark)) {
+		base = chain_new(c->ruleset, "no-fastpath");
+		base->base = (struct attachment){ "filter", NF_INET_FORWARD, COUNT_PRIORITY };
+		for (enum side side = SIDE_SOURCE; side <= SIDE_DESTINATION; side++) {
+			struct chain *end = chain_new(c->ruleset, "no-fastpath/%s",
+						      side == SIDE_SOURCE ? "from" : "to");
+
+			dispatch_to_zones(c, end, side, verdicts, verdicts);
+			then_jump(rule_add(base), end);
+		}
+	}
+	free(verdicts);
+}
+
 struct ruleset *ruleset_compile(const struct model *model, const struct compile_options *options)
 {
 	struct compiler c = { .model = model, .options = options };
@@ -45,6 +74,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	for (int hook = 0; hook < HOOK_COUNT; hook++)
 		compile_hook(&c, hook);
 	compile_early_route_check(&c);
+	compile_opt_outs(&c);
 	compile_slow_counters(&c);
 
 	for (int i = 0; i < SOURCE_FAMILY_COUNT; i++)

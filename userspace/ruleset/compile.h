@@ -2,20 +2,32 @@
 #ifndef GWNAT_RULESET_COMPILE_H
 #define GWNAT_RULESET_COMPILE_H
 
+#include <net/if.h>
+
 #include "model/model.h"
 #include "ruleset/ruleset.h"
 
 #define CHAIN_INPUT "input"
 #define CHAIN_FORWARD "forward"
 #define CHAIN_OUTPUT "output"
+#define CHAIN_DNAT "prerouting"
 #define CHAIN_SNAT "postrouting"
 
 /* Forwarded traffic by interface name, counted while the module is not there to do it. */
 #define SET_SLOW_RX "slow/rx"
 #define SET_SLOW_TX "slow/tx"
 
+struct host_address {
+	char interface[IFNAMSIZ];
+	struct prefix address;
+	uint8_t subnet_length;
+};
+
 /* What the compiler needs to know about the machine. */
 struct compile_options {
+	const struct host_address *addresses; /* needed only where ports are forwarded */
+	size_t address_count;
+	unsigned int missing_helpers; /* a bit for each row of helpers[] that the kernel lacks */
 	bool count_slow;
 	/*
 	 * On older kernels, only prerouting can look up the route back. A forged source is then

@@ -10,8 +10,11 @@
 
 /* The places where zones and policies have a say. Each has a row in hooks.c. */
 enum hook {
+	HOOK_MARK,
+	HOOK_DNAT,
 	HOOK_INPUT,
 	HOOK_FORWARD,
+	HOOK_OUTPUT_DNAT,
 	HOOK_OUTPUT,
 	HOOK_SNAT,
 	HOOK_COUNT
@@ -24,7 +27,9 @@ enum hook {
 enum stage {
 	STAGE_LOG,
 	STAGE_DENY,
-	STAGE_ALLOW
+	STAGE_SNAT, /* and one more for each length of a prefix */
+	STAGE_ALLOW = 256,
+	STAGE_TARGET = 65536,
 };
 
 #define SOURCE_FAMILY_COUNT 3
@@ -56,6 +61,7 @@ struct compiler {
 	const struct object **policies; /* the active ones, by priority */
 	size_t policy_count;
 	struct spans sources[SOURCE_FAMILY_COUNT]; /* disjoint; as in source_families */
+	unsigned int shifts; /* numbers the chains of shifted port ranges */
 };
 
 /* A zone or a policy at one hook, and the chain that takes its own rules there. */
@@ -75,13 +81,52 @@ static inline bool scope_filters(const struct scope *scope)
 	       scope->hook == HOOK_OUTPUT;
 }
 
-/* steps.c: runs every step for the object. Returns NULL if none made a rule. */
+static inline bool scope_redirects(const struct scope *scope)
+{
+	return scope->hook == HOOK_DNAT || scope->hook == HOOK_OUTPUT_DNAT;
+}
+
+/* steps.c: runs every step for the object, once. Returns NULL if none made a rule. */
 struct chain *compile_own_rules(struct compiler *c, const struct object *object, enum hook hook);
-/* The rule that a target stands for. TARGET_DEFAULT rejects. */
-void compile_target(struct compiler *c, struct chain *chain, enum target target);
+/* Appends what the object's target stands for. TARGET_DEFAULT rejects. */
+void compile_target(struct compiler *c, struct chain *chain, const struct object *object);
+/* Appends, if the settings ask for it, a log of the packets that are about to be denied. */
+void log_denied(struct compiler *c, struct chain *chain, int order, const struct rule *part,
+		const char *owner, const char *fate);
 
 /* allow.c */
+
+/* A port, protocol or helper of a zone or policy, or of a service that it reaches. */
+struct opening {
+	const struct object *owner;
+	const struct item *item;
+	const struct prefix *destination; /* NULL for any */
+};
+
+typedef void opening_fn(const struct opening *opening, void *context);
+
+void visit_openings(const struct compiler *c, const struct object *object, opening_fn *visit,
+		    void *context);
+void match_opening(struct rule *rule, const struct opening *opening);
+void compile_helper(const struct scope *scope, const struct rule *part, int order,
+		    const struct opening *opening);
 void compile_allowed(const struct scope *scope);
+
+/* rich.c */
+void matches_add_rich(struct compiler *c, struct matches *matches, const struct rich_rule *rich);
+void compile_rich_rules(const struct scope *scope);
+
+/* nat.c */
+void compile_source_translation(const struct scope *scope);
+/* A chain that leads to @next only what the zone will translate, so that nothing private leaks. */
+const struct chain *translated_only(struct compiler *c, const struct object *zone,
+				    const struct chain *next);
+void then_forward_port(const struct scope *scope, struct rule *rule,
+		       const struct port_forward *forward);
+void compile_port_forwards(const struct scope *scope);
+/* Lets @from use the port forwards of the zones that it may go out through. */
+void compile_hairpins(struct compiler *c, const struct object *from, struct chain *chain);
+void compile_hairpin_returns(struct compiler *c, struct chain *base);
 
 /* hooks.c */
 const char *hook_name(enum hook hook);
@@ -102,6 +147,7 @@ struct policy_chains compile_policies(struct compiler *c, enum hook hook);
 /* bindings.c */
 extern const int source_families[SOURCE_FAMILY_COUNT];
 const char *source_family_name(int family);
+const struct set *address_set(struct compiler *c, const struct object *object, int family);
 void flatten_sources(struct compiler *c);
 void set_add_span(struct set *set, const struct span *span, struct verdict verdict);
 /* Adds what matches the zone's own interfaces and, if asked, sources. */

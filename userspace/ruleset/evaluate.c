@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ruleset/evaluate.h"
 
+#include <netinet/in.h>
+#include <linux/netfilter.h>
+
 void packet_set(struct packet *packet, enum field field, const void *value)
 {
 	memcpy(packet->fields[field], value, field_sizes[field]);
@@ -10,6 +13,16 @@ void packet_set_interface(struct packet *packet, enum field field, const char *n
 {
 	memset(packet->fields[field], 0, KEY_SIZE);
 	memcpy(packet->fields[field], name, strnlen(name, KEY_SIZE - 1));
+}
+
+void packet_set_end(struct packet *packet, enum side side, int family, const void *address,
+		    const char *interface)
+{
+	packet->fields[FIELD_NFPROTO][0] = family == AF_INET ? NFPROTO_IPV4 : NFPROTO_IPV6;
+	packet_set(packet, address_field(side, family), address);
+	packet_set_interface(packet, interface_field(side), interface);
+	if (side == SIDE_SOURCE)
+		packet->fields[FIELD_IIF][0] = *interface != '\0';
 }
 
 static bool matches(const struct step *step, const uint8_t *field)
@@ -57,7 +70,7 @@ static enum outcome run(const struct chain *chain, const struct packet *packet)
 			continue;
 		if (step->kind == STEP_REJECT)
 			return OUTCOME_REJECT;
-		if (step->kind == STEP_MASQUERADE)
+		if (step->kind == STEP_MASQUERADE || step->kind == STEP_TRANSLATE)
 			return OUTCOME_TRANSLATE;
 		if (step->kind == STEP_VERDICT)
 			verdict = step->verdict;

@@ -59,11 +59,14 @@ static void accept_loopback(struct chain *base, enum side side)
 
 static void drop_invalid(struct compiler *c, struct chain *base, const struct counter *counter)
 {
-	struct rule *r = rule_add(base);
+	struct rule invalid = { 0 }, *r;
 
-	match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_INVALID_BIT);
+	match_any_bit(&invalid, FIELD_CT_STATE, NF_CT_STATE_INVALID_BIT);
+	log_denied(c, base, 0, &invalid, "invalid", "drop");
+	r = rule_add_matching(base, 0, &invalid);
 	then_count(r, c->ruleset, counter);
 	then_drop(r);
+	free(invalid.steps);
 }
 
 static void input_prelude(struct compiler *c, struct chain *base)
@@ -88,19 +91,38 @@ static void output_prelude(struct compiler *c, struct chain *base)
 	accept_loopback(base, SIDE_DESTINATION);
 }
 
+static void snat_prelude(struct compiler *c, struct chain *base)
+{
+	accept_loopback(base, SIDE_DESTINATION);
+	compile_hairpin_returns(c, base);
+}
+
+static void end_dnat(struct compiler *c, const struct object *zone, struct chain *chain,
+		     const struct policy_chains *policies)
+{
+	compile_hairpins(c, zone, chain);
+}
+
 static void end_input(struct compiler *c, const struct object *zone, struct chain *chain,
 		      const struct policy_chains *policies)
 {
-	static const uint8_t icmp[] = { IPPROTO_ICMP, IPPROTO_ICMPV6 };
+	static const uint8_t protocols[] = { IPPROTO_ICMP, IPPROTO_ICMPV6 };
+	bool inverted = object_flag(zone, ITEM_ICMP_BLOCK_INVERSION);
 	enum target target = object_number(zone, ITEM_TARGET);
 
-	for (size_t i = 0; target == TARGET_DEFAULT && i < ARRAY_SIZE(icmp); i++) {
-		struct rule *r = rule_add(chain);
+	for (size_t i = 0; i < ARRAY_SIZE(protocols); i++) {
+		struct rule icmp = { 0 };
 
-		match_protocol(r, icmp[i]);
-		then_accept(r);
+		match_protocol(&icmp, protocols[i]);
+		if (target == TARGET_DEFAULT && !inverted) {
+			then_accept(rule_add_matching(chain, 0, &icmp));
+		} else if (target == TARGET_ACCEPT && inverted) {
+			log_denied(c, chain, 0, &icmp, zone->title, "icmp-block");
+			then_reject(rule_add_matching(chain, 0, &icmp));
+		}
+		free(icmp.steps);
 	}
-	compile_target(c, chain, target);
+	compile_target(c, chain, zone);
 }
 
 /*
@@ -117,7 +139,9 @@ static void compile_exits(struct compiler *c, const struct object *zone, struct 
 		if (object_find(zone, ITEM_FORWARD_TO, c->zones[i]->name))
 			verdicts[i].code = VERDICT_ACCEPT;
 		else if (cluster_out && cluster_out_applies(c->model, zone, c->zones[i]))
-			verdicts[i] = (struct verdict){ VERDICT_GOTO, cluster_out };
+			verdicts[i] =
+				(struct verdict){ VERDICT_GOTO,
+						  translated_only(c, c->zones[i], cluster_out) };
 		else
 			verdicts[i].code = VERDICT_RETURN;
 		any |= verdicts[i].code != VERDICT_RETURN;
@@ -135,10 +159,25 @@ static void end_forward(struct compiler *c, const struct object *zone, struct ch
 			const struct policy_chains *policies)
 {
 	compile_exits(c, zone, chain, policies->cluster_out);
-	compile_target(c, chain, object_number(zone, ITEM_TARGET));
+	compile_target(c, chain, zone);
 }
 
 static const struct hook_plan plans[HOOK_COUNT] = {
+	[HOOK_MARK] = {
+		.name = "marking",
+		.attachment = { "filter", NF_INET_PRE_ROUTING, -150 + AFTER_IPTABLES },
+		.has_zones = true,
+	},
+	[HOOK_DNAT] = {
+		.name = CHAIN_DNAT,
+		.attachment = { "nat", NF_INET_PRE_ROUTING, -100 + AFTER_IPTABLES },
+		.has_zones = true,
+		.end_zone = end_dnat,
+	},
+	[HOOK_OUTPUT_DNAT] = {
+		.name = "output-nat",
+		.attachment = { "nat", NF_INET_LOCAL_OUT, -100 + AFTER_IPTABLES },
+	},
 	[HOOK_INPUT] = {
 		.name = CHAIN_INPUT,
 		.attachment = { "filter", NF_INET_LOCAL_IN, AFTER_IPTABLES },
@@ -163,6 +202,7 @@ static const struct hook_plan plans[HOOK_COUNT] = {
 		.attachment = { "nat", NF_INET_POST_ROUTING, 100 + AFTER_IPTABLES },
 		.has_zones = true,
 		.side = SIDE_DESTINATION,
+		.prelude = snat_prelude,
 		/* With no NAT chain, the kernel stops translating the connections that exist. */
 		.permanent = true,
 	},
@@ -207,6 +247,7 @@ static void compile_zones(struct compiler *c, enum hook hook, struct chain *base
 		if (plan->end_zone) {
 			ending = chain_new(c->ruleset, "%s/zone/%s/end", plan->name, zone->name);
 			plan->end_zone(c, zone, ending, policies);
+			ending = chain_prune(c->ruleset, ending);
 		}
 		/* Where the destination picks the zone, it says nothing about the source. */
 		entry = chain_new(c->ruleset, "%s/zone/%s", plan->name, zone->name);

@@ -27,12 +27,14 @@ void collect_policies(struct compiler *c)
 
 static bool applies_at(const struct object *policy, enum hook hook)
 {
-	if (object_find(policy, ITEM_TO, ZONE_HOST))
-		return hook == HOOK_INPUT;
 	if (object_find(policy, ITEM_FROM, ZONE_HOST))
-		return hook == HOOK_OUTPUT;
+		return hook == HOOK_OUTPUT || hook == HOOK_OUTPUT_DNAT;
 	if (object_find(policy, ITEM_TO, ZONE_UPLINK))
 		return hook == HOOK_FORWARD;
+	if (hook == HOOK_MARK || hook == HOOK_DNAT)
+		return true;
+	if (object_find(policy, ITEM_TO, ZONE_HOST))
+		return hook == HOOK_INPUT;
 	return hook == HOOK_FORWARD || hook == HOOK_SNAT;
 }
 

@@ -3,7 +3,9 @@
 
 #include <netinet/in.h>
 #include <linux/netfilter.h>
+#include <linux/netfilter/nf_tables.h>
 #include <net/if_arp.h>
+#include <netinet/tcp.h>
 
 enum field interface_field(enum side side)
 {
@@ -81,9 +83,19 @@ void rule_extend(struct rule *rule, const struct rule *part)
 	for (size_t i = 0; i < part->count; i++) {
 		if (part->steps[i].field == FIELD_NFPROTO)
 			match_family(rule, part->family);
+		else if (part->steps[i].field == FIELD_L4PROTO)
+			match_protocol(rule, part->protocol - 1);
 		else
 			*array_push(rule->steps, rule->count) = part->steps[i];
 	}
+}
+
+struct rule *rule_add_matching(struct chain *chain, int order, const struct rule *part)
+{
+	struct rule *rule = rule_add_ordered(chain, order);
+
+	rule_extend(rule, part);
+	return rule;
 }
 
 static void require_header(struct rule *rule, enum field field)
@@ -128,9 +140,13 @@ struct step *match_prefix(struct rule *rule, enum side side, const struct prefix
 	return step;
 }
 
-struct step *match_protocol(struct rule *rule, uint8_t protocol)
+void match_protocol(struct rule *rule, uint8_t protocol)
 {
-	return match_equal(rule, FIELD_L4PROTO, &protocol);
+	if (!rule->protocol)
+		match_equal(rule, FIELD_L4PROTO, &protocol);
+	else if (rule->protocol != protocol + 1)
+		rule->impossible = true;
+	rule->protocol = protocol + 1;
 }
 
 struct step *match_ports(struct rule *rule, enum side side, const struct port_range *ports)
@@ -157,11 +173,35 @@ struct step *match_set(struct rule *rule, enum field field, const struct set *se
 	return step;
 }
 
-void match_icmp(struct rule *rule, int family, uint8_t type)
+void match_icmp(struct rule *rule, int family, const struct icmp_type *icmp)
 {
+	const struct icmp_message *message = icmp_message(icmp, family);
+
+	if (!message) {
+		rule->impossible = true;
+		return;
+	}
 	match_family(rule, family);
 	match_protocol(rule, family == AF_INET ? IPPROTO_ICMP : IPPROTO_ICMPV6);
-	match_equal(rule, FIELD_ICMP_TYPE, &type);
+	match_equal(rule, FIELD_ICMP_TYPE, &(uint8_t){ message->type });
+	if (message->code >= 0)
+		match_equal(rule, FIELD_ICMP_CODE, &(uint8_t){ message->code });
+}
+
+void match_packet_type(struct rule *rule, uint8_t type)
+{
+	match_equal(rule, FIELD_PACKET_TYPE, &type);
+}
+
+void match_forwarded(struct rule *rule)
+{
+	rule_step(rule, STEP_EQUAL, FIELD_IIF)->negated = true;
+}
+
+void match_rate(struct rule *rule, const struct rate *rate)
+{
+	if (rate->count)
+		rule_step(rule, STEP_RATE, 0)->rate = *rate;
 }
 
 void match_any_bit(struct rule *rule, enum field field, uint32_t bits)
@@ -211,7 +251,49 @@ void then_drop(struct rule *rule)
 
 void then_reject(struct rule *rule)
 {
-	rule_step(rule, STEP_REJECT, 0);
+	rule_step(rule, STEP_REJECT, 0)->reject.code = NFT_REJECT_ICMPX_ADMIN_PROHIBITED;
+}
+
+void then_reject_with(struct rule *rule, const struct reject_type *type)
+{
+	rule_step(rule, STEP_REJECT, 0)->reject =
+		type ? *type : (struct reject_type){ .code = NFT_REJECT_ICMPX_PORT_UNREACH };
+}
+
+void then_log(struct rule *rule, const struct rich_log *log)
+{
+	rule_step(rule, STEP_LOG, 0)->log = *log;
+}
+
+void then_assign(struct rule *rule, enum field field, uint32_t kept, uint32_t flipped)
+{
+	struct step *step = rule_step(rule, STEP_ASSIGN, field);
+
+	memcpy(step->mask, &kept, sizeof(kept));
+	memcpy(step->value, &flipped, sizeof(flipped));
+}
+
+void then_clamp_mss(struct rule *rule, uint16_t mss)
+{
+	struct step *syn;
+
+	match_protocol(rule, IPPROTO_TCP);
+	syn = rule_step(rule, STEP_MASKED, FIELD_TCP_FLAGS);
+	syn->mask[0] = TH_SYN;
+	syn->negated = true;
+	rule_step(rule, STEP_CLAMP_MSS, 0)->mss = mss;
+}
+
+void then_help(struct rule *rule, struct ruleset *ruleset, const struct helper *helper)
+{
+	if (!dict_get(&ruleset->helpers, helper->object_name))
+		dict_add(&ruleset->helpers, helper->object_name, (void *)helper);
+	rule_step(rule, STEP_HELP, 0)->name = helper->object_name;
+}
+
+void then_translate(struct rule *rule, const struct translation *translation)
+{
+	rule_step(rule, STEP_TRANSLATE, 0)->translation = *translation;
 }
 
 void then_masquerade(struct rule *rule)

@@ -4,12 +4,28 @@
 #include <net/if.h>
 
 const uint8_t field_sizes[FIELD_COUNT] = {
-	[FIELD_IIFNAME] = IFNAMSIZ, [FIELD_OIFNAME] = IFNAMSIZ, [FIELD_IIFTYPE] = 2,
-	[FIELD_NFPROTO] = 1,	    [FIELD_L4PROTO] = 1,	[FIELD_ETHER_SADDR] = 6,
-	[FIELD_IP_SADDR] = 4,	    [FIELD_IP_DADDR] = 4,	[FIELD_IP6_SADDR] = 16,
-	[FIELD_IP6_DADDR] = 16,	    [FIELD_SPORT] = 2,		[FIELD_DPORT] = 2,
-	[FIELD_ICMP_TYPE] = 1,	    [FIELD_CT_STATE] = 4,	[FIELD_CT_STATUS] = 4,
+	[FIELD_IIFNAME] = IFNAMSIZ,
+	[FIELD_OIFNAME] = IFNAMSIZ,
+	[FIELD_IIFTYPE] = 2,
+	[FIELD_NFPROTO] = 1,
+	[FIELD_L4PROTO] = 1,
+	[FIELD_ETHER_SADDR] = 6,
+	[FIELD_IP_SADDR] = 4,
+	[FIELD_IP_DADDR] = 4,
+	[FIELD_IP6_SADDR] = 16,
+	[FIELD_IP6_DADDR] = 16,
+	[FIELD_SPORT] = 2,
+	[FIELD_DPORT] = 2,
+	[FIELD_ICMP_TYPE] = 1,
+	[FIELD_CT_STATE] = 4,
+	[FIELD_CT_STATUS] = 4,
 	[FIELD_ROUTE_BACK] = 4,
+	[FIELD_IIF] = 4,
+	[FIELD_ICMP_CODE] = 1,
+	[FIELD_TCP_FLAGS] = 1,
+	[FIELD_PACKET_TYPE] = 1,
+	[FIELD_MARK] = 4,
+	[FIELD_CT_MARK] = 4,
 };
 
 static void chain_free(struct chain *chain)
@@ -40,6 +56,7 @@ void ruleset_free(struct ruleset *ruleset)
 	dict_clear(&ruleset->chains);
 	dict_clear(&ruleset->sets);
 	dict_clear(&ruleset->counters);
+	dict_clear(&ruleset->helpers);
 	free(ruleset);
 }
 
@@ -53,6 +70,37 @@ struct chain *chain_new(struct ruleset *ruleset, const char *format, ...)
 	va_end(arguments);
 	dict_add(&ruleset->chains, chain->name, chain);
 	return chain;
+}
+
+PRINTF(2, 0) static void *find(const struct dict *dict, const char *format, va_list arguments)
+{
+	char *name = xvasprintf(format, arguments);
+	void *found = dict_get(dict, name);
+
+	free(name);
+	return found;
+}
+
+struct chain *chain_find(const struct ruleset *ruleset, const char *format, ...)
+{
+	struct chain *chain;
+	va_list arguments;
+
+	va_start(arguments, format);
+	chain = find(&ruleset->chains, format, arguments);
+	va_end(arguments);
+	return chain;
+}
+
+struct set *set_find(const struct ruleset *ruleset, const char *format, ...)
+{
+	struct set *set;
+	va_list arguments;
+
+	va_start(arguments, format);
+	set = find(&ruleset->sets, format, arguments);
+	va_end(arguments);
+	return set;
 }
 
 struct chain *chain_prune(struct ruleset *ruleset, struct chain *chain)

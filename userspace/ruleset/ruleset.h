@@ -3,6 +3,8 @@
 #define GWNAT_RULESET_RULESET_H
 
 #include "base/dict.h"
+#include "model/helper.h"
+#include "model/rich.h"
 
 /* The contents of gwnat's nftables table, as plain data. */
 
@@ -12,6 +14,7 @@
 enum field {
 	FIELD_IIFNAME,
 	FIELD_OIFNAME,
+	FIELD_IIF, /* 0 for this host's own packets */
 	FIELD_IIFTYPE,
 	FIELD_NFPROTO,
 	FIELD_L4PROTO,
@@ -23,6 +26,11 @@ enum field {
 	FIELD_SPORT,
 	FIELD_DPORT,
 	FIELD_ICMP_TYPE,
+	FIELD_ICMP_CODE,
+	FIELD_TCP_FLAGS,
+	FIELD_PACKET_TYPE,
+	FIELD_MARK,
+	FIELD_CT_MARK,
 	FIELD_CT_STATE,
 	FIELD_CT_STATUS,
 	FIELD_ROUTE_BACK, /* 0 unless the route to the source leaves by the incoming interface */
@@ -74,9 +82,27 @@ enum step_kind {
 	STEP_DISPATCH, /* take the verdict that .set has for .field, if any */
 	STEP_COUNT, /* in the counter .name */
 	STEP_COUNT_BY, /* in the element of .set for .field */
+	STEP_RATE, /* packets stay within .rate */
+	STEP_LOG,
+	STEP_ASSIGN, /* .field becomes (.field & .mask) ^ .value */
+	STEP_CLAMP_MSS,
+	STEP_HELP,
 	STEP_MASQUERADE,
+	STEP_TRANSLATE,
 	STEP_REJECT,
 	STEP_VERDICT,
+};
+
+enum side {
+	SIDE_SOURCE,
+	SIDE_DESTINATION
+};
+
+/* Without addresses, a redirect to this host. Without ports, those are kept. */
+struct translation {
+	enum side side;
+	struct prefix first, last;
+	struct port_range ports;
 };
 
 struct step {
@@ -91,6 +117,12 @@ struct step {
 		const struct set *set;
 		const char *name;
 		struct verdict verdict;
+		struct rate rate;
+		struct rich_log log;
+		struct translation translation;
+		struct reject_type
+			reject; /* its code is of nftables' own list if it has no family */
+		uint16_t mss; /* 0 follows the route */
 	};
 };
 
@@ -99,7 +131,8 @@ struct rule {
 	size_t count;
 	int order;
 	uint8_t family; /* the one that its matches have narrowed it to, or 0 */
-	bool impossible; /* it matches on two families, and is left out */
+	int16_t protocol; /* likewise, plus 1 */
+	bool impossible; /* its matches exclude each other, and it is left out */
 };
 
 /* Where the kernel calls a base chain. */
@@ -122,7 +155,7 @@ struct counter {
 };
 
 struct ruleset {
-	struct dict chains, sets, counters; /* by name */
+	struct dict chains, sets, counters, helpers; /* by name */
 };
 
 void ruleset_free(struct ruleset *ruleset);
@@ -131,6 +164,9 @@ void ruleset_free(struct ruleset *ruleset);
 struct chain *chain_new(struct ruleset *ruleset, const char *format, ...) PRINTF(2, 3);
 struct set *set_new(struct ruleset *ruleset, enum field key, unsigned int flags, const char *format,
 		    ...) PRINTF(4, 5);
+/* NULL if there is none yet. */
+struct chain *chain_find(const struct ruleset *ruleset, const char *format, ...) PRINTF(2, 3);
+struct set *set_find(const struct ruleset *ruleset, const char *format, ...) PRINTF(2, 3);
 /* Deletes a chain that has no rules and returns NULL; otherwise returns the chain. */
 struct chain *chain_prune(struct ruleset *ruleset, struct chain *chain);
 

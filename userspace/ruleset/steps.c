@@ -1,6 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the items of a zone or a policy to its own rules. */
+#include <linux/if_packet.h>
+#include <syslog.h>
+
 #include "ruleset/compiler.h"
+
+/* So that a flood cannot fill the disk. */
+static const struct rate denied_log_rate = { .count = 20, .seconds = 1, .burst = 100 };
+
+void log_denied(struct compiler *c, struct chain *chain, int order, const struct rule *part,
+		const char *owner, const char *fate)
+{
+	static const uint8_t packet_types[] = { [DENIED_UNICAST] = PACKET_HOST,
+						[DENIED_BROADCAST] = PACKET_BROADCAST,
+						[DENIED_MULTICAST] = PACKET_MULTICAST };
+	enum log_denied which = object_number(model_settings(c->model), ITEM_LOG_DENIED);
+	struct rich_log log = { .kind = RICH_LOG, .level = LOG_WARNING };
+	struct rule *r;
+
+	if (which == DENIED_OFF)
+		return;
+	snprintf(log.prefix, sizeof(log.prefix), "gwnat: %s: %s: ", owner, fate);
+	r = rule_add_matching(chain, order, part);
+	if (which != DENIED_ALL)
+		match_packet_type(r, packet_types[which]);
+	match_rate(r, &denied_log_rate);
+	then_log(r, &log);
+}
+
+static void block_icmp(const struct scope *scope, const struct icmp_type *icmp, int family)
+{
+	struct rule part = { 0 };
+
+	match_icmp(&part, family, icmp);
+	if (object_flag(scope->object, ITEM_ICMP_BLOCK_INVERSION)) {
+		then_accept(rule_add_matching(scope->chain, STAGE_ALLOW, &part));
+	} else {
+		log_denied(scope->compiler, scope->chain, STAGE_DENY, &part, scope->object->title,
+			   "icmp-block");
+		then_reject(rule_add_matching(scope->chain, STAGE_DENY, &part));
+	}
+	free(part.steps);
+}
+
+static void compile_icmp_blocks(const struct scope *scope)
+{
+	const struct item *item;
+
+	if (!scope_filters(scope))
+		return;
+	object_for_each(item, scope->object, ITEM_ICMP_BLOCK) {
+		block_icmp(scope, item->value.icmp, AF_INET);
+		block_icmp(scope, item->value.icmp, AF_INET6);
+	}
+}
 
 static void compile_forward_within(const struct scope *scope)
 {
@@ -9,57 +62,49 @@ static void compile_forward_within(const struct scope *scope)
 	if (scope->hook != HOOK_FORWARD || !object_flag(scope->object, ITEM_FORWARD))
 		return;
 	matches_add_zone(scope->compiler, &members, scope->object, SIDE_DESTINATION, true);
-	for (size_t i = 0; i < members.count; i++) {
-		struct rule *r = rule_add_ordered(scope->chain, STAGE_ALLOW);
-
-		rule_extend(r, &members.parts[i]);
-		then_accept(r);
-	}
+	for (size_t i = 0; i < members.count; i++)
+		then_accept(rule_add_matching(scope->chain, STAGE_ALLOW, &members.parts[i]));
 	matches_free(&members);
-}
-
-static void compile_masquerade(const struct scope *scope)
-{
-	struct rule *r;
-
-	if (scope->hook != HOOK_SNAT || !object_flag(scope->object, ITEM_MASQUERADE))
-		return;
-	r = rule_add_ordered(scope->chain, STAGE_ALLOW);
-	match_family(r, AF_INET);
-	match_interface(r, SIDE_DESTINATION, "lo")->negated = true;
-	then_masquerade(r);
 }
 
 /* Each runs for every active zone and policy at every hook, and picks its own place. */
 static void (*const steps[])(const struct scope *scope) = {
-	compile_allowed,
-	compile_forward_within,
-	compile_masquerade,
+	compile_allowed,	compile_icmp_blocks,
+	compile_forward_within, compile_source_translation,
+	compile_port_forwards,	compile_rich_rules,
 };
 
-void compile_target(struct compiler *c, struct chain *chain, enum target target)
+void compile_target(struct compiler *c, struct chain *chain, const struct object *object)
 {
-	struct rule *r = rule_add(chain);
+	enum target target = object_number(object, ITEM_TARGET);
 
+	if (target != TARGET_ACCEPT)
+		log_denied(c, chain, STAGE_TARGET, &(struct rule){ 0 }, object->title,
+			   target == TARGET_DROP ? "drop" : "reject");
 	if (target == TARGET_ACCEPT)
-		then_accept(r);
+		then_accept(rule_add_ordered(chain, STAGE_TARGET));
 	else if (target == TARGET_DROP)
-		then_drop(r);
+		then_drop(rule_add_ordered(chain, STAGE_TARGET));
 	else
-		then_reject(r);
+		then_reject(rule_add_ordered(chain, STAGE_TARGET));
 }
+
+#define OWN_RULES "%s/%s/%s/rules"
 
 struct chain *compile_own_rules(struct compiler *c, const struct object *object, enum hook hook)
 {
+	const char *kind = object_classes[object->kind].name;
 	struct scope scope = { c, object, hook, NULL };
-	enum target target = object_number(object, ITEM_TARGET);
 
-	scope.chain = chain_new(c->ruleset, "%s/%s/%s/rules", hook_name(hook),
-				object_classes[object->kind].name, object->name);
+	scope.chain = chain_find(c->ruleset, OWN_RULES, hook_name(hook), kind, object->name);
+	if (scope.chain)
+		return scope.chain;
+	scope.chain = chain_new(c->ruleset, OWN_RULES, hook_name(hook), kind, object->name);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
 		steps[i](&scope);
 	/* A zone's target waits for the policies that follow it; a policy's default is to go on. */
-	if (object->kind == OBJECT_POLICY && scope_filters(&scope) && target != TARGET_DEFAULT)
-		compile_target(c, scope.chain, target);
+	if (object->kind == OBJECT_POLICY && scope_filters(&scope) &&
+	    object_number(object, ITEM_TARGET) != TARGET_DEFAULT)
+		compile_target(c, scope.chain, object);
 	return chain_prune(c->ruleset, scope.chain);
 }

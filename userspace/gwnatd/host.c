@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Follows links, addresses and routes: our routes return, and hairpins move with an address. */
+#include "gwnatd/host.h"
+
+#include <linux/rtnetlink.h>
+
+/* A link comes up in a burst of events. */
+#define SETTLE_USEC 20000
+
+struct news {
+	bool any, addresses;
+};
+
+static void read_addresses(struct daemon *daemon)
+{
+	struct host *host = daemon->host;
+	struct host_address *old = host->addresses;
+	size_t old_count = host->address_count;
+
+	host->addresses = NULL;
+	host->address_count = 0;
+	/* A dump that a change interrupts is followed by news of that change. */
+	addresses_read(&daemon->rtnl, &host->addresses, &host->address_count);
+	if (host->address_count != old_count ||
+	    (old_count && memcmp(old, host->addresses, old_count * sizeof(*old)) != 0))
+		host->rules_are_stale = true;
+	free(old);
+}
+
+static void read_event(const struct nlmsghdr *message, void *context)
+{
+	struct news *news = context;
+
+	news->any = true;
+	news->addresses |=
+		message->nlmsg_type != RTM_NEWROUTE && message->nlmsg_type != RTM_DELROUTE;
+}
+
+void host_catch_up(struct daemon *daemon)
+{
+	struct host *host = daemon->host;
+	struct news news = { 0 };
+	int pending;
+	uint64_t now;
+
+	if (netlink_drain(&host->watch, read_event, &news))
+		news = (struct news){ true, true };
+	if (news.addresses)
+		read_addresses(daemon);
+	sd_event_source_get_enabled(host->settled, &pending);
+	if (!news.any || pending)
+		return;
+	sd_event_now(daemon->loop, CLOCK_MONOTONIC, &now);
+	sd_event_source_set_time(host->settled, now + SETTLE_USEC);
+	sd_event_source_set_enabled(host->settled, SD_EVENT_ONESHOT);
+}
+
+static int on_news(sd_event_source *source, int fd, uint32_t events, void *daemon)
+{
+	host_catch_up(daemon);
+	return 0;
+}
+
+static int on_settled(sd_event_source *source, uint64_t now, void *context)
+{
+	struct daemon *daemon = context;
+
+	if (daemon->host->rules_are_stale && model_forwards_ports(daemon->running))
+		kernel_refresh(daemon);
+	if (object_has_any(model_routes(daemon->running), ITEM_ROUTE))
+		routes_sync(&daemon->rtnl, model_routes(daemon->running));
+	return 0;
+}
+
+int host_open(struct daemon *daemon)
+{
+	struct host *host = daemon->host = xzalloc(sizeof(*host));
+	int result = route_watch_open(&host->watch);
+
+	if (!result)
+		result = sd_event_add_io(daemon->loop, &host->news, netlink_fd(&host->watch),
+					 EPOLLIN, on_news, daemon);
+	if (result >= 0)
+		result = sd_event_add_time(daemon->loop, &host->settled, CLOCK_MONOTONIC,
+					   UINT64_MAX, 1, on_settled, daemon);
+	if (result < 0)
+		return result;
+	sd_event_source_set_enabled(host->settled, SD_EVENT_OFF);
+	read_addresses(daemon);
+	return 0;
+}
+
+void host_close(struct daemon *daemon)
+{
+	struct host *host = daemon->host;
+
+	if (!host)
+		return;
+	sd_event_source_unref(host->news);
+	sd_event_source_unref(host->settled);
+	netlink_close(&host->watch);
+	object_release(host->routes);
+	free(host->addresses);
+	free(host);
+	daemon->host = NULL;
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeps the kernel's routes in step with the model's, and touches nobody else's. */
+#include <errno.h>
+
+#include "gwnatd/host.h"
+
+struct survey {
+	const struct object *wanted;
+	bool *present; /* by position in wanted->items */
+	struct route *unwanted;
+	size_t unwanted_count;
+};
+
+struct collision {
+	const struct route *route;
+	bool found;
+};
+
+static void survey_route(const struct route *route, uint8_t protocol, void *context)
+{
+	struct survey *survey = context;
+	const struct item *item;
+
+	if (protocol != ROUTE_PROTOCOL_GWNAT)
+		return;
+	object_for_each(item, survey->wanted, ITEM_ROUTE) {
+		const struct route *wanted = item->value.detail;
+
+		if (routes_collide(route, wanted) && route_matches(route, wanted) &&
+		    route->via.family == wanted->via.family && route->mtu == wanted->mtu) {
+			survey->present[item_at] = true;
+			return;
+		}
+	}
+	*array_push(survey->unwanted, survey->unwanted_count) = *route;
+}
+
+static void add_missing(struct netlink *rtnl, const struct survey *survey, bool by_next_hop)
+{
+	const struct item *item;
+
+	object_for_each(item, survey->wanted, ITEM_ROUTE) {
+		const struct route *route = item->value.detail;
+
+		/* One that fails waits for its link or next hop, and is tried at each change. */
+		if (!survey->present[item_at] && !!route->via.family == by_next_hop &&
+		    !route_add(rtnl, route))
+			log_info("added route %s", item->text);
+	}
+}
+
+void routes_sync(struct netlink *rtnl, const struct object *routes)
+{
+	struct survey survey = { routes, xzalloc(routes->items.used + 1), NULL, 0 };
+	int error = routes_read(rtnl, survey_route, &survey);
+
+	if (error && error != -EINTR)
+		log_warning("cannot read the routes: %s", netlink_strerror(rtnl, error));
+	for (size_t i = 0; i < survey.unwanted_count; i++)
+		route_delete(rtnl, &survey.unwanted[i]);
+	/* A next hop may be reachable only through one of our own routes. */
+	add_missing(rtnl, &survey, false);
+	add_missing(rtnl, &survey, true);
+	free(survey.unwanted);
+	free(survey.present);
+}
+
+static void find_collision(const struct route *route, uint8_t protocol, void *context)
+{
+	struct collision *collision = context;
+
+	collision->found |=
+		protocol != ROUTE_PROTOCOL_GWNAT && routes_collide(route, collision->route);
+}
+
+static bool is_neighbour(const struct host *host, const struct model *model,
+			 const struct prefix *address)
+{
+	const struct item *item;
+
+	for (size_t i = 0; i < host->address_count; i++) {
+		struct prefix subnet = host->addresses[i].address;
+
+		subnet.length = host->addresses[i].subnet_length;
+		if (prefix_contains(&subnet, address))
+			return true;
+	}
+	object_for_each(item, model_routes(model), ITEM_ROUTE) {
+		const struct route *route = item->value.detail;
+
+		if (!route->via.family && prefix_contains(&route->destination, address))
+			return true;
+	}
+	return false;
+}
+
+static int check_route(struct request *request, const struct model *model, const struct item *item)
+{
+	const struct route *route = item->value.detail;
+	struct collision collision = { .route = route };
+	char via[ADDRESS_TEXT_MAX];
+
+	routes_read(&request->daemon->rtnl, find_collision, &collision);
+	if (collision.found)
+		return fail_with(
+			&request->error, ERROR_CONFLICT,
+			"route %s: another program has a route there; give this one a metric, "
+			"or delete that one (see ip route)",
+			item->text);
+	if (route->device[0] && !if_nametoindex(route->device))
+		request_warn(request, "route %s waits for interface %s to appear", item->text,
+			     route->device);
+	else if (route->via.family && !is_neighbour(request->daemon->host, model, &route->via))
+		request_warn(request, "route %s waits, as %s is on no network of this host",
+			     item->text, prefix_text(&route->via, via));
+	return 0;
+}
+
+int routes_check(struct request *request, const struct model *before, const struct model *after)
+{
+	const struct item *item;
+
+	object_for_each(item, model_routes(after), ITEM_ROUTE)
+		if (!object_has(model_routes(before), item) && check_route(request, after, item))
+			return -1;
+	return 0;
+}

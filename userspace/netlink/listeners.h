@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_NETLINK_LISTENERS_H
+#define GWNAT_NETLINK_LISTENERS_H
+
+#include "model/value.h"
+#include "netlink/socket.h"
+
+struct listener {
+	struct prefix address; /* of length 0 for any; of family 0 for any of both families */
+	uint8_t protocol;
+	uint16_t port;
+};
+
+/* This host's listening TCP and unconnected UDP sockets. The caller frees them. */
+size_t listeners_read(struct listener **listeners);
+
+#endif
