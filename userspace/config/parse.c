@@ -160,8 +160,8 @@ static char *respelled_text(const struct model *model, const struct object *user
 			end += strlen(quoted) - 1;
 		else if (!item_kind(item)->verbatim)
 			end = strchr(text, '\0');
-		if (end)
-			memcpy(end - strlen(right), right, strlen(right));
+		for (size_t left = strlen(right); end && left;)
+			*--end = right[--left];
 	}
 	return text;
 }

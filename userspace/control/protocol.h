@@ -12,7 +12,7 @@
 #define CONTROL_VERSION 1
 #define CONTROL_SOCKET "/run/gwnat/gwnatd.sock"
 #define CONTROL_REQUEST_MAX (16 << 20)
-#define CONTROL_SECONDS_MAX (365 * 24 * 3600)
+#define CONTROL_SECONDS_MAX 31536000 /* a year */
 
 int control_address(struct sockaddr_un *address, const char *path, struct error *error);
 

@@ -115,7 +115,7 @@ static void render_diff(const struct invocation *in)
 {
 	const json_t *result = in->result;
 	bool unsaved = print_differences(result, "running",
-					 "Running, against what is saved (gwctl save keeps this):");
+					 "Not saved (gwctl save keeps all but timeouts):");
 	bool unconfirmed = print_differences(result, "unconfirmed",
 					     "Not confirmed (gwctl confirm keeps this):");
 
