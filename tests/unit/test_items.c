@@ -20,6 +20,28 @@ static const struct example {
 	{ ITEM_PRIORITY, "-32768", "-32768" },
 	{ ITEM_FASTPATH, "No", "off" },
 	{ ITEM_ICMP_BLOCK, "Redirect", "redirect" },
+	{ ITEM_FORWARD_PORT, "2222/TCP:[10.141.0.1]:22", "2222/tcp:10.141.0.1:22" },
+	{ ITEM_FORWARD_PORT, "[2001:DB8::1]:1-2/udp:[fd00::1]:", "[2001:db8::1]:1-2/udp:[fd00::1]" },
+	{ ITEM_FORWARD_PORT, "443/tcp:8443", "443/tcp::8443" },
+	{ ITEM_SNAT, "10.141.3.0/16=192.0.2.1-192.0.2.9", "10.141.0.0/16=192.0.2.1-192.0.2.9" },
+	{ ITEM_SNAT, "2001:db8::1-2001:db8::1", "2001:db8::1" },
+	{ ITEM_ROUTE, "default  mtu 9000 VIA fe80::1 dev ib0 table main",
+	  "::/0 via fe80::1 dev ib0 mtu 9000" },
+	{ ITEM_ROUTE, "10.9.0.0/16 via 10.8.0.1 metric 4 table 9 # storage",
+	  "10.9.0.0/16 via 10.8.0.1 metric 4 table 9" },
+	{ ITEM_HELPER, "FTP", "ftp" },
+	{ ITEM_RULE, "rule service name=ssh source not address='10.0.0.1' drop priority=-3",
+	  "rule priority=\"-3\" family=\"ipv4\" source NOT address=\"10.0.0.1\" "
+	  "service name=\"ssh\" drop" },
+	{ ITEM_RULE, "rule port port=1-2 protocol=udp log prefix=\"a b\" limit value=3/minute accept",
+	  "rule port port=\"1-2\" protocol=\"udp\" log prefix=\"a b\" limit value=\"3/m\" accept" },
+	{ ITEM_RULE, "rule forward-port port=1 protocol=tcp to-port=2 to-addr=fd00::1",
+	  "rule family=\"ipv6\" forward-port port=\"1\" protocol=\"tcp\" to-port=\"2\" "
+	  "to-addr=\"fd00::1\"" },
+	{ ITEM_RULE, "rule source ipset=s nflog group=1 audit mark set=16/0xFF limit value=1/s burst=2",
+	  "rule source ipset=\"s\" nflog group=\"1\" audit mark set=0x10/0xff "
+	  "limit value=\"1/s\" burst=\"2\"" },
+	{ ITEM_RULE, "RULE tcp-mss-clamp # why", "rule tcp-mss-clamp value=\"pmtu\"" },
 	{ ITEM_DESCRIPTION, "caf\xc3\xa9, #1", "caf\xc3\xa9, #1" },
 }, bad[] = {
 	{ ITEM_SOURCE, "10.141.0.0/33", "zone z: source 10.141.0.0/33: a prefix length is at most 32" },
@@ -33,6 +55,24 @@ static const struct example {
 	{ ITEM_PORT, "22/icmp", "tcp, udp" },
 	{ ITEM_INTERFACE, "eth0:1", "address label" },
 	{ ITEM_INTERFACE, "sixteen-letters0", "1 to 15" },
+	{ ITEM_FORWARD_PORT, "2222/tcp", "as in 2222/tcp:10.141.0.1:22" },
+	{ ITEM_FORWARD_PORT, "2222/tcp::", "say where it goes" },
+	{ ITEM_FORWARD_PORT, "2222/tcp:fd00::1:22", "in brackets" },
+	{ ITEM_FORWARD_PORT, "1-2000/tcp::3001-5000", "at most 1024" },
+	{ ITEM_SNAT, "10.0.0.0/8=fd00::1", "all IPv6" },
+	{ ITEM_SNAT, "192.0.2.9-192.0.2.1", "lower address" },
+	{ ITEM_ROUTE, "10.0.0.0/8 via", "lacks its value" },
+	{ ITEM_ICMP_BLOCK, "echo-reqest", "did you mean \"echo-request\"" },
+	{ ITEM_RULE, "service name=ssh accept", "starts with \"rule\"" },
+	{ ITEM_RULE, "rule service name=ssh acept", "did you mean \"accept\"" },
+	{ ITEM_RULE, "rule service name=ssh", "does nothing" },
+	{ ITEM_RULE, "rule accept", "needs a priority" },
+	{ ITEM_RULE, "rule port port=1 accept", "port needs protocol=" },
+	{ ITEM_RULE, "rule service name=ssh accept drop", "write two rules" },
+	{ ITEM_RULE, "rule family=ipv6 source address=10.0.0.1 drop", "the rule is IPv6" },
+	{ ITEM_RULE, "rule service name=\"ssh accept", "not closed" },
+	{ ITEM_RULE, "rule masquerade accept", "an action itself" },
+	{ ITEM_RULE, "rule service name=ssh accept limit value=1/w", "per s, m, h or d" },
 	{ ITEM_PRIORITY, "0", "1 to 32767" },
 	{ ITEM_DESCRIPTION, "two\n[zone lines]", "one line" },
 	{ ITEM_DESCRIPTION, "\xff", "UTF-8" },
@@ -61,7 +101,7 @@ static void refusals_name_the_cause(void **state)
 
 static void any_value_is_refused_or_has_a_stable_spelling(void **state)
 {
-	for (int round = 0; round < 20000; round++) {
+	for (int round = 0; round < 50000; round++) {
 		const struct example *example = &PICK(good);
 		char *input = mutated(example->input);
 		struct error error = { 0 };

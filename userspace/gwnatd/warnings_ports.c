@@ -130,13 +130,13 @@ static size_t last_byte(const struct prefix *address)
 
 static void try_neighbours(struct inquiry *q)
 {
+	static const struct prefix link_local = { AF_INET6, 10, { 0xfe, 0x80 } };
 	const struct host *host = q->daemon->host;
 
 	for (size_t i = 0; i < host->address_count; i++) {
 		struct prefix sender = host->addresses[i].address;
 
-		if (sender.family == AF_INET6 &&
-		    IN6_IS_ADDR_LINKLOCAL((struct in6_addr *)sender.address))
+		if (prefix_contains(&link_local, &sender))
 			continue;
 		sender.address[last_byte(&sender)] ^= 3;
 		try_sender(q, &sender, &host->addresses[i]);

@@ -1,0 +1,26 @@
+"""Settings that need the module, or the kernel's log."""
+import pytest
+
+from lib.fastpath import counted, wait_until_fast
+from lib.network import INSIDE
+from lib.traffic import UdpFlow, probe
+
+
+@pytest.mark.parametrize("zone", ["internal", "external"])
+def test_a_zone_opts_a_running_flow_out(nat, node, outside, zone):
+    flow = UdpFlow(node, outside)
+    wait_until_fast(nat, flow.exchange)
+    nat.gwctl(f"zone add {zone} --no-fastpath")
+    change = counted(nat, lambda: flow.send(20))
+    assert (change["eno1.fast.tx_packets"], change["declined.opted_out"]) == (0, 20)
+
+
+def test_denied_packets_and_rules_are_logged(gateway, node, kernel_log):
+    with open("/proc/sys/net/netfilter/nf_log_all_netns", "w") as sysctl:
+        sysctl.write("1")
+    gateway.gwctl("settings --log-denied unicast")
+    gateway.gwctl("zone add public --rule 'rule service name=ssh log prefix=seen: level=error'")
+    kernel_log.expect_warning(r"^gwnat: zone public: reject: IN=eno2 .* DPT=80 ")
+    kernel_log.expect_warning(r"^seen:IN=eno2 .* DPT=22 ")
+    assert [probe(node, gateway, INSIDE, port) for port in (22, 80)] == ["accept", "reject"]
+    gateway.gwctl("settings --log-denied off")
