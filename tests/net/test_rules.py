@@ -85,8 +85,8 @@ def test_the_mss_is_clamped(nat, node, outside, value, mss):
 
 def test_nflog_reports_with_its_prefix_and_limit(gateway, node):
     log = gateway.open_socket(socket.AF_NETLINK, socket.SOCK_RAW, 12)
-    bind_to_group = struct.pack("IHHII", 28, 0x401, 1, 0, 0) + struct.pack("!BBH", 0, 0, NFLOG_GROUP)
-    log.send(bind_to_group + struct.pack("HHBxxx", 5, 1, 1))
+    configure = struct.pack("IHHII", 28, 0x401, 1, 0, 0) + struct.pack("!BBH", 0, 0, NFLOG_GROUP)
+    log.send(configure + struct.pack("HHBxxx", 5, 1, 1))  # binds the group
     add_rules(gateway, f"port port=80 protocol=udp nflog group={NFLOG_GROUP} queue-size=1 "
                        "prefix='100% a #b' limit value=1/d burst=1 drop")
     assert [probe(node, gateway, INSIDE, 80, "udp") for _ in range(2)] == ["drop"] * 2

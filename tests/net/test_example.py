@@ -1,0 +1,18 @@
+"""The head node of docs/configuration.md does what its comments say."""
+from pathlib import Path
+
+from lib.network import INSIDE, PUBLIC, SERVER
+from lib.traffic import probe
+
+
+def test_the_documented_head_node(gateway, node, outside):
+    page = Path(__file__).parents[2] / "docs/configuration.md"
+    gateway.config.write_text(page.read_text().split("```ini\n")[1].split("```")[0])
+    gateway.gwctl("reload")
+
+    assert probe(node, outside, SERVER, 27003).seen == PUBLIC
+    assert probe(node, outside, SERVER, 80) == "reject"
+    assert probe(node, gateway, INSIDE, 2049) == "accept"
+    assert probe(outside, gateway, PUBLIC, 22) == "reject"
+    assert probe(outside, node, PUBLIC, 2222, listen_port=22) == "accept"
+    assert "mtu 9000" in gateway.ip("route show proto 71")
