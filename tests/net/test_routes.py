@@ -51,12 +51,13 @@ def test_routes_are_saved_and_stale_ones_go(gateway):
     gateway.stop()
     gateway.ip("route flush proto 71", f"route add 10.7.0.0/16 via {ROUTER} proto 71")
     gateway.start()
-    assert routes(gateway) == expected
+    assert routes(gateway) == expected != []
 
 
 def test_a_route_can_be_deleted_by_its_prefix_and_only_ours_goes(gateway):
     gateway.ip(f"route add 10.9.0.0/16 via {ROUTER} metric 3 proto 99")
     gateway.gwctl(f"route add {ROUTES[1]}")
+    assert routes(gateway)
     gateway.gwctl("route delete 10.9.0.0/16")
     assert not routes(gateway) and routes(gateway, 99)
 
