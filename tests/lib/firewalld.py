@@ -1,0 +1,83 @@
+"""The real firewalld, on one host and a bus of its own. scripts/with-tools provides its files."""
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+from .host import words
+from .wait import until
+
+ROOT = Path(os.environ.get("FIREWALLD_ROOT", "/"))
+STOCK = ROOT / "usr/lib/firewalld"
+FOLDERS = {"zone": "zones", "policy": "policies", "ipset": "ipsets", "service": "services"}
+
+BUS_CONFIG = """
+<busconfig>
+  <listen>{address}</listen>
+  <auth>EXTERNAL</auth>
+  <policy context="default">
+    <allow own="*"/> <allow send_destination="*"/> <allow receive_sender="*"/>
+  </policy>
+</busconfig>"""
+ASK_STATE = """dbus-send --system --print-reply=literal --reply-timeout={milliseconds}
+    --dest=org.fedoraproject.FirewallD1 /org/fedoraproject/FirewallD1
+    org.freedesktop.DBus.Properties.Get string:org.fedoraproject.FirewallD1 string:state"""
+
+
+def element(tag, attributes=(), *children, text=None):
+    made = ElementTree.Element(tag, {key: str(value) for key, value in dict(attributes).items()})
+    made.extend(children)
+    made.text = text
+    return made
+
+
+class Firewalld:
+    def __init__(self, host):
+        self.host, self.daemon = host, None
+        self._config, self._log = host.path("firewalld"), host.path("firewalld.log")
+        self._config.mkdir()
+        shutil.copy(ROOT / "etc/firewalld/firewalld.conf", self._config)
+        (self._config / "lockdown-whitelist.xml").write_text("<whitelist/>")
+
+        bus = host.path("bus")
+        self._environment = dict(
+            os.environ, DBUS_SYSTEM_BUS_ADDRESS=f"unix:path={bus}", LC_ALL="C.UTF-8",
+            PATH=f"{ROOT}/usr/bin:{os.environ['PATH']}",
+            PYTHONPATH=f"{ROOT}/usr/lib/python3/dist-packages", PYTHONDONTWRITEBYTECODE="",
+            LD_LIBRARY_PATH=f"{ROOT}/usr/lib/{os.uname().machine}-linux-gnu")
+        host.path("bus.conf").write_text(BUS_CONFIG.format(address=f"unix:path={bus}"))
+        with host.path("bus.log").open("w") as log:
+            host.spawn(["dbus-daemon", "--nofork", f"--config-file={host.path('bus.conf')}"],
+                       env=self._environment, stderr=log)
+        until(bus.exists, "the bus")
+
+    def write(self, name, root):
+        """Stores a zone, policy, ipset or service."""
+        folder = self._config / FOLDERS[root.tag]
+        folder.mkdir(exist_ok=True)
+        ElementTree.ElementTree(root).write(folder / f"{name}.xml", encoding="utf-8")
+
+    def start(self, timeout=60):
+        with self._log.open("w") as log:
+            self.daemon = self.host.spawn(
+                [sys.executable, ROOT / "usr/sbin/firewalld", "--nofork", "--nopid",
+                 "--log-target=console", f"--system-config={self._config}",
+                 f"--default-config={STOCK}"],
+                env=self._environment, stdout=log, stderr=subprocess.STDOUT)
+        until(lambda: self._is_running(timeout), "firewalld", timeout)
+        assert "ERROR" not in self.log(), self.log()
+
+    def _is_running(self, timeout):
+        state = self.host.run(ASK_STATE.format(milliseconds=int(timeout * 1000)), status=None,
+                              timeout=None, env=self._environment).stdout
+        assert self.daemon.poll() is None and "FAILED" not in state, self.log()
+        return "RUNNING" in state
+
+    def cmd(self, arguments, **options):
+        return self.host.run([sys.executable, ROOT / "usr/bin/firewall-cmd", *words(arguments)],
+                             env=self._environment, **options)
+
+    def log(self):
+        return self._log.read_text()
