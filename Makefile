@@ -10,7 +10,8 @@ VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 PYTHON ?= /usr/bin/python3
 SUBMAKE = --no-print-directory -s -j$(shell nproc)
 
-.PHONY: all module vm-modules install install-module demo test test-mutants bench lint clean help
+.PHONY: all module vm-modules install install-module demo test test-mutants fuzz lint clean help
+.PHONY: bench bench-packets bench-sources bench-control
 .DELETE_ON_ERROR:
 
 all: programs ## the programs, and the module if KDIR has kernel headers
@@ -69,12 +70,34 @@ test-mutants: ## remove each guard of the module in turn, and see a test fail; n
 	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
 	@$(PYTHON) tests/mutants.py $(BUILD) $(ARGS)
 
-bench: ## instructions per packet, beside routing, nftables and the flowtable; options in ARGS
+fuzz: ## libFuzzer on each parser, or those in FUZZERS, for FUZZ_SECONDS each
+	@scripts/install-deps build fuzz
+	@$(MAKE) $(SUBMAKE) fuzzers
+	@$(MAKE) --no-print-directory $(FUZZERS:%=fuzz-%)
+
+bench: ## the three benchmarks below, in turn
+	@for part in packets sources control; do \
+		$(MAKE) --no-print-directory bench-$$part || exit; \
+	done
+
+bench-packets: ## instructions per packet, beside routing, nftables and the flowtable; options in ARGS
 	@scripts/install-deps build vm
 	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
 	@echo "Counting instructions on Linux $(newest_kernel) in QEMU"
 	@scripts/vm -k $(newest_kernel) -b $(BUILD) -i -t 3600 \
 		env PYTHONPATH=tests $(PYTHON) -um bench.cost $(ARGS)
+
+bench-sources: ## instructions per new connection, with 10 sources and with 10,000
+	@scripts/install-deps build vm
+	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
+	@scripts/vm -k $(newest_kernel) -b $(BUILD) -i -t 3600 \
+		env PYTHONPATH=tests $(PYTHON) -um bench.sources
+
+bench-control: ## changes, reloads and memory, beside firewalld; its time limit in LIMIT
+	@scripts/install-deps build test
+	@$(MAKE) $(SUBMAKE) programs
+	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
+		scripts/with-tools $(PYTHON) -um bench.control $(LIMIT)
 
 lint: ## every linter, or those in LINTERS
 	@scripts/install-deps build lint

@@ -25,6 +25,10 @@ unit-tests: $(UNIT_TESTS)
 install-programs: programs
 	install -D -m 755 $(BUILD)/bin/gwctl $(DESTDIR)$(PREFIX)/bin/gwctl
 	install -D -m 755 $(BUILD)/bin/gwnatd $(DESTDIR)$(PREFIX)/sbin/gwnatd
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man5 docs/man/*.5
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man8 docs/man/*.8
+	install -D -m 644 packaging/gwctl.bash \
+		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/gwctl
 
 # Shipped zones, policies and services are compiled in, so the programs run from anywhere.
 $(BUILD)/stock_text.c: $(STOCK_FILES) userspace/data
@@ -48,7 +52,7 @@ $(1)/obj/libgwnat.a: $(LIBRARY_SOURCES:%.c=$(1)/obj/%.o) $(1)/obj/stock_text.o
 	@rm -f $$@
 	@$$(AR) rcs $$@ $$^
 
--include $(wildcard $(1)/obj/userspace/*/*.d $(1)/obj/tests/unit/*.d)
+-include $(wildcard $(1)/obj/userspace/*/*.d $(1)/obj/tests/*/*.d)
 endef
 
 # $(1): output folder, $(2): extra flags, $(3): program
@@ -68,3 +72,25 @@ $(UNIT_TESTS): $(BUILD)/asan/tests/%: $(BUILD)/asan/obj/tests/unit/%.o $(BUILD)/
 	@mkdir -p $(@D)
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(USERSPACE_LIBS) -lcmocka
+
+# libFuzzer comes with clang, whatever CC is.
+FUZZ_CC ?= clang
+FUZZERS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SECONDS ?= 600
+FUZZ_PROGRAMS := $(FUZZERS:%=$(BUILD)/fuzz/fuzz_%)
+
+$(eval $(call userspace_flavour,$(BUILD)/fuzz,$$(SANITIZERS) -fsanitize=fuzzer-no-link))
+$(BUILD)/fuzz/%: override CC = $(FUZZ_CC)
+
+$(FUZZ_PROGRAMS): $(BUILD)/fuzz/%: $(BUILD)/fuzz/obj/tests/fuzz/%.o $(BUILD)/fuzz/obj/libgwnat.a
+	@echo "  LD      $@"
+	@$(CC) $(CFLAGS) $(SANITIZERS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(USERSPACE_LIBS)
+
+.PHONY: fuzzers $(FUZZERS:%=fuzz-%)
+fuzzers: $(FUZZ_PROGRAMS)
+
+$(FUZZERS:%=fuzz-%): fuzz-%: $(BUILD)/fuzz/fuzz_%
+	@mkdir -p $(BUILD)/fuzz/corpus/$*
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -dict=tests/fuzz/words.dict -verbosity=0 \
+		-print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/$*- \
+		$(BUILD)/fuzz/corpus/$* tests/fuzz/seeds/$*

@@ -1,1 +1,1 @@
-"""Benchmarks. They run inside scripts/vm."""
+"""Benchmarks. docs/performance.md gives their methods."""
