@@ -140,3 +140,12 @@ def test_a_privileged_source_port_stays_privileged(nat, node, node2, outside):
     flows[0].server.close()
     second = probe(node2, outside, SERVER, 2049, "udp", source_port=800)
     assert flows[0].seen[1] == 800 and 800 != second.seen_port < 1024
+
+
+def test_a_flow_whose_destination_leaves_its_zone_is_translated_soon(nat, node, outside):
+    nat.gwctl(f"zone add internal --source {SERVER}")
+    flow = UdpFlow(node, outside)
+    flow.exchange()
+    assert flow.seen[0] == node.address
+    nat.gwctl(f"zone remove internal --source {SERVER}")
+    until(lambda: flow.send() and flow.seen[0] == PUBLIC, "the flow to be translated")

@@ -77,3 +77,18 @@ def test_a_refused_route_changes_nothing(gateway, route, cause):
     before = routes(gateway), gateway.config.read_text()
     assert cause in gateway.gwctl(f"route add {route}", status=1).stderr
     assert (routes(gateway), gateway.config.read_text()) == before
+
+
+def test_a_next_hop_that_another_program_appends_stays(gateway):
+    gateway.gwctl(f"route add 2001:db8:9::/48 via {ROUTER6}")
+    gateway.ip("route append 2001:db8:9::/48 via 2001:db8:1::3 proto static")
+    gateway.gwctl(f"route add {ROUTES[0]}")
+    gateway.gwctl("route delete 2001:db8:9::/48")
+    [left] = json.loads(gateway.run("ip -6 -j route show 2001:db8:9::/48").stdout)
+    assert left["gateway"] == "2001:db8:1::3"
+
+
+def test_status_names_a_route_that_the_kernel_refuses(gateway):
+    gateway.gwctl("route add 10.9.0.0/16 via 198.51.100.255")
+    [waiting] = gateway.json("status")["waiting_routes"]
+    assert waiting["route"] == "10.9.0.0/16 via 198.51.100.255" and waiting["reason"]

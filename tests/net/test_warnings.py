@@ -58,3 +58,20 @@ def test_a_zone_of_another_name_is_told_how_to_get_out(gateway, node, outside, o
     ("zone add work --source 10.141.4.0/24", "stays in zone internal")])
 def test_a_likely_slip_is_pointed_out(nat, change, advice):
     assert advice in nat.gwctl(change).stderr
+
+
+@pytest.mark.parametrize("item", ["--forward-port 22/tcp:10.141.0.1",
+                                  "--rule 'rule priority=-1 service name=ssh drop'"])
+def test_a_cut_that_no_opening_mends_says_so(nat, item):
+    nat.listen("tcp", port=22)
+    assert "keeps zone external from 22/tcp" in nat.gwctl(f"zone add external {item}").stderr
+
+
+@pytest.mark.parametrize("change, advice", [
+    ("zone add external --forward-port 1-9/tcp::1 --forward-port 5/tcp::2", "comes first"),
+    ("zone add external --snat 198.51.100.77", "lacks that address"),
+    ("policy add half --from internal", "both --from and --to"),
+    ("zone remove internal --source 10.141.0.1", "covered by source 10.141.0.0/16"),
+    ("zone remove internal --port 22/tcp", "covered by service ssh")])
+def test_a_change_without_effect_is_pointed_out(nat, change, advice):
+    assert advice in nat.gwctl(change).stderr

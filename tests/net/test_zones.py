@@ -97,3 +97,27 @@ def test_nft_can_print_and_reload_the_rules(nat, node, outside):
     nat.nft("flush ruleset\n" + nat.run("nft list ruleset").stdout)
     assert probe(node, outside, SERVER, 80).seen == PUBLIC
     assert probe(outside, nat, PUBLIC, 80) == "reject"
+
+
+def test_a_port_inside_a_range_is_found_and_closed(gateway, node):
+    gateway.gwctl("zone add public --port 100-200/tcp")
+    gateway.gwctl("zone has public --port 150/tcp")
+    gateway.gwctl("zone remove public --port 150/tcp")
+    assert [probe(node, gateway, INSIDE, port) for port in (149, 150, 151)] == [
+        "accept", "reject", "accept"]
+
+
+@pytest.mark.parametrize("length", [30, 32])
+def test_many_sources_of_one_length_bind_like_a_few(nat, node, node2, outside, length):
+    nat.gwctl("zone remove internal --source 10.141.0.0/16 --interface eno2")
+    node2.ip("addr add 10.141.0.9/16 dev eth0", "addr add 10.141.1.9/16 dev eth0")
+    many = ",".join(f"10.141.{number}.1/{length}" for number in range(100))
+    nat.gwctl(f"zone add trusted --source {many},10.141.0.9")
+    nat.gwctl("policy add no-web --from trusted --to HOST --rule 'rule service name=http drop'")
+    for host, source in (node, node.address), (node2, "10.141.0.9"):
+        assert [probe(host, nat, INSIDE, port, source=source) for port in (80, 81)] == [
+            "drop", "accept"]
+        assert probe(host, outside, SERVER, 80, source=source).seen == PUBLIC
+    assert probe(node2, nat, INSIDE, 81, source="10.141.1.9") == "reject"
+    nat.gwctl(f"zone add block --source {node.address}/31")
+    assert probe(node, nat, INSIDE, 81) == "reject"

@@ -16,8 +16,8 @@ def test_a_zone_opts_a_running_flow_out(nat, node, outside, zone):
 
 
 def test_denied_packets_and_rules_are_logged(gateway, node, kernel_log):
-    with open("/proc/sys/net/netfilter/nf_log_all_netns", "w") as sysctl:
-        sysctl.write("1")
+    # Only the first namespace has this setting.
+    gateway.run("nsenter --net=/proc/1/ns/net tee /proc/sys/net/netfilter/nf_log_all_netns", "1")
     gateway.gwctl("settings --log-denied unicast")
     gateway.gwctl("zone add public --rule 'rule service name=ssh log prefix=seen: level=error'")
     kernel_log.expect_warning(r"^gwnat: zone public: reject: IN=eno2 .* DPT=80 ")

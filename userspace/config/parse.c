@@ -80,8 +80,8 @@ static void reject_key(struct parser *p)
 		complain(p, "%s: no item \"%s\" (did you mean \"%s\"?)", p->object->title,
 			 p->line.key, item_kinds[similar].name);
 	else
-		complain(p, "%s: no item \"%.100s\" (see gwctl %s --help)", p->object->title,
-			 p->line.key, object_classes[p->object->kind].name);
+		complain(p, "%s: no item \"%.100s\" (see man gwnat.conf)", p->object->title,
+			 p->line.key);
 }
 
 static void read_item(struct parser *p)

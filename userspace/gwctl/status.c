@@ -42,6 +42,16 @@ static void print_dropping_chains(const json_t *chains)
 	}
 }
 
+static void print_waiting_routes(const json_t *routes)
+{
+	const json_t *route;
+	size_t i;
+
+	json_array_foreach(routes, i, route)
+		printf("route waits   %s (%s)\n", json_text(route, "route"),
+		       json_text(route, "reason"));
+}
+
 static void render_status(const struct invocation *in)
 {
 	const json_t *status = in->result, *module = json_object_get(status, "module");
@@ -58,6 +68,7 @@ static void render_status(const struct invocation *in)
 	printf("default zone  %s\nactive zones  ", json_text(status, "default_zone"));
 	print_joined(json_object_get(status, "active_zones"), " ");
 	putchar('\n');
+	print_waiting_routes(json_object_get(status, "waiting_routes"));
 	print_deadlines(status);
 	if (json_flag(status, "unsaved_changes"))
 		puts("The running configuration differs from the saved one; see gwctl diff.");

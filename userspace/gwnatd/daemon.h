@@ -47,6 +47,8 @@ void kernel_close(struct daemon *daemon);
 int kernel_apply(struct daemon *daemon, const struct model *model, struct error *error);
 /* Commits the running model again, for a change of .options or a damaged table. */
 void kernel_refresh(struct daemon *daemon);
+/* Looks for untranslated connections within a second. */
+void kernel_sweep_soon(struct daemon *daemon);
 /* Takes all of gwnat out of the kernel. It needs no kernel_open(). */
 int kernel_cleanup(struct daemon *daemon, struct error *error);
 

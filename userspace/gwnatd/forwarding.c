@@ -74,8 +74,12 @@ static void delete_untranslated(struct daemon *daemon, int family)
 
 void forwarding_start(struct daemon *daemon, const struct model *before, const struct model *after)
 {
-	bool more = !before || model_may_masquerade_more(before, after);
+	enum coverage coverage = before ? masquerade_coverage(before, after) : COVERS_MORE;
+	bool more = coverage == COVERS_MORE;
 
+	/* Reading all connections is slow, so on a mere suspicion the answer does not wait. */
+	if (coverage == MAY_COVER_MORE)
+		kernel_sweep_soon(daemon);
 	if (model_forwards(after, AF_INET)) {
 		if (more)
 			delete_untranslated(daemon, AF_INET);

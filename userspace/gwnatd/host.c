@@ -68,7 +68,8 @@ static int on_settled(sd_event_source *source, uint64_t now, void *context)
 	if (daemon->host->rules_are_stale && model_forwards_ports(daemon->running))
 		kernel_refresh(daemon);
 	if (object_has_any(model_routes(daemon->running), ITEM_ROUTE))
-		routes_sync(&daemon->rtnl, model_routes(daemon->running));
+		routes_sync(&daemon->rtnl, model_routes(daemon->running),
+			    &daemon->host->waiting_routes);
 	return 0;
 }
 
@@ -100,6 +101,7 @@ void host_close(struct daemon *daemon)
 	sd_event_source_unref(host->settled);
 	netlink_close(&host->watch);
 	object_release(host->routes);
+	json_decref(host->waiting_routes);
 	free(host->addresses);
 	free(host);
 	daemon->host = NULL;

@@ -11,6 +11,7 @@ struct host {
 	size_t address_count;
 	bool rules_are_stale; /* they were compiled for other addresses */
 	struct object *routes; /* those last put into the kernel */
+	json_t *waiting_routes; /* those of them that it refused, and why */
 	struct netlink watch;
 	sd_event_source *news, *settled;
 };
@@ -21,8 +22,9 @@ void host_close(struct daemon *daemon);
 /* Takes in changes that the loop has not come to yet. */
 void host_catch_up(struct daemon *daemon);
 
-/* routes.c: makes our routes in the kernel those of @routes, as far as the links allow. */
-void routes_sync(struct netlink *rtnl, const struct object *routes);
+/* routes.c: makes our routes in the kernel those of @routes, as far as the links allow.
+ * Replaces *@waiting, unless that is NULL. */
+void routes_sync(struct netlink *rtnl, const struct object *routes, json_t **waiting);
 /* Refuses a new route whose place is taken, and warns of one that must wait. */
 int routes_check(struct request *request, const struct model *before, const struct model *after);
 

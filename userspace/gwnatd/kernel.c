@@ -7,6 +7,7 @@
 
 /* Spaces out the repairs if another program keeps undoing them. */
 #define REPAIR_DELAY_USEC 50000
+#define SWEEP_DELAY_USEC 1000000
 #define REPAIR_RETRY_USEC 1000000
 
 static void schedule_repair(struct daemon *daemon, uint64_t delay)
@@ -16,6 +17,15 @@ static void schedule_repair(struct daemon *daemon, uint64_t delay)
 	sd_event_now(daemon->loop, CLOCK_MONOTONIC, &now);
 	sd_event_source_set_time(daemon->repair, now + delay);
 	sd_event_source_set_enabled(daemon->repair, SD_EVENT_ONESHOT);
+}
+
+void kernel_sweep_soon(struct daemon *daemon)
+{
+	int due;
+
+	sd_event_source_get_enabled(daemon->repair, &due);
+	if (!due)
+		schedule_repair(daemon, SWEEP_DELAY_USEC);
 }
 
 static void read_news(struct daemon *daemon)
@@ -94,7 +104,7 @@ static void apply_routes(struct daemon *daemon, struct object *routes)
 		return;
 	object_release(daemon->host->routes);
 	daemon->host->routes = object_hold(routes);
-	routes_sync(&daemon->rtnl, routes);
+	routes_sync(&daemon->rtnl, routes, &daemon->host->waiting_routes);
 }
 
 int kernel_apply(struct daemon *daemon, const struct model *model, struct error *error)
@@ -170,6 +180,7 @@ int kernel_open(struct daemon *daemon, struct error *error)
 	if (result < 0)
 		return fail_with(error, ERROR_KERNEL, "cannot reach nftables: %s (%s)",
 				 strerror(-result), advice(result));
+	sd_event_source_set_enabled(daemon->repair, SD_EVENT_OFF);
 	return 0;
 }
 
@@ -199,7 +210,7 @@ int kernel_cleanup(struct daemon *daemon, struct error *error)
 		module_detach(&module);
 	result = netlink_open(&rtnl, NETLINK_ROUTE);
 	if (!result) {
-		routes_sync(&rtnl, no_routes);
+		routes_sync(&rtnl, no_routes, NULL);
 		result = netlink_open(&nft, NETLINK_NETFILTER);
 	}
 	if (!result)

@@ -82,7 +82,11 @@ static int remove_items(struct request *request, const struct object *wanted)
 {
 	if (*wanted->name && !exists(request, wanted))
 		return fail_missing(request, wanted);
-	return change_edit(request, edit_remove, wanted);
+	if (change_edit(request, edit_remove, wanted))
+		return -1;
+	if (request->already)
+		warn_of_remaining_cover(request, wanted);
+	return 0;
 }
 
 static int edit_delete(struct request *request, struct model *model, const void *wanted)
@@ -107,7 +111,7 @@ static int has(struct request *request, const struct object *wanted)
 
 	if (!object)
 		return fail_missing(request, wanted);
-	json_object_set_new(request->result, "has", json_boolean(object_contains(object, wanted)));
+	json_object_set_new(request->result, "has", json_boolean(object_has_items(object, wanted)));
 	return 0;
 }
 

@@ -55,6 +55,8 @@ void warn_of_host_bits_in_file(struct request *request, const char *text);
 /* warnings.c: advice about a change that may not do what was meant. -1 refuses the change. */
 int warn_about_change(struct request *request, const struct model *before,
 		      const struct model *after);
+/* For a removal that found nothing to remove. */
+void warn_of_remaining_cover(struct request *request, const struct object *wanted);
 
 /* commit.c */
 enum file_use {

@@ -9,6 +9,7 @@ struct survey {
 	bool *present; /* by position in wanted->items */
 	struct route *unwanted;
 	size_t unwanted_count;
+	json_t *waiting;
 };
 
 struct collision {
@@ -41,17 +42,24 @@ static void add_missing(struct netlink *rtnl, const struct survey *survey, bool 
 
 	object_for_each(item, survey->wanted, ITEM_ROUTE) {
 		const struct route *route = item->value.detail;
+		int error;
 
+		if (survey->present[item_at] || !!route->via.family != by_next_hop)
+			continue;
 		/* One that fails waits for its link or next hop, and is tried at each change. */
-		if (!survey->present[item_at] && !!route->via.family == by_next_hop &&
-		    !route_add(rtnl, route))
+		error = route_add(rtnl, route);
+		if (error)
+			json_array_append_new(survey->waiting,
+					      json_pack("{s:s, s:s}", "route", item->text, "reason",
+							netlink_strerror(rtnl, error)));
+		else
 			log_info("added route %s", item->text);
 	}
 }
 
-void routes_sync(struct netlink *rtnl, const struct object *routes)
+void routes_sync(struct netlink *rtnl, const struct object *routes, json_t **waiting)
 {
-	struct survey survey = { routes, xzalloc(routes->items.used + 1), NULL, 0 };
+	struct survey survey = { routes, xzalloc(routes->items.used + 1), NULL, 0, json_array() };
 	int error = routes_read(rtnl, survey_route, &survey);
 
 	if (error && error != -EINTR)
@@ -61,6 +69,9 @@ void routes_sync(struct netlink *rtnl, const struct object *routes)
 	/* A next hop may be reachable only through one of our own routes. */
 	add_missing(rtnl, &survey, false);
 	add_missing(rtnl, &survey, true);
+	json_decref(waiting ? *waiting : survey.waiting);
+	if (waiting)
+		*waiting = survey.waiting;
 	free(survey.unwanted);
 	free(survey.present);
 }
@@ -74,15 +85,17 @@ static void find_collision(const struct route *route, uint8_t protocol, void *co
 }
 
 static bool is_neighbour(const struct host *host, const struct model *model,
-			 const struct prefix *address)
+			 const struct route *wanted)
 {
+	const struct prefix *address = &wanted->via;
 	const struct item *item;
 
 	for (size_t i = 0; i < host->address_count; i++) {
 		struct prefix subnet = host->addresses[i].address;
 
 		subnet.length = host->addresses[i].subnet_length;
-		if (prefix_contains(&subnet, address))
+		if (prefix_contains(&subnet, address) &&
+		    (!wanted->device[0] || streq(wanted->device, host->addresses[i].interface)))
 			return true;
 	}
 	object_for_each(item, model_routes(model), ITEM_ROUTE) {
@@ -110,9 +123,10 @@ static int check_route(struct request *request, const struct model *model, const
 	if (route->device[0] && !if_nametoindex(route->device))
 		request_warn(request, "route %s waits for interface %s to appear", item->text,
 			     route->device);
-	else if (route->via.family && !is_neighbour(request->daemon->host, model, &route->via))
-		request_warn(request, "route %s waits, as %s is on no network of this host",
-			     item->text, prefix_text(&route->via, via));
+	else if (route->via.family && !is_neighbour(request->daemon->host, model, route))
+		request_warn(request, "route %s waits, as %s is on no network of %s", item->text,
+			     prefix_text(&route->via, via),
+			     route->device[0] ? route->device : "this host");
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "gwnatd/request.h"
+#include "gwnatd/host.h"
 #include "netlink/nft_chains.h"
 
 /* Beyond these, timeouts are only counted. */
@@ -107,6 +107,7 @@ int handle_status(struct request *request)
 	json_object_set_new(result, "active_zones", active);
 	json_object_set_new(result, "unsaved_changes",
 			    json_boolean(!model_equal(daemon->running, daemon->saved)));
+	json_object_set(result, "waiting_routes", daemon->host->waiting_routes);
 	describe_deadlines(&daemon->plan, result);
 	nft_find_dropping_chains(&daemon->nft, list_chain, chains);
 	json_object_set_new(result, "dropping_chains", chains);

@@ -17,6 +17,8 @@
 struct zone_advice {
 	const struct object *zone;
 	struct dict ports, options; /* of strings, each its own key */
+	struct packet example; /* the first that is refused */
+	struct listener listener; /* which that is for */
 };
 
 struct inquiry {
@@ -62,7 +64,8 @@ static void add_once(struct dict *strings, char *text)
 		dict_add(strings, text, text);
 }
 
-static void advise(struct inquiry *q, const struct object *zone, const struct listener *listener)
+static void advise(struct inquiry *q, const struct object *zone, const struct listener *listener,
+		   const struct packet *packet)
 {
 	const struct object *service = smallest_service(q->after, listener);
 	struct zone_advice *advice = dict_get(&q->advice, zone->name);
@@ -70,7 +73,9 @@ static void advise(struct inquiry *q, const struct object *zone, const struct li
 
 	if (!advice) {
 		advice = xzalloc(sizeof(*advice));
-		advice->zone = zone;
+		*advice = (struct zone_advice){ .zone = zone,
+						.example = *packet,
+						.listener = *listener };
 		dict_add(&q->advice, zone->name, advice);
 	}
 	add_once(&advice->ports, xasprintf("%u/%s", listener->port, protocol));
@@ -90,7 +95,8 @@ static bool admits(const struct ruleset *rules, const struct packet *packet)
 {
 	enum outcome outcome = ruleset_evaluate(rules, CHAIN_INPUT, packet);
 
-	return outcome == OUTCOME_ACCEPT || outcome == OUTCOME_NONE;
+	return (outcome == OUTCOME_ACCEPT || outcome == OUTCOME_NONE) &&
+	       ruleset_evaluate(rules, CHAIN_DNAT, packet) != OUTCOME_TRANSLATE;
 }
 
 static void try_sender(struct inquiry *q, const struct prefix *sender,
@@ -119,7 +125,7 @@ static void try_sender(struct inquiry *q, const struct prefix *sender,
 		packet_set(&packet, FIELD_DPORT, &(uint16_t){ htons(l->port) });
 		if (!admits(q->rules, &packet) &&
 		    ((joins && serves) || admits(q->daemon->installed, &packet)))
-			advise(q, zone, l);
+			advise(q, zone, l, &packet);
 	}
 }
 
@@ -130,13 +136,12 @@ static size_t last_byte(const struct prefix *address)
 
 static void try_neighbours(struct inquiry *q)
 {
-	static const struct prefix link_local = { AF_INET6, 10, { 0xfe, 0x80 } };
 	const struct host *host = q->daemon->host;
 
 	for (size_t i = 0; i < host->address_count; i++) {
 		struct prefix sender = host->addresses[i].address;
 
-		if (prefix_contains(&link_local, &sender))
+		if (prefix_is_link_local(&sender))
 			continue;
 		sender.address[last_byte(&sender)] ^= 3;
 		try_sender(q, &sender, &host->addresses[i]);
@@ -201,13 +206,47 @@ static char *joined(struct dict *strings, const char *separator)
 	return text;
 }
 
-static void report(struct request *request, struct zone_advice *advice)
+static struct ruleset *compile(const struct daemon *daemon, const struct model *model)
+{
+	return ruleset_compile(model, &(struct compile_options){
+					      .addresses = daemon->host->addresses,
+					      .address_count = daemon->host->address_count,
+					      .early_route_check = true,
+				      });
+}
+
+static bool opening_would_help(const struct inquiry *q, const struct zone_advice *advice)
+{
+	char *port =
+		xasprintf("%u/%s", advice->listener.port, protocol_name(advice->listener.protocol));
+	struct model *opened = model_copy(q->after);
+	struct ruleset *rules;
+	bool helps;
+
+	object_add_list(model_edit(opened, OBJECT_ZONE, advice->zone->name), ITEM_PORT, port, 0,
+			&(struct error){ 0 });
+	rules = compile(q->daemon, opened);
+	helps = admits(rules, &advice->example);
+	ruleset_free(rules);
+	model_free(opened);
+	free(port);
+	return helps;
+}
+
+static void report(struct request *request, const struct inquiry *q, struct zone_advice *advice)
 {
 	char *ports = joined(&advice->ports, ", "), *options = joined(&advice->options, " ");
 
-	request_warn(request,
-		     "%s now refuses %s, where this host listens; to open: gwctl zone add %s %s",
-		     advice->zone->title, ports, advice->zone->name, options);
+	if (opening_would_help(q, advice))
+		request_warn(
+			request,
+			"%s now refuses %s, where this host listens; to open: gwctl zone add %s %s",
+			advice->zone->title, ports, advice->zone->name, options);
+	else
+		request_warn(request,
+			     "a rule, policy or port forward now keeps %s from %s, where this "
+			     "host listens; remove it to get in",
+			     advice->zone->title, ports);
 	free(ports);
 	free(options);
 	free(advice);
@@ -217,18 +256,17 @@ void warn_of_cut_ports(struct request *request, const struct model *before,
 		       const struct model *after)
 {
 	struct inquiry q = { .daemon = request->daemon, .before = before, .after = after };
-	struct compile_options options = { .early_route_check = true };
 	struct zone_advice *advice;
 
 	q.listener_count = listeners_read(&q.listeners);
 	if (!q.listener_count)
 		return;
-	q.rules = ruleset_compile(after, &options);
+	q.rules = compile(q.daemon, after);
 	try_neighbours(&q);
 	try_sources(&q, before, after);
 	try_sources(&q, after, before);
 	dict_for_each(advice, &q.advice)
-		report(request, advice);
+		report(request, &q, advice);
 	dict_clear(&q.advice);
 	ruleset_free(q.rules);
 	free(q.listeners);

@@ -87,6 +87,11 @@ bool prefix_contains(const struct prefix *outer, const struct prefix *inner)
 	       (!bits || !((outer->address[bytes] ^ inner->address[bytes]) >> (8 - bits)));
 }
 
+bool prefix_is_link_local(const struct prefix *prefix)
+{
+	return prefix_contains(&(struct prefix){ AF_INET6, 10, { 0xfe, 0x80 } }, prefix);
+}
+
 static bool looks_like_mac(const char *text)
 {
 	if (strlen(text) != 17)

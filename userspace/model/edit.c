@@ -38,6 +38,63 @@ static void remove_routes(struct model *model, const struct route *pattern)
 	object_release(routes);
 }
 
+static bool is_ports(const struct item *item)
+{
+	return item->id == ITEM_PORT || item->id == ITEM_SOURCE_PORT;
+}
+
+static void add_ports(struct object *object, enum item_id id, uint8_t protocol, int first, int last)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%d-%d/%s", first, last, protocol_name(protocol));
+	if (first <= last)
+		object_add_list(object, id, text, 0, &(struct error){ 0 });
+}
+
+/* Ports close even if they were opened as part of a range, whose rest stays. */
+static void remove_ports(struct model *model, const struct object *wanted, const struct item *cut)
+{
+	struct object *old = object_hold(model_find(model, wanted->kind, wanted->name)), *object;
+	const struct port_range *hole = &cut->value.ports;
+	const struct item *item;
+
+	object_for_each(item, old, cut->id) {
+		const struct port_range *ports = &item->value.ports;
+
+		if (!ports_overlap(ports, hole))
+			continue;
+		object = model_edit(model, old->kind, old->name);
+		object_remove(object, item);
+		add_ports(object, cut->id, ports->protocol, ports->first, hole->first - 1);
+		add_ports(object, cut->id, ports->protocol, hole->last + 1, ports->last);
+	}
+	object_release(old);
+}
+
+static bool ports_covered(const struct object *object, const struct item *wanted)
+{
+	const struct port_range *ports = &wanted->value.ports;
+	const struct item *item;
+
+	object_for_each(item, object, wanted->id)
+		if (ports_overlap(&item->value.ports, ports) &&
+		    item->value.ports.first <= ports->first &&
+		    item->value.ports.last >= ports->last)
+			return true;
+	return false;
+}
+
+bool object_has_items(const struct object *object, const struct object *wanted)
+{
+	const struct item *item;
+
+	dict_for_each(item, &wanted->items)
+		if (!object_has(object, item) && !(is_ports(item) && ports_covered(object, item)))
+			return false;
+	return true;
+}
+
 void model_remove_items(struct model *model, const struct object *wanted)
 {
 	const struct item *item;
@@ -47,6 +104,9 @@ void model_remove_items(struct model *model, const struct object *wanted)
 	dict_for_each(item, &wanted->items) {
 		if (item->id == ITEM_ROUTE)
 			remove_routes(model, item->value.detail);
+		else if (is_ports(item) &&
+			 !object_has(model_find(model, wanted->kind, wanted->name), item))
+			remove_ports(model, wanted, item);
 		else
 			remove_item(model, model_find(model, wanted->kind, wanted->name), item);
 	}

@@ -118,6 +118,9 @@ const struct object *model_resembling(const struct model *model, enum object_kin
 	const struct object *object;
 
 	model_for_each(object, model, kind)
+		if (!strcasecmp(object->name, name))
+			return object;
+	model_for_each(object, model, kind)
 		if (one_slip_apart(object->name, name))
 			return object;
 	return NULL;

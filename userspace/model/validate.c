@@ -190,6 +190,9 @@ static void check_routes(struct validation *v, struct object *routes)
 		if (!route->via.family && !route->device[0])
 			fail_at(v->error, item->line, ERROR_INVALID,
 				"route %s leads nowhere; add via ADDRESS or dev IF", item->text);
+		if (prefix_is_link_local(&route->via) && !route->device[0])
+			fail_at(v->error, item->line, ERROR_INVALID,
+				"route %s: a link-local next hop needs dev IF", item->text);
 		object_for_each(earlier, routes, ITEM_ROUTE) {
 			if (earlier == item)
 				break;

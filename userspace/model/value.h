@@ -74,6 +74,12 @@ const char *ports_text(const struct port_range *ports, char text[PORTS_TEXT_MAX]
 const char *protocol_name(uint8_t number);
 
 bool prefix_contains(const struct prefix *outer, const struct prefix *inner);
+bool prefix_is_link_local(const struct prefix *prefix);
+
+static inline bool ports_overlap(const struct port_range *a, const struct port_range *b)
+{
+	return a->protocol == b->protocol && a->first <= b->last && b->first <= a->last;
+}
 
 static inline bool prefix_equal(const struct prefix *a, const struct prefix *b)
 {

@@ -232,26 +232,47 @@ bool model_forwards(const struct model *model, int family)
 	return family == AF_INET6 && object_number(model_settings(model), ITEM_FORWARD_IPV6);
 }
 
-bool model_may_masquerade_more(const struct model *before, const struct model *after)
+static bool same_items(const struct object *a, const struct object *b, enum item_id id)
 {
-	const struct object *object;
+	const struct item *item;
+
+	if (a->counts[id] != (b ? b->counts[id] : 0))
+		return false;
+	object_for_each(item, a, id)
+		if (!object_has(b, item))
+			return false;
+	return true;
+}
+
+static enum coverage coverage_of(const struct object *object, const struct object *other)
+{
+	static const enum item_id deciding[] = { ITEM_MASQUERADE, ITEM_SNAT, ITEM_INTERFACE,
+						 ITEM_FROM,	  ITEM_TO,   ITEM_DEFAULT_ZONE,
+						 ITEM_SOURCE,	  ITEM_ENTRY };
+	bool translates = object_masquerades(object);
+
+	if (object == other)
+		return COVERS_NO_MORE;
+	if (has_rule_with(object, RICH_MASQUERADE) && !same_items(object, other, ITEM_RULE))
+		return COVERS_MORE;
+	/* What one zone gains or loses, another that masquerades may lose or gain. */
+	for (size_t i = 0; i < ARRAY_SIZE(deciding); i++)
+		if (!same_items(object, other, deciding[i]))
+			return translates || object->kind == OBJECT_SETTINGS ? COVERS_MORE :
+									       MAY_COVER_MORE;
+	return COVERS_NO_MORE;
+}
+
+enum coverage masquerade_coverage(const struct model *before, const struct model *after)
+{
+	enum coverage most = COVERS_NO_MORE;
 
 	for (size_t i = 0; i < after->count; i++) {
-		object = after->objects[i];
-		/* A policy's reach depends on other objects; a zone's, on sets and settings. */
-		if (object->kind == OBJECT_POLICY && object_masquerades(object))
-			return true;
-		if ((object->kind == OBJECT_SETTINGS || object->kind == OBJECT_SET ||
-		     object_masquerades(object)) &&
-		    object != model_find(before, object->kind, object->name))
-			return true;
-	}
-	/* What one zone lets go of may fall to another that masquerades. */
-	model_for_each(object, before, OBJECT_ZONE) {
-		const struct object *now = model_find(after, OBJECT_ZONE, object->name);
+		const struct object *object = after->objects[i];
+		enum coverage own =
+			coverage_of(object, model_find(before, object->kind, object->name));
 
-		if (!now || !object_contains(now, object))
-			return true;
+		most = own > most ? own : most;
 	}
-	return false;
+	return most == COVERS_NO_MORE && after->count < before->count ? MAY_COVER_MORE : most;
 }

@@ -47,7 +47,13 @@ bool policy_covers(const struct object *policy, const struct object *from, const
 
 /* Whether the configuration needs the kernel to forward this family. */
 bool model_forwards(const struct model *model, int family);
-/* False only if @after translates no connection that @before left alone. */
-bool model_may_masquerade_more(const struct model *before, const struct model *after);
+enum coverage {
+	COVERS_NO_MORE,
+	MAY_COVER_MORE,
+	COVERS_MORE
+};
+
+/* Whether @after translates connections that @before left alone. */
+enum coverage masquerade_coverage(const struct model *before, const struct model *after);
 
 #endif

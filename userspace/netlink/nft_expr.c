@@ -128,8 +128,17 @@ static void add_range(struct nftnl_rule *out, const struct step *step)
 
 static void add_lookup(struct nftnl_rule *out, const struct step *step)
 {
-	struct nftnl_expr *e = add(out, "lookup");
+	int length = step->set->prefix_length;
+	struct nftnl_expr *e;
 
+	if (length && length < 8 * step->length) {
+		struct step masking = { .length = step->length };
+
+		for (int bit = 0; bit < length; bit++)
+			masking.mask[bit / 8] |= 0x80 >> bit % 8;
+		add_bitwise(out, &masking, zeroes);
+	}
+	e = add(out, "lookup");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_SREG, NFT_REG_1);
 	nftnl_expr_set_str(e, NFTNL_EXPR_LOOKUP_SET, step->set->name);
 	if (step->kind == STEP_DISPATCH)

@@ -57,6 +57,26 @@ int route_lookup(struct netlink *netlink, int family, const void *address,
 	return netlink_ask(netlink, message, read_answer, answer);
 }
 
+/* IPv6 lists routes of one place as one, under the first's protocol, whoever added the rest. */
+static void read_next_hops(const struct nlattr *hops, struct route route, uint8_t protocol,
+			   const struct route_reader *reader)
+{
+	const struct rtnexthop *hop = mnl_attr_get_payload(hops);
+	int left = mnl_attr_get_payload_len(hops);
+
+	for (; left >= (int)sizeof(*hop) && RTNH_OK(hop, left);
+	     left -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop)) {
+		const struct nlattr *first = (const struct nlattr *)RTNH_DATA(hop);
+
+		if (!mnl_attr_ok(first, hop->rtnh_len - (int)sizeof(*hop)) ||
+		    mnl_attr_get_type(first) != RTA_GATEWAY)
+			continue;
+		route.via = read_address(first, AF_INET6);
+		if_indextoname(hop->rtnh_ifindex, route.device);
+		reader->receive(&route, protocol, reader->context);
+	}
+}
+
 static void read_route(const struct nlmsghdr *message, void *context)
 {
 	const struct nlattr *table[RTA_MAX + 1] = { 0 }, *metrics[RTAX_MAX + 1] = { 0 };
@@ -79,7 +99,10 @@ static void read_route(const struct nlmsghdr *message, void *context)
 	/* Naming a device takes a system call, and a routing daemon's table is long. */
 	if (header->rtm_protocol == ROUTE_PROTOCOL_GWNAT || header->rtm_protocol == RTPROT_RA)
 		if_indextoname(netlink_number(table[RTA_OIF]), route.device);
-	reader->receive(&route, header->rtm_protocol, reader->context);
+	if (table[RTA_MULTIPATH] && family == AF_INET6)
+		read_next_hops(table[RTA_MULTIPATH], route, header->rtm_protocol, reader);
+	else
+		reader->receive(&route, header->rtm_protocol, reader->context);
 }
 
 int routes_read(struct netlink *netlink, route_fn *receive, void *context)

@@ -102,8 +102,10 @@ void flatten_sources(struct compiler *c)
 			continue;
 		qsort(all.spans, all.count, sizeof(*all.spans), compare_spans);
 		for (const struct span *span = all.spans; span < all.spans + all.count;)
-			span = flatten(&c->sources[f], span, all.spans + all.count, size);
+			span = flatten(&c->sources[f].spans, span, all.spans + all.count, size);
 		free(all.spans);
+		c->sources[f].any = true;
+		extract_bulks(c, &c->sources[f], source_families[f]);
 	}
 }
 
@@ -136,24 +138,37 @@ const struct set *address_set(struct compiler *c, const struct object *object, i
 	return set;
 }
 
-/* NULL if the zone has no source of the family. */
-static const struct set *source_set(struct compiler *c, const struct object *zone, int family)
+static bool in_own_bulk(const struct compiler *c, const struct sources *sources,
+			const struct object *zone, const struct span *span)
 {
-	const struct set *known =
+	for (const struct bulk *bulk = sources->bulks; bulk < sources->bulks + sources->bulk_count;
+	     bulk++) {
+		const struct element *element =
+			c->zones[bulk->zone] == zone ? set_lookup(bulk->set, span->first) : NULL;
+
+		if (element && memcmp(span->last, element->last, KEY_SIZE) <= 0)
+			return true;
+	}
+	return false;
+}
+
+/* The zone's sources of one family, less those in its bulks. */
+static const struct set *source_set(struct compiler *c, const struct object *zone, int f)
+{
+	int family = source_families[f];
+	struct set *set =
 		set_find(c->ruleset, "zone/%s/%s", zone->name, source_family_name(family));
 	struct spans spans = { 0 };
-	struct set *set;
 
-	if (known)
-		return known;
-	add_sources(c, &spans, zone, family, 0);
-	if (!spans.spans)
-		return NULL;
+	if (set)
+		return set;
 	set = set_new(c->ruleset, address_field(SIDE_SOURCE, family),
 		      family == AF_PACKET ? 0 : SET_INTERVALS, "zone/%s/%s", zone->name,
 		      source_family_name(family));
+	add_sources(c, &spans, zone, family, 0);
 	for (size_t i = 0; i < spans.count; i++)
-		set_add_span(set, &spans.spans[i], (struct verdict){ 0 });
+		if (!in_own_bulk(c, &c->sources[f], zone, &spans.spans[i]))
+			set_add_span(set, &spans.spans[i], (struct verdict){ 0 });
 	set_normalise(set);
 	free(spans.spans);
 	return set;
@@ -200,14 +215,20 @@ void matches_add_zone(struct compiler *c, struct matches *matches, const struct 
 		if (interface_is_wildcard(item->text))
 			match_interface(matches_add(matches), side, item->text);
 
-	for (int f = 0; with_sources && f < SOURCE_FAMILY_COUNT; f++) {
-		int family = source_families[f];
+	if (!with_sources || !object_has_any(zone, ITEM_SOURCE))
+		return;
+	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++) {
+		const struct sources *sources = &c->sources[f];
+		enum field field = address_field(side, source_families[f]);
 
-		if (!c->sources[f].count || (family == AF_PACKET && side == SIDE_DESTINATION))
+		if (!sources->any || (source_families[f] == AF_PACKET && side == SIDE_DESTINATION))
 			continue;
-		set = source_set(c, zone, family);
-		if (set)
-			match_set(matches_add(matches), address_field(side, family), set);
+		for (size_t i = 0; i < sources->bulk_count; i++)
+			if (c->zones[sources->bulks[i].zone] == zone)
+				match_set(matches_add(matches), field, sources->bulks[i].set);
+		set = source_set(c, zone, f);
+		if (set->count)
+			match_set(matches_add(matches), field, set);
 	}
 }
 

@@ -78,7 +78,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	compile_slow_counters(&c);
 
 	for (int i = 0; i < SOURCE_FAMILY_COUNT; i++)
-		free(c.sources[i].spans);
+		free(c.sources[i].spans.spans);
 	free(c.zones);
 	free(c.policies);
 	return c.ruleset;

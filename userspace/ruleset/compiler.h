@@ -45,6 +45,20 @@ struct spans {
 	size_t count;
 };
 
+/* Each costs every new connection a lookup. */
+#define BULKS_MAX 4
+
+/* The bound sources of one family, each in the zone that wins it. All are disjoint. */
+struct sources {
+	bool any;
+	struct spans spans;
+	struct bulk {
+		const struct set *set;
+		size_t zone;
+	} bulks[BULKS_MAX];
+	size_t bulk_count;
+};
+
 /* Alternatives: a packet matches if any one of these partial rules does. */
 struct matches {
 	struct rule *parts;
@@ -60,7 +74,7 @@ struct compiler {
 	size_t default_zone;
 	const struct object **policies; /* the active ones, by priority */
 	size_t policy_count;
-	struct spans sources[SOURCE_FAMILY_COUNT]; /* disjoint; as in source_families */
+	struct sources sources[SOURCE_FAMILY_COUNT]; /* as in source_families */
 	unsigned int shifts; /* numbers the chains of shifted port ranges */
 };
 
@@ -155,6 +169,9 @@ void matches_add_zone(struct compiler *c, struct matches *matches, const struct 
 		      enum side side, bool with_sources);
 struct rule *matches_add(struct matches *matches);
 void matches_free(struct matches *matches);
+
+/* bulk.c */
+void extract_bulks(struct compiler *c, struct sources *sources, int family);
 
 /*
  * dispatch.c: sources first, unless forged; then interfaces; then the default zone. Both

@@ -13,10 +13,17 @@ static void dispatch_by_source(struct compiler *c, struct chain *chain, enum sid
 			       const struct verdict *verdicts)
 {
 	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++) {
-		const struct spans *sources = &c->sources[f];
+		const struct spans *sources = &c->sources[f].spans;
 		int family = source_families[f];
 		struct set *map;
 
+		for (size_t i = 0; i < c->sources[f].bulk_count; i++) {
+			const struct bulk *bulk = &c->sources[f].bulks[i];
+			struct rule *r = rule_add(chain);
+
+			match_set(r, address_field(side, family), bulk->set);
+			then_verdict(r, verdicts[bulk->zone]);
+		}
 		if (!sources->count || (family == AF_PACKET && side == SIDE_DESTINATION))
 			continue;
 		map = set_new(c->ruleset, address_field(side, family),
@@ -64,7 +71,7 @@ static bool checks_uplink_sources(const struct compiler *c)
 	for (size_t i = 0; i < c->zone_count; i++)
 		uplinks |= object_masquerades(c->zones[i]);
 	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++)
-		sources |= c->sources[f].count > 0;
+		sources |= c->sources[f].any;
 	return uplinks && sources &&
 	       object_number(model_settings(c->model), ITEM_CHECK_UPLINK_SOURCES);
 }

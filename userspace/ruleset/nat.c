@@ -148,6 +148,14 @@ static const struct set *own_addresses(struct compiler *c, const struct object *
 	object_for_each(item, zone, ITEM_FORWARD_PORT)
 		if (item_port_forward(item)->address.family)
 			add_own_address(set, &item_port_forward(item)->address);
+	object_for_each(item, zone, ITEM_RULE) {
+		const struct rich_address *to =
+			&((struct rich_rule *)item->value.detail)->destination;
+
+		if (item_port_forward(item) && !to->negated &&
+		    to->prefix.length == 8 * field_sizes[set->key])
+			add_own_address(set, &to->prefix);
+	}
 	set_normalise(set);
 	return set;
 }

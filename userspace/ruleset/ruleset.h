@@ -70,6 +70,7 @@ struct set {
 	char *name;
 	enum field key;
 	unsigned int flags;
+	uint8_t prefix_length; /* if not 0, every element is such a prefix, and lookups mask the key */
 	struct element *elements; /* sorted and disjoint after set_normalise() */
 	size_t count;
 };
