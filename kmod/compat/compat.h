@@ -10,14 +10,15 @@
 #include <linux/rhashtable.h>
 #include <linux/skbuff.h>
 #include <net/net_namespace.h>
+#include <net/route.h>
 
-#ifdef HAVE_LINUX_UNALIGNED_H
+#if __has_include(<linux/unaligned.h>)
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>
 #endif
 
-#ifdef HAVE_NET_GSO_H
+#if __has_include(<net/gso.h>)
 #include <net/gso.h>
 #endif
 
@@ -53,6 +54,21 @@ static inline void skb_clear_tstamp(struct sk_buff *skb)
 {
 	skb->tstamp = 0;
 }
+#endif
+
+#ifndef HAVE_SKB_HAS_EXTENSIONS
+static inline bool skb_has_extensions(struct sk_buff *skb)
+{
+	return skb_sec_path(skb) || nf_bridge_info_get(skb);
+}
+#endif
+
+#ifndef HAVE_NEIGH_OUTPUT_SKIP_CACHE
+#define neigh_output(neigh, skb, skip_cache) neigh_output(neigh, skb)
+#endif
+
+#ifndef HAVE_IP_NEIGH_FOR_GW_IPV6
+#define ip_neigh_for_gw(route, skb, ipv6) ((void)(ipv6), ip_neigh_for_gw(route, skb))
 #endif
 
 /* A switch chip has forwarded this packet already, and sent us a copy. */
