@@ -23,6 +23,7 @@ all:
 endif
 
 include userspace/build.mk
+include packaging/targets.mk
 
 # KERNEL names one of the test VM's kernels, whose headers are in the cache.
 headers = $(if $(KERNEL),$$(scripts/kernel $(KERNEL))/headers,$(KDIR))
@@ -38,7 +39,7 @@ vm-modules: ## gwnat.ko for each of the VM's kernels
 		$(MAKE) --no-print-directory module KERNEL=$$kernel >/dev/null || exit; \
 	done
 
-install: install-programs ## the programs, under DESTDIR and PREFIX
+install: install-programs install-units ## the programs and their systemd units, under DESTDIR and PREFIX
 
 install-module: ## gwnat.ko for KDIR, under DESTDIR
 	@module=$$(scripts/build-module $(headers) $(BUILD)/module) && \
@@ -111,5 +112,7 @@ run-linters:
 clean: ## remove BUILD
 	rm -rf $(BUILD)
 
+-include tests/install/targets.mk tests/vm/targets.mk
+
 help:
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter Makefile %.mk,$(MAKEFILE_LIST)) | expand -t 20

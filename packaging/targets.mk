@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+# The units, the tarball and the packages. Paths are relative to the top of the tree.
+
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+DEB_REVISION ?= 1
+RPM_RELEASE ?= 1
+
+NAME := gwnat-$(VERSION)
+TARBALL := $(BUILD)/$(NAME).tar.gz
+DKMS_FILES := dkms.conf Kbuild kmod
+DIST_FILES := $(DKMS_FILES) .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md \
+	docs packaging scripts setup.cfg tests userspace
+TAR_SOURCES := tar --create --sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX,u+rw \
+	$(patsubst %,--exclude='%',__pycache__ .*_cache *~ *.o .*.cmd *.probe *.probe.log probed.h)
+
+.PHONY: install-units install-dkms dist deb rpm
+
+install-units:
+	install -D -m 755 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/systemd/hold-forwarding
+	install -d $(DESTDIR)$(UNITDIR)
+	umask 022 && for unit in $(basename $(notdir $(wildcard packaging/systemd/*.in))); do \
+		sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/$$unit.in \
+			>$(DESTDIR)$(UNITDIR)/$$unit || exit; \
+	done
+
+# DKMS looks in /usr/src, whatever PREFIX is.
+install-dkms:
+	install -d $(DESTDIR)/usr/src/$(NAME)
+	$(TAR_SOURCES) $(DKMS_FILES) | tar --extract -C $(DESTDIR)/usr/src/$(NAME)
+
+dist: ## the source tarball, in BUILD
+	@mkdir -p $(BUILD)
+	@$(TAR_SOURCES) --transform='s|^|$(NAME)/|S' --gzip --file=$(TARBALL) $(DIST_FILES)
+	@echo $(TARBALL)
+
+deb: dist ## gwnat and gwnat-dkms, in BUILD/deb; their revision in DEB_REVISION
+	@scripts/install-deps build deb
+	@packaging/build deb $(TARBALL) $(VERSION) $(DEB_REVISION)
+
+rpm: dist ## the same two packages and their source, in BUILD/rpm; their release in RPM_RELEASE
+	@scripts/install-deps build rpm
+	@packaging/build rpm $(TARBALL) $(VERSION) $(RPM_RELEASE)
