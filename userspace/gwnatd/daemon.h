@@ -31,7 +31,7 @@ struct daemon {
 	struct module module;
 	struct netlink module_watch;
 	bool module_attached;
-	char module_trouble[320]; /* why it is not */
+	char module_refusal[320]; /* empty if it is attached or absent */
 };
 
 /* start.c */
@@ -63,5 +63,7 @@ void fastpath_close(struct daemon *daemon);
 void fastpath_catch_up(struct daemon *daemon);
 void fastpath_configure(struct daemon *daemon, const struct model *model);
 void fastpath_void_leases(struct daemon *daemon);
+/* Why the module is not attached, and the cure. The caller frees it. */
+char *fastpath_trouble(const struct daemon *daemon);
 
 #endif

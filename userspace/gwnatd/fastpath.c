@@ -3,18 +3,22 @@
 #include <errno.h>
 
 #include "gwnatd/daemon.h"
+#include "gwnatd/module_absence.h"
 
 static void note_result(struct daemon *daemon, int error)
 {
-	struct module *module = &daemon->module;
-
 	daemon->module_attached = !error;
-	if (error == -ENOENT)
-		snprintf(daemon->module_trouble, sizeof(daemon->module_trouble),
-			 "the gwnat module is not loaded; run: modprobe gwnat");
-	else if (error)
-		snprintf(daemon->module_trouble, sizeof(daemon->module_trouble),
-			 "the gwnat module refused: %s", netlink_strerror(&module->netlink, error));
+	daemon->module_refusal[0] = '\0';
+	if (error && error != -ENOENT)
+		snprintf(daemon->module_refusal, sizeof(daemon->module_refusal), "%s",
+			 netlink_strerror(&daemon->module.netlink, error));
+}
+
+char *fastpath_trouble(const struct daemon *daemon)
+{
+	if (daemon->module_refusal[0])
+		return xasprintf("the gwnat module refused: %s", daemon->module_refusal);
+	return module_explain_absence();
 }
 
 void fastpath_configure(struct daemon *daemon, const struct model *model)
@@ -38,13 +42,18 @@ void fastpath_void_leases(struct daemon *daemon)
 
 static void adopt(struct daemon *daemon)
 {
+	char *trouble;
+
 	note_result(daemon, module_find(&daemon->module));
 	if (daemon->module_attached)
 		fastpath_configure(daemon, daemon->running);
-	if (daemon->module_attached)
+	if (daemon->module_attached) {
 		log_info("using version %s of the gwnat module", daemon->module.version);
-	else
-		log_info("no fast path: %s", daemon->module_trouble);
+		return;
+	}
+	trouble = fastpath_trouble(daemon);
+	log_info("no fast path: %s", trouble);
+	free(trouble);
 }
 
 void fastpath_catch_up(struct daemon *daemon)

@@ -8,19 +8,21 @@
 static void describe_fastpath(struct daemon *daemon, json_t *result)
 {
 	const struct object *settings = model_settings(daemon->running);
-	const char *state = "on", *reason = NULL;
+	const char *state = "on";
+	char *reason = NULL;
 	uint32_t connections;
 
 	if (!object_number(settings, ITEM_FASTPATH)) {
 		state = "off";
-		reason = "it was switched off; run: gwctl fastpath on";
+		reason = xstrdup("it was switched off; run: gwctl fastpath on");
 	} else if (!daemon->module_attached) {
 		state = "unavailable";
-		reason = daemon->module_trouble;
+		reason = fastpath_trouble(daemon);
 	}
 	json_object_set_new(result, "fastpath", json_string(state));
 	if (reason)
 		json_object_set_new(result, "reason", json_string(reason));
+	free(reason);
 
 	if (!daemon->module_attached ||
 	    module_read_stats(&daemon->module, &connections, NULL, NULL))
