@@ -66,10 +66,8 @@ static __always_inline struct netdev_queue *pick_queue(struct sk_buff *skb, stru
 	u16 index = 0;
 
 	if (unlikely(dev->real_num_tx_queues != 1)) {
-		const struct net_device_ops *ops = dev->netdev_ops;
-
-		index = ops->ndo_select_queue ? ops->ndo_select_queue(dev, skb, NULL) :
-						netdev_pick_tx(dev, skb, NULL);
+		index = dev->netdev_ops->ndo_select_queue ? compat_select_queue(dev, skb) :
+							    netdev_pick_tx(dev, skb, NULL);
 		index = netdev_cap_txqueue(dev, index);
 	}
 	skb_set_queue_mapping(skb, index);
@@ -114,7 +112,7 @@ static __always_inline bool bypass_lockless(struct sk_buff *skb, struct net_devi
 		return false;
 	sent = nolock_qdisc_is_empty(qdisc) && !is_deactivated(qdisc) && to_driver(skb, dev, queue);
 	if (sent)
-		_bstats_update(this_cpu_ptr(qdisc->cpu_bstats), len, 1);
+		compat_lockless_count(qdisc, len);
 	if (!nolock_qdisc_is_empty(qdisc))
 		__netif_schedule(qdisc);
 	compat_qdisc_run_end(qdisc);
@@ -128,7 +126,8 @@ static __always_inline bool bypass_locked(struct sk_buff *skb, struct net_device
 	bool sent;
 
 	spin_lock(qdisc_lock(qdisc));
-	if (unlikely(is_deactivated(qdisc) || qdisc_qlen(qdisc) || !qdisc_run_begin(qdisc))) {
+	if (unlikely(is_deactivated(qdisc) || compat_qdisc_has_backlog(qdisc) ||
+		     !qdisc_run_begin(qdisc))) {
 		spin_unlock(qdisc_lock(qdisc));
 		return false;
 	}

@@ -10,6 +10,7 @@
 #include <linux/rhashtable.h>
 #include <linux/skbuff.h>
 #include <net/net_namespace.h>
+#include <net/netfilter/nf_conntrack_l4proto.h>
 #include <net/route.h>
 
 #if __has_include(<linux/unaligned.h>)
@@ -59,7 +60,19 @@ static inline void skb_clear_tstamp(struct sk_buff *skb)
 #ifndef HAVE_SKB_HAS_EXTENSIONS
 static inline bool skb_has_extensions(struct sk_buff *skb)
 {
-	return skb_sec_path(skb) || nf_bridge_info_get(skb);
+#if IS_ENABLED(CONFIG_BRIDGE_NETFILTER)
+	if (skb->nf_bridge)
+		return true;
+#endif
+	return skb_sec_path(skb);
+}
+#endif
+
+#ifndef HAVE_TCP_ESTABLISHED
+static inline bool nf_conntrack_tcp_established(const struct nf_conn *ct)
+{
+	return ct->proto.tcp.state == TCP_CONNTRACK_ESTABLISHED &&
+	       test_bit(IPS_ASSURED_BIT, &ct->status);
 }
 #endif
 

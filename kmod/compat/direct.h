@@ -47,10 +47,46 @@ static inline void compat_skb_turn_to_egress(struct sk_buff *skb)
 #define compat_xmit_depth softnet_data.xmit.recursion
 #define COMPAT_XMIT_DEPTH_LIMIT 8
 
+static inline u16 compat_select_queue(struct net_device *dev, struct sk_buff *skb)
+{
+#ifdef HAVE_SELECT_QUEUE_FALLBACK
+	return dev->netdev_ops->ndo_select_queue(dev, skb, NULL, netdev_pick_tx);
+#else
+	return dev->netdev_ops->ndo_select_queue(dev, skb, NULL);
+#endif
+}
+
+/* Under the qdisc's lock. Newer kernels also park packets in front of that lock. */
+static inline bool compat_qdisc_has_backlog(const struct Qdisc *qdisc)
+{
+#ifdef HAVE_QDISC_DEFER_LIST
+	if (!llist_empty(&qdisc->defer_list))
+		return true;
+#endif
+	return qdisc_qlen(qdisc);
+}
+
 static inline void compat_qdisc_run_end(struct Qdisc *qdisc)
 {
-	_Static_assert(__same_type(qdisc_run_end(qdisc), void), "it returns buffers to free");
+#ifdef HAVE_QDISC_RUN_END_FREES
+	struct sk_buff *dropped = qdisc_run_end(qdisc);
+
+	if (unlikely(dropped))
+		kfree_skb_list(dropped);
+#else
 	qdisc_run_end(qdisc);
+#endif
 }
+
+#ifdef HAVE_LOCKLESS_BYPASS
+static inline void compat_lockless_count(struct Qdisc *qdisc, unsigned int len)
+{
+	_bstats_update(this_cpu_ptr(qdisc->cpu_bstats), len, 1);
+}
+#else
+/* Here only a dequeue marks a lockless qdisc empty again, so none is bypassed. */
+#define nolock_qdisc_is_empty(qdisc) false
+#define compat_lockless_count(qdisc, len) ((void)(len))
+#endif
 
 #endif /* _GWNAT_COMPAT_DIRECT_H */

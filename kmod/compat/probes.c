@@ -5,6 +5,7 @@
 #include <linux/netdevice.h>
 #include <linux/rhashtable.h>
 #include <net/ip6_route.h>
+#include <net/netfilter/nf_conntrack_l4proto.h>
 #include <net/route.h>
 #include <net/sch_generic.h>
 
@@ -36,8 +37,23 @@ PROBE(ip_neigh_for_gw, struct sk_buff *skb, bool *ipv6) { ip_neigh_for_gw(NULL, 
 #line 1 "TCX_EGRESS"
 PROBE(tcx_egress, struct net_device *dev) { dev->tcx_egress = NULL; }
 
-#line 1 "BSTATS_SYNC"
-PROBE(bstats, struct Qdisc *qdisc) { _bstats_update(qdisc->cpu_bstats, 1, 1); }
+#line 1 "TCP_ESTABLISHED"
+PROBE(tcp_established, struct nf_conn *ct) { nf_conntrack_tcp_established(ct); }
+
+#line 1 "SELECT_QUEUE_FALLBACK"
+PROBE(select_queue, struct net_device_ops *ops) { ops->ndo_select_queue(NULL, NULL, NULL, NULL); }
+
+#line 1 "LOCKLESS_BYPASS"
+PROBE(lockless, struct Qdisc *q)
+{
+	_bstats_update(this_cpu_ptr(q->cpu_bstats), 1, nolock_qdisc_is_empty(q));
+}
+
+#line 1 "QDISC_DEFER_LIST"
+PROBE(defer_list, struct Qdisc *qdisc) { llist_empty(&qdisc->defer_list); }
+
+#line 1 "QDISC_RUN_END_FREES"
+PROBE(run_end, struct Qdisc *qdisc) { kfree_skb_list(qdisc_run_end(qdisc)); }
 
 /* clang-format on */
 #endif /* HEADERS_ONLY */

@@ -1,0 +1,14 @@
+# The module on more kernels than `make test` has time for.
+
+ALL_KERNELS = $(or $(KERNEL),5.10 $(shell scripts/kernel --list) latest)
+
+.PHONY: test-kernels test-dkms
+
+test-kernels: ## the module's tests on 5.10, this release's kernels and Debian's newest
+	@KCFLAGS=-Werror $(MAKE) --no-print-directory test SUITE=vm KERNEL="$(ALL_KERNELS)" \
+		BUILD=$(BUILD)/kernels
+
+test-dkms: ## dkms add, build and install from a checkout, a clone and the tarball
+	@scripts/install-deps build test vm
+	@$(MAKE) $(SUBMAKE) dist
+	@$(PYTHON) -m pytest -v tests/dkms --build $(BUILD)
