@@ -2,15 +2,13 @@
 #ifndef _GWNAT_LEASE_H
 #define _GWNAT_LEASE_H
 
-#include "gateway.h"
+#include "path.h"
 #include "tcp.h"
 
 #include <linux/jiffies.h>
 
 struct gwnat_conn;
 struct gwnat_key;
-struct gwnat_path;
-struct gwnat_verdict;
 
 /* How long past its deadline a lease may serve the rest of its credit. */
 #define GWNAT_LEASE_GRACE (35 * HZ / 4)
