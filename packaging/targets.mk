@@ -13,7 +13,7 @@ DIST_FILES := $(DKMS_FILES) .ci .clang-format .clang-tidy .gitignore LICENSE Mak
 TAR_SOURCES := tar --create --sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX,u+rw \
 	$(patsubst %,--exclude='%',__pycache__ .*_cache *~ *.o .*.cmd *.probe *.probe.log probed.h)
 
-.PHONY: install-units install-dkms dist deb rpm
+.PHONY: install-units install-dkms dist deb rpm test-packages test-floor
 
 install-units:
 	install -D -m 755 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/systemd/hold-forwarding
@@ -40,3 +40,10 @@ deb: dist ## gwnat and gwnat-dkms, in BUILD/deb; their revision in DEB_REVISION
 rpm: dist ## the same two packages and their source, in BUILD/rpm; their release in RPM_RELEASE
 	@scripts/install-deps build rpm
 	@packaging/build rpm $(TARBALL) $(VERSION) $(RPM_RELEASE)
+
+test-packages: dist deb rpm ## lint the packages and the units, and build from the tarball
+	@scripts/install-deps test packages
+	@$(PYTHON) -m pytest -v tests/packaging --build=$(BUILD)
+
+test-floor: ## build the programs with EL 8's compiler, C library and kernel headers
+	@tests/packaging/floor $(BUILD)

@@ -79,9 +79,9 @@ bool read_ports(const char *range, const char *protocol_text, struct port_range 
 const char *ports_text(const struct port_range *ports, char text[PORTS_TEXT_MAX])
 {
 	if (ports->first == ports->last)
-		snprintf(text, PORTS_TEXT_MAX, "%u", ports->first);
+		snprintf(text, PORTS_TEXT_MAX, "%hu", ports->first);
 	else
-		snprintf(text, PORTS_TEXT_MAX, "%u-%u", ports->first, ports->last);
+		snprintf(text, PORTS_TEXT_MAX, "%hu-%hu", ports->first, ports->last);
 	return text;
 }
 
