@@ -1,0 +1,1 @@
+"""`make test-install`: a head node's life, from the packages' installation to their purge."""
