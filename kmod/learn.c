@@ -13,6 +13,7 @@
 #include <linux/ipv6.h>
 #include <linux/netfilter_ipv4.h>
 #include <linux/netfilter_ipv6.h>
+#include <net/dst_metadata.h>
 #include <net/inet_ecn.h>
 #include <net/netfilter/nf_conntrack_helper.h>
 #include <net/netfilter/nf_conntrack_l4proto.h>
@@ -184,9 +185,15 @@ static void observe(struct gwnat_gateway *gw, struct sk_buff *skb,
 		gwnat_count(gw, refusal);
 }
 
+/* br_netfilter shows us bridged frames too, with the bridge's own control block. */
+static bool is_routed(const struct sk_buff *skb)
+{
+	return skb_valid_dst(skb) && !(skb_dst(skb)->flags & DST_FAKE_RTABLE);
+}
+
 static unsigned int learn_ipv4(void *gw, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	if (IPCB(skb)->flags & IPSKB_FORWARDED)
+	if ((IPCB(skb)->flags & IPSKB_FORWARDED) && is_routed(skb))
 		observe(gw, skb, state);
 	return NF_ACCEPT;
 }
@@ -196,7 +203,7 @@ static unsigned int learn_ipv6(void *gw, struct sk_buff *skb, const struct nf_ho
 	/* IP6SKB_FORWARDED is for multicast alone. Only ip6_forward() leaves a
 	 * received buffer without a socket on its way out.
 	 */
-	if (!state->sk && skb->skb_iif && IP6CB(skb)->iif)
+	if (!state->sk && skb->skb_iif && IP6CB(skb)->iif && is_routed(skb))
 		observe(gw, skb, state);
 	return NF_ACCEPT;
 }

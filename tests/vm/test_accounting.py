@@ -67,3 +67,14 @@ def test_conntrack_counts_are_right_soon_after_a_flow_goes_quiet(network, nat, n
 
     until(conntrack_agrees, "conntrack's counts to match the far ends'", timeout=2)
     assert nat.counters().fast_share("eno1", "tx_packets") > 0.5
+
+
+def test_bridged_traffic_is_not_counted_as_forwarded(network, nat, node, outside):
+    nat.run("modprobe br_netfilter")
+    nat.defer(nat.run, "rmmod br_netfilter")
+    nat.gwctl("zone default trusted")
+    nat.ip("link add br0 up type bridge", "link set eno1 master br0", "link set eno2 master br0")
+    outside.ip("addr add fd00:141::99/64 dev eth0")
+    flow = UdpFlow(node, outside, "fd00:141::99")
+    until(flow.send, "the bridge to forward")
+    assert not any(count for key, count in nat.counters().items() if "_packets" in key)
