@@ -30,11 +30,11 @@ def dkms(kernel, tmp_path):
     release = (kernel / "release").read_text().strip()
     for tree in "dkms", "src", f"modules/{release}":
         (tmp_path / tree).mkdir(parents=True)
-    (tmp_path / "modules" / release / "build").symlink_to(kernel / "headers")
 
     def run(*words, folder=tmp_path, **environment):
         return subprocess.run(
             [*PRIVATE_VAR_LIB, root / "usr/sbin/dkms", *words, "-k", release, "--no-depmod",
+             "--kernelsourcedir", kernel / "headers",
              "--dkmstree", tmp_path / "dkms", "--sourcetree", tmp_path / "src",
              "--installtree", tmp_path / "modules"],
             cwd=folder, env={**os.environ, **environment}).returncode

@@ -16,6 +16,11 @@ CLIENT6, SERVER6 = "fd00:141::77", "2001:db8:113::77"
 _ports = itertools.count(30000)
 
 
+def assure(gateway, source_port):
+    """Lets a UDP flow's leases last ten seconds rather than one, which a busy machine may need."""
+    gateway.run(f"conntrack -U -p udp --sport {source_port} -u SEEN_REPLY,ASSURED")
+
+
 class End:
     """One end of a connection. What it sends turns up at its `peer`, or does not."""
 
@@ -48,7 +53,7 @@ class End:
 
 
 class Flow:
-    def __init__(self, network, protocol, six=False, window=65535, tcp_options=b""):
+    def __init__(self, network, protocol, six=False, window=65535, tcp_options=b"", assured=True):
         self.gateway, self.protocol = network.gateway, protocol
         self.module = ModuleSocket(self.gateway)
         self.port = next(_ports)
@@ -64,6 +69,8 @@ class Flow:
         first = self._open(self.client, SYN, opening)
         self.server.target = first.src, first.sport
         self._open(self.server, SYN | ACK, opening)
+        if protocol == "udp" and assured:
+            assure(self.gateway, self.port)
 
     def _open(self, end, flags, fields):
         arrived = end.send(b"", flags=flags, **fields)

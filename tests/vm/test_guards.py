@@ -153,10 +153,10 @@ def test_a_lease_serves_only_its_own_mark_and_priority(nat, udp, field):
 
 def test_dscp_mark_and_priority_are_repeated(nat, udp):
     nat.nft("""table ip t { chain c { type filter hook forward priority 0
-                   ip dscp set af41 meta mark set 7 meta priority set "1:2"; }; }
-               table netdev t { chain c { type filter hook egress device eno1 priority 0
-                   udp dport 443 meta mark != 7 drop
-                   udp dport 443 meta priority != "1:2" drop; }; }""")
+                   ip dscp set af41 meta mark set 7 meta priority set "1:2"; }; }""")
+    nat.tc("qdisc add dev eno1 clsact",
+           "filter add dev eno1 egress protocol ip basic match "
+           "'not meta(nf_mark eq 7) or not meta(priority eq 65538)' action drop")
     udp.warm()
     arrived = udp.client.send(tos=1)
     assert udp.client.was_fast and arrived.tos == 0x88 | 1 and arrived.checksums_are_right()

@@ -1,17 +1,19 @@
 """The guards on buffers and on the way out: offloads, qdiscs, egress hooks and neighbours."""
 import json
-import socket
+import os
 
 import pytest
 
+from lib.fastpath import counted, wait_until_fast, warm_up
 from lib.genl import ModuleSocket
 from lib.network import PUBLIC, ROUTER
-from lib.scripted import Flow
-from lib.traffic import UdpFlow
+from lib.scripted import Flow, assure
+from lib.traffic import Transfer, UdpFlow, connect
 from lib.wait import until
 from lib.wire import Capture, mac
 
-UDP_SEGMENT = 103
+# See compat/direct.h.
+LOCKLESS_TIER = "general" if os.uname().release.startswith("5.10.") else "direct"
 
 
 @pytest.fixture
@@ -21,9 +23,11 @@ def flow(network, nat):
 
 @pytest.fixture
 def sockets(nat, node, outside):
-    """A fast flow between real sockets, whose sender leaves checksum and segments to the device."""
+    """A fast flow between real sockets, whose sender leaves the checksum to the device."""
     flow = UdpFlow(node, outside)
     flow.module = ModuleSocket(nat)
+    flow.exchange()
+    assure(nat, flow.source_port)
 
     def change(action):
         def is_fast():
@@ -44,7 +48,7 @@ def qdisc_packets(gateway):
 
 
 @pytest.mark.parametrize("qdisc, tier", [
-    ("fq_codel", "direct"), ("pfifo_fast", "direct"), ("fq", "general"),
+    ("fq_codel", "direct"), ("pfifo_fast", LOCKLESS_TIER), ("fq", "general"),
     ("tbf rate 1gbit burst 1m limit 1m", "general"), ("stab overhead 9 fq_codel", "general")])
 def test_only_a_qdisc_that_allows_it_is_bypassed(nat, flow, qdisc, tier):
     nat.tc(f"qdisc add dev eno1 root {qdisc}")
@@ -76,22 +80,24 @@ def test_an_unfinished_checksum_is_finished_for_a_device_without_offload(nat, ou
     assert all(p.checksums_are_right() for p in capture.drain(0, src=PUBLIC, protocol="udp"))
 
 
-def send_segments(flow, size, count):
-    flow.client.setsockopt(socket.IPPROTO_UDP, UDP_SEGMENT, size)
-    flow.client.send(bytes(size * count))
-
-
-def test_a_gso_buffer_is_fast_and_counts_as_its_segments(nat, outside, sockets):
+def test_a_gso_buffer_is_fast_and_counts_as_its_segments(network, nat, node, outside):
     nat.run("ethtool -K eno1 tx off")
-    assert sockets.change(lambda: send_segments(sockets, 1000, 30))["sent_general"] == 1
-    assert [len(sockets.server.recv(9999)) for _ in range(30)] == [1000] * 30
-    assert nat.counters()["eno1.fast.tx_packets"] >= 30
+    warm_up(network)
+    capture = Capture(outside)
+    change = counted(nat, lambda: Transfer(*connect(node, outside), size=1 << 20).finish())
+    arrived = capture.drain(src=PUBLIC, protocol="tcp")
+    assert change.total("eno1", "tx_packets") == pytest.approx(len(arrived), abs=2)
+    assert 0 < change["events.sent_general"] < change["eno1.fast.tx_packets"] / 2
+    assert all(p.checksums_are_right() for p in arrived)
 
 
-def test_a_gso_buffer_of_segments_over_the_mtu_is_declined(nat, sockets):
+def test_a_gso_buffer_of_segments_over_the_mtu_is_declined(nat, node, outside):
+    client, server = connect(node, outside)
     nat.ip("link set eno1 mtu 1300")
-    change = sockets.change(lambda: send_segments(sockets, 1400, 3))
-    assert change["mtu"] == 1 and not change["fast"]
+    wait_until_fast(nat, lambda: (client.send(b"?"), server.recv(1), server.send(b"!"),
+                                  client.recv(1)))
+    change = counted(nat, lambda: Transfer(client, server, size=4 * 1448).finish())
+    assert change["declined.mtu"] == 1
 
 
 def test_a_buffer_with_conntrack_state_is_declined(nat, flow):

@@ -32,13 +32,13 @@ def test_a_slow_flow_keeps_its_lease_for_some_packets(network, nat):
 
 
 def test_a_udp_stream_earns_the_long_timeout(network, nat):
-    flow = Flow(network, "udp").warm()
+    flow = Flow(network, "udp", assured=False).warm()
     until(lambda: flow.client.send() and "ASSURED" in flow.entry().flags, "an assured entry")
     assert flow.entry().timeout > 115
 
 
 def test_an_idle_connection_leaves_the_table(network, nat):
-    flow = Flow(network, "udp").warm()
+    flow = Flow(network, "udp", assured=False).warm()
     assert flow.module.state(genl.CONNECTIONS) == 1
     until(lambda: not flow.module.state(genl.CONNECTIONS), "the table to empty")
 
@@ -67,7 +67,7 @@ def test_a_helper_gets_every_packet(network, nat):
 
 def test_a_conntrack_zone_gets_no_lease(network, nat):
     nat.nft("table ip t { chain c { type filter hook prerouting priority raw; ct zone set 3; }; }")
-    assert stays_slow(Flow(network, "udp"), "special_conntrack")
+    assert stays_slow(Flow(network, "udp", assured=False), "special_conntrack")
 
 
 def test_an_encapsulating_route_gets_no_lease(network, nat):
