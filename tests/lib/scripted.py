@@ -3,9 +3,12 @@ Connections made of hand-built packets. Their ends have addresses that no host o
 answers or interferes.
 """
 import itertools
+import socket
+import struct
 
 from . import packet
-from .genl import ModuleSocket
+from .genl import ACK as WANT_ACK, REQUEST, ModuleSocket, attribute
+from .host import family_of
 from .packet import ACK, SYN
 from .wait import SILENCE, until
 from .wire import Capture, Injector, mac
@@ -13,12 +16,28 @@ from .wire import Capture, Injector, mac
 CLIENT, SERVER = "10.141.0.77", "203.0.113.77"
 CLIENT6, SERVER6 = "fd00:141::77", "2001:db8:113::77"
 
+NETLINK_NETFILTER, CHANGE_ENTRY, ANSWERED_ASSURED = 12, 0x100, 0xe
+
 _ports = itertools.count(30000)
 
 
-def assure(gateway, source_port):
+def assure(gateway, source, destination):
     """Lets a UDP flow's leases last ten seconds rather than one, which a busy machine may need."""
-    gateway.run(f"conntrack -U -p udp --sport {source_port} -u SEEN_REPLY,ASSURED")
+    def nest(kind, *parts):
+        return attribute(0x8000 | kind, b"".join(parts))
+
+    family = family_of(source[0])
+    first = 3 if family == socket.AF_INET6 else 1
+    ends = list(enumerate((source, destination)))
+    original = nest(1, nest(1, *(attribute(first + n, socket.inet_pton(family, end[0]))
+                                 for n, end in ends)),
+                    nest(2, attribute(1, b"\x11"),
+                         *(attribute(2 + n, struct.pack("!H", end[1])) for n, end in ends)))
+    body = bytes([family, 0, 0, 0]) + original + attribute(3, struct.pack("!I", ANSWERED_ASSURED))
+    netlink = gateway.open_socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_NETFILTER)
+    header = struct.pack("IHHII", 16 + len(body), CHANGE_ENTRY, REQUEST | WANT_ACK, 0, 0)
+    netlink.send(header + body)
+    assert netlink.recv(999)[16:20] == bytes(4), "conntrack refused to change the entry"
 
 
 class End:
@@ -70,7 +89,7 @@ class Flow:
         self.server.target = first.src, first.sport
         self._open(self.server, SYN | ACK, opening)
         if protocol == "udp" and assured:
-            assure(self.gateway, self.port)
+            assure(self.gateway, self.client.own, self.server.own)
 
     def _open(self, end, flags, fields):
         arrived = end.send(b"", flags=flags, **fields)

@@ -27,7 +27,7 @@ def sockets(nat, node, outside):
     flow = UdpFlow(node, outside)
     flow.module = ModuleSocket(nat)
     flow.exchange()
-    assure(nat, flow.source_port)
+    assure(nat, flow.client.getsockname(), flow.client.getpeername())
 
     def change(action):
         def is_fast():
