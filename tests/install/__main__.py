@@ -59,7 +59,7 @@ def run_step(name):
         with Guest(options.image, base, folder, step.secure_boot) as guest:
             step.function(guest, check, packages)
             if name in PARENTS:
-                guest.power_off()
+                guest.shut_down()
                 (folder / "finished").touch()
     except Exception:
         report(False, "the step runs to its end")

@@ -38,7 +38,7 @@ class Guest(Network):
     def __init__(self, image, base, folder, secure_boot=False):
         super().__init__()
         self._image, self.folder, self._secure_boot = image, folder, secure_boot
-        self._qemu = None
+        self._qemu, self._read_to = None, 0
         self._log = self.enter_context((folder / "commands.log").open("w", buffering=1))
         self._console = self.enter_context((folder / "console.log").open("w"))
         subprocess.run(["qemu-img", "create", "-qf", "qcow2", "-F", base.suffix[1:], "-b", base,
@@ -65,7 +65,8 @@ class Guest(Network):
 
     def _qemu_command(self):
         # One emulated CPU: see -p in scripts/vm.
-        command = ["qemu-system-x86_64", "-nodefaults", "-display", "none", "-serial", "stdio"]
+        command = ["qemu-system-x86_64", "-nodefaults", "-no-reboot", "-display", "none",
+                   "-serial", "stdio"]
         command += "-accel kvm -cpu host -smp 2".split() if has_kvm() else [
             "-accel", "tcg", "-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand,-svm"]
         if self._secure_boot:
@@ -83,33 +84,33 @@ class Guest(Network):
                         "-device", f"virtio-net-pci,netdev={name},mac={mac},romfile="]
         return command
 
-    def boot(self):
+    def _power_on(self):
+        self._read_to = len(self._console_text())
         self._qemu = self.gateway.spawn(self._qemu_command(), cwd=self.folder, bufsize=0,
                                         stdin=subprocess.PIPE, stdout=self._console,
                                         stderr=subprocess.STDOUT)
-        self._wait_for_boot(None)
 
-    def reboot(self, at_console=None):
-        before = self._boot_id
-        self._read_to = len(self._console_text())
-        self.run("systemctl reboot", status=None)
-        if at_console:
-            at_console(self)
-        self._wait_for_boot(before)
-
-    def power_off(self):
-        self.run("systemctl poweroff", status=None)
-        self._qemu.wait(BOOT)
-
-    def _wait_for_boot(self, old_id):
+    def boot(self):
         def answers():
             assert self._qemu.poll() is None, f"QEMU ended:\n{self._console_text()[-2000:]}"
             time.sleep(1)
-            done = self._ssh("cat /proc/sys/kernel/random/boot_id")
-            self._boot_id = done.stdout
-            return done.returncode == 0 and done.stdout != old_id
+            return self._ssh("true").returncode == 0
+        self._power_on()
         until(answers, "the guest to answer SSH", BOOT)
         self.run("systemctl is-system-running --wait", status=None, timeout=BOOT)
+
+    def shut_down(self):
+        self.run("systemctl reboot", status=None)
+        self._qemu.wait(BOOT)
+
+    def reboot(self, at_console=None):
+        """In a new QEMU: after a reset, an emulated guest ran for minutes without coming up."""
+        self.shut_down()
+        if at_console:
+            self._power_on()
+            at_console(self)
+            self._qemu.wait(BOOT)
+        self.boot()
 
     def _console_text(self):
         return Path(self._console.name).read_text(errors="replace")
