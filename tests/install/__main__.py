@@ -22,7 +22,8 @@ def folder_of(name):
 
 
 def is_checkpoint(name):
-    return (folder_of(name) / "finished").exists()
+    mark, disk = folder_of(name) / "finished", options.image / "disk.raw"
+    return mark.exists() and mark.stat().st_mtime > disk.stat().st_mtime
 
 
 def packages(revision):
