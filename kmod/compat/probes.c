@@ -13,6 +13,16 @@
 /* clang-format off */
 #define PROBE(name, ...) void probe_##name(__VA_ARGS__); void probe_##name(__VA_ARGS__)
 
+#line 1 "LINUX_UNALIGNED_H"
+#if !__has_include(<linux/unaligned.h>)
+#error missing
+#endif
+
+#line 1 "NET_GSO_H"
+#if !__has_include(<net/gso.h>)
+#error missing
+#endif
+
 #line 1 "NFT_BASE_SEQ"
 PROBE(nft_base_seq, struct net *net) { net->nft.base_seq = 0; }
 
