@@ -18,7 +18,7 @@ TAR_SOURCES := tar --create --sort=name --owner=0 --group=0 --numeric-owner --mo
 install-units:
 	install -D -m 755 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/systemd/hold-forwarding
 	install -D -m 644 packaging/systemd/nftables-gwnat.conf \
-		$(DESTDIR)$(UNITDIR)/nftables.service.d/gwnat.conf
+		$(DESTDIR)$(UNITDIR)/nftables.service.d/00-gwnat.conf
 	umask 022 && for unit in $(basename $(notdir $(wildcard packaging/systemd/*.in))); do \
 		sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/$$unit.in \
 			>$(DESTDIR)$(UNITDIR)/$$unit || exit; \

@@ -206,6 +206,9 @@ int kernel_cleanup(struct daemon *daemon, struct error *error)
 		object_release(no_routes);
 		return -1;
 	}
+	if (forwarding_is_on())
+		log_info(
+			"forwarding stays on, as it was before gwnat, and nothing is masqueraded now");
 	if (!netlink_open(&module.netlink, NETLINK_GENERIC) && !module_find(&module))
 		module_detach(&module);
 	result = netlink_open(&rtnl, NETLINK_ROUTE);
