@@ -57,7 +57,7 @@ demo: ## a gateway at work, in a VM
 SUITE ?= unit net vm
 needs_unit = unit-tests
 needs_net = programs-sanitized
-needs_vm = programs vm-modules
+needs_vm = programs vm-modules test-modules
 
 test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAME
 	@scripts/install-deps build test $(filter vm,$(SUITE))
@@ -68,7 +68,7 @@ test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAM
 
 test-mutants: ## remove each guard of the module in turn, and see a test fail; names in ARGS
 	@scripts/install-deps build test vm
-	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
+	@$(MAKE) $(SUBMAKE) $(needs_vm) KERNEL=$(newest_kernel)
 	@$(PYTHON) tests/mutants.py $(BUILD) $(ARGS)
 
 fuzz: ## libFuzzer on each parser, or those in FUZZERS, for FUZZ_SECONDS each

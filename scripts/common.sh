@@ -21,6 +21,9 @@ usage() {
 	exit 2
 }
 
+# shellcheck source=/dev/null
+os_release() (. /etc/os-release && echo "$ID ${VERSION_ID:-} ${ID_LIKE:-}")
+
 # Holds a lock until the script ends, so that two builds can share the cache.
 lock() {
 	mkdir -p "$cache/locks"

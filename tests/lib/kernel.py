@@ -51,3 +51,9 @@ class Module:
 
     def unload(self):
         subprocess.run(["rmmod", "gwnat"], check=True, timeout=PATIENCE)
+
+
+def load_test_module(host, name, *parameters):
+    """Loads a module of tests/kmod from the host's namespace, until the host closes."""
+    host.run(["insmod", f"{os.environ['GWNAT_TEST_MODULES']}/{name}.ko", *parameters])
+    host.defer(host.run, ["rmmod", name])

@@ -2,7 +2,13 @@
 
 ALL_KERNELS = $(or $(KERNEL),5.10 $(shell scripts/kernel --list) latest)
 
-.PHONY: test-kernels test-dkms
+.PHONY: test-modules test-kernels test-dkms
+
+test-modules:
+	@for kernel in $(vm_kernels); do \
+		scripts/build-module -t $$(scripts/kernel $$kernel)/headers $(BUILD)/test-modules \
+			>/dev/null || exit; \
+	done
 
 test-kernels: ## the module's tests on 5.10, this release's kernels and Debian's newest
 	@KCFLAGS=-Werror $(MAKE) --no-print-directory test SUITE=vm KERNEL="$(ALL_KERNELS)" \
