@@ -27,12 +27,11 @@ static __always_inline bool gwnat_sum_suits(const struct sk_buff *skb)
 	       skb->len <= GWNAT_SUM_MAX_LEN;
 }
 
-/* The sum of a segment of at least 8 bytes, and of its pseudo-header but for the addresses. */
-static __always_inline u64 gwnat_sum_bytes(const void *segment, u32 len, u8 protocol)
+/* The sum of at least 8 bytes, added to @sum. */
+static __always_inline u64 gwnat_sum_bytes(const void *bytes, u32 len, u64 sum)
 {
-	const u64 *word = segment, *last = segment + len - sizeof(u64);
+	const u64 *word = bytes, *last = bytes + len - sizeof(u64);
 	u64 tail = le64_to_cpu(get_unaligned((const __le64 *)last));
-	u64 sum = (__force u16)htons(len + protocol);
 
 	for (; word < last; word++)
 		sum = gwnat_sum_add(sum, get_unaligned(word));

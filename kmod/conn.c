@@ -12,19 +12,27 @@ static struct kmem_cache *conn_cache __ro_after_init;
 
 static struct gwnat_tuple tuple_of(const struct nf_conn *ct, enum ip_conntrack_dir dir)
 {
-	const struct nf_conntrack_tuple *tuple = &ct->tuplehash[dir].tuple;
-	const __be32 addrs[] = { tuple->src.u3.ip, tuple->dst.u3.ip };
-	const __be16 ports[] = { tuple->src.u.all, tuple->dst.u.all };
-
-	return (struct gwnat_tuple){
+	const struct nf_conntrack_tuple *from = &ct->tuplehash[dir].tuple;
+	const __be32 addrs[] = { from->src.u3.ip, from->dst.u3.ip };
+	const __be16 ports[] = { from->src.u.all, from->dst.u.all };
+	struct gwnat_tuple tuple = {
 		.addrs = get_unaligned((const u64 *)addrs),
 		.ports = get_unaligned((const u32 *)ports),
-		.protocol = tuple->dst.protonum,
+		.protocol = from->dst.protonum,
 	};
+
+	if (nf_ct_l3num(ct) == NFPROTO_IPV6) {
+		tuple.addrs = gwnat_digest_ipv6(&from->src.u3.in6, &from->dst.u3.in6);
+		tuple.protocol |= GWNAT_TUPLE_IPV6;
+	}
+	return tuple;
 }
 
 static __wsum sum_addrs(const struct nf_conntrack_tuple *tuple)
 {
+	if (tuple->src.l3num == NFPROTO_IPV6)
+		return csum_partial(&tuple->src.u3, sizeof(tuple->src.u3),
+				    csum_partial(&tuple->dst.u3, sizeof(tuple->dst.u3), 0));
 	return csum_add((__force __wsum)tuple->src.u3.ip, (__force __wsum)tuple->dst.u3.ip);
 }
 
@@ -39,12 +47,12 @@ static void set_deltas(struct gwnat_conn *conn)
 {
 	__wsum addrs[IP_CT_DIR_MAX], all[IP_CT_DIR_MAX];
 
+	if (!(conn->ct->status & IPS_NAT_MASK))
+		return;
 	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++) {
 		addrs[dir] = sum_addrs(&conn->ct->tuplehash[dir].tuple);
 		all[dir] = csum_add(addrs[dir], (__force __wsum)conn->keys[dir].tuple.ports);
 	}
-	if (!(conn->ct->status & IPS_NAT_MASK))
-		return;
 	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++) {
 		conn->addr_deltas[dir] = sum_difference(addrs[dir], addrs[!dir]);
 		conn->keys[dir].l4_delta = sum_difference(all[dir], all[!dir]);

@@ -7,11 +7,13 @@
 
 #include <net/netfilter/nf_conntrack.h>
 
+#define GWNAT_TUPLE_IPV6 0x80
+
 /**
  * struct gwnat_tuple - what a packet is looked up by
- * @addrs: source and destination, as they lie in the header
- * @ports: likewise
- * @protocol: TCP or UDP
+ * @addrs: source and destination, as they lie in the header; of IPv6, a digest
+ * @ports: as they lie in the header
+ * @protocol: TCP or UDP, with GWNAT_TUPLE_IPV6 if it applies
  */
 struct gwnat_tuple {
 	u64 addrs;
@@ -63,6 +65,40 @@ static inline const struct gwnat_key *gwnat_key_back(const struct gwnat_key *key
 {
 	BUILD_BUG_ON(offsetof(struct gwnat_conn, keys));
 	return (void *)((unsigned long)key ^ sizeof(*key));
+}
+
+static __always_inline const struct nf_conntrack_tuple *
+gwnat_key_ct_tuple(const struct gwnat_key *key)
+{
+	return &gwnat_conn_of(key)->ct->tuplehash[key->dir].tuple;
+}
+
+static __always_inline u16 gwnat_key_addr_delta(const struct gwnat_key *key)
+{
+	return gwnat_conn_of(key)->addr_deltas[key->dir];
+}
+
+static __always_inline bool gwnat_is_tcp_or_udp(u8 protocol)
+{
+	return protocol == IPPROTO_TCP || protocol == IPPROTO_UDP;
+}
+
+static inline bool gwnat_conn_is_tcp(const struct gwnat_conn *conn)
+{
+	return (conn->keys[0].tuple.protocol & ~GWNAT_TUPLE_IPV6) == IPPROTO_TCP;
+}
+
+/* Two connections with one digest cannot both be fast; nothing worse comes of it. */
+static __always_inline u64 gwnat_digest_ipv6(const struct in6_addr *source,
+					     const struct in6_addr *destination)
+{
+	const u64 *from = (const u64 *)source, *to = (const u64 *)destination;
+	u64 factor = gwnat_hash_secret[1];
+	u64 digest = get_unaligned(from) * factor;
+
+	digest = (rol64(digest, 29) + get_unaligned(from + 1)) * factor;
+	digest = (rol64(digest, 29) + get_unaligned(to)) * factor;
+	return rol64(digest, 29) + get_unaligned(to + 1);
 }
 
 /* Keyed, and far cheaper than SipHash. Whoever finds collisions all the same

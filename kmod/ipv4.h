@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the fast path needs to know of IPv4. A @header is linear up to the ports. */
+/* IPv4's side of ip.h. */
 #ifndef _GWNAT_IPV4_H
 #define _GWNAT_IPV4_H
 
@@ -7,11 +7,8 @@
 #include "conn.h"
 #include "path.h"
 
-#include <linux/netfilter_ipv4.h>
 #include <net/ip.h>
 #include <net/route.h>
-
-#define GWNAT_IPV4_HLEN ((u32)sizeof(struct iphdr))
 
 static __always_inline u8 gwnat_ipv4_ttl(const struct iphdr *header)
 {
@@ -23,9 +20,20 @@ static __always_inline u8 gwnat_ipv4_dsfield(const struct iphdr *header)
 	return header->tos;
 }
 
+static __always_inline u32 gwnat_ipv4_flow_label(const struct iphdr *header)
+{
+	return 0;
+}
+
 static __always_inline u64 *gwnat_ipv4_addrs(const struct iphdr *header)
 {
 	return (void *)header + offsetof(struct iphdr, saddr);
+}
+
+/* The length that the header gives. */
+static __always_inline u32 gwnat_ipv4_len(const struct iphdr *header)
+{
+	return ntohs(header->tot_len);
 }
 
 /* Version 4, no options, and not a fragment. */
@@ -44,20 +52,47 @@ static __always_inline struct gwnat_tuple gwnat_ipv4_tuple(const struct iphdr *h
 	};
 }
 
-/* Whether @header is what gwnat_ipv4_rewrite() makes from the other direction's tuple. */
-static inline bool gwnat_ipv4_is_translation(const struct iphdr *header,
-					     const struct gwnat_tuple *back)
+/* Reads the tuple of any TCP or UDP packet that shows its ports, and says why it is not plain. */
+static inline bool gwnat_ipv4_dissect(const struct sk_buff *skb, struct gwnat_tuple *tuple,
+				      enum gwnat_stat *oddity)
 {
-	struct gwnat_tuple tuple = gwnat_ipv4_tuple(header, (const u32 *)(header + 1));
+	struct iphdr header;
+	u32 ports;
 
-	return gwnat_ipv4_is_plain(header) && tuple.addrs == rol64(back->addrs, 32) &&
-	       tuple.ports == rol32(back->ports, 16) && tuple.protocol == back->protocol;
+	if (skb_copy_bits(skb, 0, &header, sizeof(header)) || header.version != 4 ||
+	    header.ihl < 5 || (header.frag_off & htons(IP_OFFSET)) ||
+	    !gwnat_is_tcp_or_udp(header.protocol) ||
+	    skb_copy_bits(skb, header.ihl * 4, &ports, sizeof(ports)))
+		return false;
+	*tuple = gwnat_ipv4_tuple(&header, &ports);
+	if (ip_is_fragment(&header))
+		*oddity = GWNAT_DECLINE_FRAGMENT;
+	else if (header.ihl > 5)
+		*oddity = GWNAT_DECLINE_IP_OPTIONS;
+	return true;
 }
 
-static __always_inline void gwnat_ipv4_rewrite(struct iphdr *header, const struct gwnat_tuple *back,
-					       u32 addr_delta, u8 dscp_flip)
+/* Whether a packet that found @key has its addresses. The key holds them whole. */
+static __always_inline bool gwnat_ipv4_matches(const struct iphdr *header,
+					       const struct gwnat_key *key)
 {
-	u32 sum = (u16) ~(__force u16)header->check + addr_delta + (__force u16)htons(0xfeff);
+	return true;
+}
+
+/* Whether @header has the addresses that gwnat_ipv4_rewrite() gives it. */
+static inline bool gwnat_ipv4_is_translation(const struct iphdr *header,
+					     const struct gwnat_key *key)
+{
+	return header->protocol == key->tuple.protocol &&
+	       get_unaligned(gwnat_ipv4_addrs(header)) ==
+		       rol64(gwnat_key_back(key)->tuple.addrs, 32);
+}
+
+static __always_inline void gwnat_ipv4_rewrite(struct iphdr *header, const struct gwnat_key *key,
+					       u8 dscp_flip)
+{
+	u32 sum = (u16) ~(__force u16)header->check + gwnat_key_addr_delta(key) +
+		  (__force u16)htons(0xfeff);
 
 	if (unlikely(dscp_flip)) {
 		sum += (u16) ~(__force u16)htons(header->tos);
@@ -66,7 +101,7 @@ static __always_inline void gwnat_ipv4_rewrite(struct iphdr *header, const struc
 	}
 	header->ttl--;
 	header->check = csum_fold((__force __wsum)sum);
-	put_unaligned(rol64(back->addrs, 32), gwnat_ipv4_addrs(header));
+	put_unaligned(rol64(gwnat_key_back(key)->tuple.addrs, 32), gwnat_ipv4_addrs(header));
 }
 
 static __always_inline bool gwnat_ipv4_header_checksum_ok(const struct iphdr *header)
@@ -76,36 +111,31 @@ static __always_inline bool gwnat_ipv4_header_checksum_ok(const struct iphdr *he
 	return gwnat_sum_is_zero((u64)words[0] + words[1] + words[2] + words[3] + words[4]);
 }
 
-/* Verifies the TCP or UDP checksum of a trimmed packet, as conntrack would. */
-static __always_inline bool gwnat_ipv4_l4_checksum_ok(struct sk_buff *skb,
-						      const struct iphdr *header, u8 protocol)
+/* Changes with the namespace's routes, rules, addresses and IPsec policies. */
+static __always_inline u32 gwnat_ipv4_route_generation(const struct net *net)
 {
-	u32 len = skb->len - GWNAT_IPV4_HLEN;
-
-	if (unlikely(!gwnat_sum_suits(skb)))
-		return !nf_ip_checksum(skb, NF_INET_PRE_ROUTING, GWNAT_IPV4_HLEN, protocol);
-	return gwnat_sum_is_zero(gwnat_sum_add(gwnat_sum_bytes(header + 1, len, protocol),
-					       get_unaligned(gwnat_ipv4_addrs(header))));
+	return rt_genid_ipv4(net);
 }
 
-/* ipv4_dst_check() without the indirect call. */
-static __always_inline bool gwnat_ipv4_route_current(const struct gwnat_verdict *verdict,
-						     const struct net *net)
+/* The rest of ipv4_dst_check(), without the indirect call. */
+static __always_inline bool gwnat_ipv4_route_alive(const struct dst_entry *dst,
+						   const struct net *net)
 {
-	return READ_ONCE(verdict->dst->obsolete) == DST_OBSOLETE_FORCE_CHK &&
-	       verdict->route_cookie == rt_genid_ipv4(net);
+	return READ_ONCE(dst->obsolete) == DST_OBSOLETE_FORCE_CHK;
 }
 
-static inline bool gwnat_ipv4_fill_route(struct gwnat_verdict *verdict, struct sk_buff *skb)
+static inline u32 gwnat_ipv4_mtu(const struct dst_entry *dst)
 {
-	struct rtable *route = skb_rtable(skb);
+	return ip_dst_mtu_maybe_forward(dst, true);
+}
+
+static inline struct neighbour *gwnat_ipv4_next_hop(struct sk_buff *skb)
+{
 	bool ipv6_next_hop = false;
+	struct neighbour *neigh = ip_neigh_for_gw(skb_rtable(skb), skb, &ipv6_next_hop);
 
-	verdict->route_cookie = route->rt_genid;
-	verdict->mtu = ip_dst_mtu_maybe_forward(&route->dst, true);
-	verdict->neigh = ip_neigh_for_gw(route, skb, &ipv6_next_hop);
 	/* An IPv6 neighbour caches a header with the wrong protocol for us. */
-	return !IS_ERR(verdict->neigh) && !ipv6_next_hop;
+	return IS_ERR(neigh) || ipv6_next_hop ? NULL : neigh;
 }
 
 static inline bool gwnat_ipv4_transformed(const struct sk_buff *skb)

@@ -7,7 +7,7 @@
 #include "conn.h"
 #include "direct.h"
 #include "generation.h"
-#include "ipv4.h"
+#include "ip.h"
 #include "path.h"
 
 #include <linux/ipv6.h>
@@ -28,6 +28,7 @@ struct passage {
 	struct gwnat_port *out;
 	struct nf_conn *ct;
 	enum ip_conntrack_dir dir;
+	bool ipv6;
 };
 
 static bool is_tcp_or_udp(const struct nf_conn *ct, enum ip_conntrack_info info)
@@ -35,7 +36,7 @@ static bool is_tcp_or_udp(const struct nf_conn *ct, enum ip_conntrack_info info)
 	/* An ICMP error borrows the entry of the connection that it is about. */
 	if (info == IP_CT_RELATED || info == IP_CT_RELATED_REPLY)
 		return false;
-	return nf_ct_protonum(ct) == IPPROTO_TCP || nf_ct_protonum(ct) == IPPROTO_UDP;
+	return gwnat_is_tcp_or_udp(nf_ct_protonum(ct));
 }
 
 static bool is_opening_or_closing(const struct nf_conn *ct)
@@ -68,61 +69,81 @@ static enum gwnat_stat check_route(const struct passage *p)
 {
 	const struct dst_entry *dst = skb_dst(p->skb);
 
-	if (secpath_exists(p->skb) || dst_xfrm(dst) || gwnat_ipv4_transformed(p->skb))
+	if (secpath_exists(p->skb) || dst_xfrm(dst) || gwnat_ip(p->ipv6, transformed, p->skb))
 		return GWNAT_DECLINE_IPSEC;
-	if (dst->lwtstate || in_vrf(p->in) || in_vrf(p->out) || !gwnat_ipv4_unicast(p->skb))
+	if (dst->lwtstate || in_vrf(p->in) || in_vrf(p->out) || !gwnat_ip(p->ipv6, unicast, p->skb))
 		return GWNAT_DECLINE_SPECIAL_ROUTE;
-	/* NAT suppresses the redirects of a translated connection. */
-	if (gwnat_ipv4_redirects(p->skb) && !(p->ct->status & IPS_NAT_MASK))
+	/* A redirect is of no use to a translated connection. */
+	if (gwnat_ip(p->ipv6, redirects, p->skb) && !(p->ct->status & IPS_NAT_MASK))
 		return GWNAT_DECLINE_SPECIAL_ROUTE;
 	return GWNAT_PASS;
 }
 
 /* Whether the stack did nothing to the headers but what a lease would do. */
-static bool is_repeatable(const struct passage *p, const struct gwnat_conn *conn,
+static bool is_repeatable(const struct passage *p, const struct gwnat_key *key,
 			  const struct gwnat_note *note)
 {
-	const struct gwnat_tuple *back = &conn->keys[!p->dir].tuple;
 	const void *header = skb_network_header(p->skb);
+	const u32 *ports = header + gwnat_ip_hlen(p->ipv6);
 
-	return skb_headlen(p->skb) >= GWNAT_IPV4_HLEN + sizeof(back->ports) &&
-	       gwnat_ipv4_is_translation(header, back) && gwnat_ipv4_ttl(header) == note->ttl - 1 &&
-	       !((gwnat_ipv4_dsfield(header) ^ note->dsfield) & INET_ECN_MASK);
+	return skb_headlen(p->skb) >= gwnat_ip_hlen(p->ipv6) + sizeof(*ports) &&
+	       gwnat_ip(p->ipv6, is_plain, header) &&
+	       gwnat_ip(p->ipv6, is_translation, header, key) &&
+	       get_unaligned(ports) == rol32(gwnat_key_back(key)->tuple.ports, 16) &&
+	       gwnat_ip(p->ipv6, ttl, header) == note->ttl - 1 &&
+	       gwnat_ip(p->ipv6, flow_label, header) == note->flow_label &&
+	       !((gwnat_ip(p->ipv6, dsfield, header) ^ note->dsfield) & INET_ECN_MASK);
 }
 
-static void grant(const struct passage *p, struct gwnat_conn *conn, const struct gwnat_note *note)
+static void fill_verdict(struct gwnat_verdict *verdict, const struct passage *p,
+			 const struct gwnat_note *note)
 {
-	struct sk_buff *skb = p->skb;
-	struct gwnat_verdict verdict = {
-		.in = p->in,
-		.out = p->out->counters,
-		.dst = skb_dst(skb),
-		.generation = gwnat_generation(p->gw),
-		.mark_in = note->mark,
-		.priority_in = note->priority,
-		.mark = skb->mark,
-		.priority = skb->priority,
-		.dscp_in = note->dsfield & ~INET_ECN_MASK,
-		.dscp_flip = note->dsfield ^ gwnat_ipv4_dsfield(ip_hdr(skb)),
-		.direct = READ_ONCE(p->gw->settings.direct) && gwnat_direct_suits(p->out->hook.dev),
-		.headroom = LL_RESERVED_SPACE(p->out->hook.dev),
-	};
+	const struct net_device *dev = p->out->hook.dev;
+	const void *header = skb_network_header(p->skb);
 
-	/* The rules may have changed behind the packet, or a port be on its way out. */
-	if ((u16)verdict.generation != note->generation)
-		return;
+	verdict->in = p->in;
+	verdict->out = p->out->counters;
+	verdict->dst = skb_dst(p->skb);
+	verdict->neigh = gwnat_ip(p->ipv6, next_hop, p->skb);
+	verdict->mark_in = note->mark;
+	verdict->priority_in = note->priority;
+	verdict->mark = p->skb->mark;
+	verdict->priority = p->skb->priority;
+	verdict->mtu = min_t(u32, gwnat_ip(p->ipv6, mtu, verdict->dst), U16_MAX);
+	verdict->headroom = LL_RESERVED_SPACE(dev);
+	verdict->dscp_in = note->dsfield & ~INET_ECN_MASK;
+	verdict->dscp_flip = note->dsfield ^ gwnat_ip(p->ipv6, dsfield, header);
+	verdict->direct = READ_ONCE(p->gw->settings.direct) && gwnat_direct_suits(dev);
+}
+
+static enum gwnat_stat grant(const struct passage *p, struct gwnat_conn *conn)
+{
+	struct gwnat_verdict verdict;
+	struct gwnat_note note;
+	u32 tag;
+
+	/* No note fits if the rules changed behind the packet, or a port is on its way out. */
+	verdict.generation = gwnat_generation(p->gw);
+	verdict.route_generation = gwnat_ip(p->ipv6, route_generation, p->gw->net);
+	tag = gwnat_note_tag(p->skb, verdict.generation, verdict.route_generation);
+	if (!gwnat_lease_take_note(conn, p->dir, tag, &note))
+		return GWNAT_PASS;
+	if (!is_repeatable(p, &conn->keys[p->dir], &note))
+		return GWNAT_DECLINE_MANGLED;
+
 	/* The neighbour table of older kernels asks for this flavour. */
 	rcu_read_lock_bh();
-	if (gwnat_ipv4_fill_route(&verdict, skb) && verdict.neigh->dev == p->out->hook.dev)
-		gwnat_lease_grant(p->gw, conn, p->dir, &verdict);
+	fill_verdict(&verdict, p, &note);
+	if (verdict.neigh && verdict.neigh->dev == p->out->hook.dev)
+		gwnat_lease_grant(p->gw, conn, p->dir, &note, &verdict);
 	rcu_read_unlock_bh();
+	return GWNAT_PASS;
 }
 
 static enum gwnat_stat learn(const struct passage *p)
 {
 	struct gwnat_conn *conn = gwnat_conn_find(p->gw, p->ct, p->dir);
 	enum gwnat_stat refusal = check_conntrack(p->gw, p->ct);
-	struct gwnat_note note;
 
 	if (refusal || is_opening_or_closing(p->ct)) {
 		if (conn && conn->ct == p->ct)
@@ -139,12 +160,7 @@ static enum gwnat_stat learn(const struct passage *p)
 		gwnat_conn_add(p->gw, p->ct);
 		return GWNAT_PASS;
 	}
-	if (!gwnat_lease_take_note(conn, p->dir, p->skb, &note))
-		return GWNAT_PASS;
-	if (!is_repeatable(p, conn, &note))
-		return GWNAT_DECLINE_MANGLED;
-	grant(p, conn, &note);
-	return GWNAT_PASS;
+	return grant(p, conn);
 }
 
 static void count_slow(const struct passage *p)
@@ -168,11 +184,12 @@ static void observe(struct gwnat_gateway *gw, struct sk_buff *skb,
 		.in = gwnat_port_find(gw, skb->skb_iif),
 		.out = gwnat_port_find(gw, state->out->ifindex),
 		.ct = nf_ct_get(skb, &info),
+		.ipv6 = state->pf == NFPROTO_IPV6,
 	};
 
 	count_slow(&p);
-	if (!READ_ONCE(gw->settings.enabled) || state->pf != NFPROTO_IPV4 || !p.in || !p.out ||
-	    !p.ct || !is_tcp_or_udp(p.ct, info))
+	if (!READ_ONCE(gw->settings.enabled) || !p.in || !p.out || !p.ct ||
+	    !is_tcp_or_udp(p.ct, info))
 		return;
 	gwnat_port_request_hook(p.in);
 	gwnat_port_request_hook(p.out);

@@ -14,11 +14,6 @@
 #define CREDIT_MIN 16
 #define CREDIT_SPREAD 16
 
-static bool is_tcp(const struct gwnat_conn *conn)
-{
-	return conn->keys[0].tuple.protocol == IPPROTO_TCP;
-}
-
 static void flush(struct gwnat_conn *conn, int dir)
 {
 	struct gwnat_lease *lease = &conn->leases[dir];
@@ -61,7 +56,7 @@ void gwnat_lease_end(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
 	smp_mb();
 	WRITE_ONCE(lease->deadline, gwnat_now());
 	flush(conn, dir);
-	if (is_tcp(conn))
+	if (gwnat_conn_is_tcp(conn))
 		gwnat_tcp_sync(conn, dir);
 	gwnat_path_put(gw, path);
 }
@@ -98,7 +93,7 @@ void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
 	/* An odd packet may hide a FIN, and conntrack must see the answer to that too. */
 	if (!note)
 		gwnat_lease_end(gw, conn, back);
-	else if (is_tcp(conn) && gwnat_lease_held(&conn->leases[back]))
+	else if (gwnat_conn_is_tcp(conn) && gwnat_lease_held(&conn->leases[back]))
 		gwnat_tcp_sync(conn, back);
 	gwnat_lease_end(gw, conn, key->dir);
 
@@ -107,23 +102,22 @@ void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
 	if (note)
 		lease->note = *note;
 	else
-		lease->note.skb_tag = 0;
+		lease->note.tag = 0;
 unlock:
 	spin_unlock(&conn->lock);
 }
 
-/* Copies out the note if it is about @skb. Of a batch, that is the last packet. */
-bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, const struct sk_buff *skb,
-			   struct gwnat_note *note)
+/* Copies out the note if it has @tag. Of a batch, only the last packet's does. */
+bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, u32 tag, struct gwnat_note *note)
 {
 	struct gwnat_lease *lease = &conn->leases[dir];
 	bool found;
 
 	spin_lock_bh(&conn->lock);
-	found = !lease->removed && lease->note.skb_tag == gwnat_skb_tag(skb);
+	found = !lease->removed && lease->note.tag == tag;
 	if (found) {
 		*note = lease->note;
-		lease->note.skb_tag = 0;
+		lease->note.tag = 0;
 	}
 	spin_unlock_bh(&conn->lock);
 	return found;
@@ -169,7 +163,7 @@ static u32 set_terms(struct gwnat_conn *conn, int dir)
 }
 
 void gwnat_lease_grant(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir,
-		       const struct gwnat_verdict *verdict)
+		       const struct gwnat_note *note, const struct gwnat_verdict *verdict)
 {
 	struct gwnat_lease *lease = &conn->leases[dir];
 	struct gwnat_path *path;
@@ -178,15 +172,19 @@ void gwnat_lease_grant(struct gwnat_gateway *gw, struct gwnat_conn *conn, int di
 	spin_lock_bh(&conn->lock);
 	if (lease->removed || gwnat_lease_held(lease))
 		goto unlock;
-	if (is_tcp(conn) && !(answers_pass_our_hook(conn, dir) && gwnat_tcp_take_over(conn, dir)))
+	if (gwnat_conn_is_tcp(conn) &&
+	    !(answers_pass_our_hook(conn, dir) && gwnat_tcp_take_over(conn, dir)))
 		goto unlock;
 	path = gwnat_path_get(gw, verdict);
 	if (!path)
 		goto unlock;
 
+	/* Another packet may have left its note meanwhile. */
+	lease->note = *note;
+	lease->note.tag = 0;
 	longest = set_terms(conn, dir);
 	/* The idle time counts from the last packet, which conntrack will not see. */
-	if (!is_tcp(conn))
+	if (!gwnat_conn_is_tcp(conn))
 		WRITE_ONCE(conn->ct->timeout, READ_ONCE(conn->ct->timeout) + longest);
 	rcu_assign_pointer(lease->path, path);
 	gwnat_count(gw, GWNAT_LEASE_GRANTED);

@@ -16,22 +16,24 @@ struct gwnat_key;
 /* Packets above, bytes below: either field holds seconds of the fastest flow. */
 #define GWNAT_CARRIED_PACKETS_SHIFT 38
 
+#define GWNAT_NOTE_TAG_BITS 24
+
 /**
  * struct gwnat_note - a packet as it arrived, before the rules changed it
- * @skb_tag: tells that packet from others of its flow; 0 when there is no note
+ * @tag: see gwnat_note_tag(); 0 when there is no note
+ * @ttl: its time to live
  * @mark: its mark
  * @priority: its priority
- * @generation: the low bits of the generation that judges it
+ * @flow_label: IPv6's, which can choose the route
  * @dsfield: its DSCP and ECN bits
- * @ttl: its time to live
  */
 struct gwnat_note {
-	u32 skb_tag;
+	u32 tag : GWNAT_NOTE_TAG_BITS;
+	u32 ttl : 8;
 	u32 mark;
 	u32 priority;
-	u16 generation;
-	u8 dsfield;
-	u8 ttl;
+	u32 flow_label : 24;
+	u32 dsfield : 8;
 };
 
 /**
@@ -44,7 +46,7 @@ struct gwnat_note {
  * @removed: the connection has left the table
  * @window_scale: TCP's, for @window
  * @window: conntrack's view of a TCP sender, kept current in its place
- * @note: what the learn hook cannot see for itself
+ * @note: what the learn hook cannot see for itself; a lease keeps its flow label there
  * @rcu: for freeing the connection; no note is taken once it is @removed
  *
  * A fast packet writes @carried and @window. All else changes under the
@@ -70,11 +72,6 @@ static inline u32 gwnat_now(void)
 	return jiffies;
 }
 
-static inline u32 gwnat_skb_tag(const struct sk_buff *skb)
-{
-	return (unsigned long)skb | 1;
-}
-
 static inline bool gwnat_lease_held(const struct gwnat_lease *lease)
 {
 	return rcu_access_pointer(lease->path);
@@ -95,10 +92,9 @@ static __always_inline bool gwnat_lease_expired(const struct gwnat_lease *lease)
 
 void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
 			 enum gwnat_stat reason, const struct gwnat_note *note);
-bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, const struct sk_buff *skb,
-			   struct gwnat_note *note);
+bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, u32 tag, struct gwnat_note *note);
 void gwnat_lease_grant(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir,
-		       const struct gwnat_verdict *verdict);
+		       const struct gwnat_note *note, const struct gwnat_verdict *verdict);
 void gwnat_lease_catch_up(struct gwnat_conn *conn, int dir);
 void gwnat_lease_end(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir);
 void gwnat_leases_flush(struct gwnat_conn *conn);

@@ -68,7 +68,7 @@ static int put_stat(struct sk_buff *msg, const struct gwnat_gateway *gw, enum gw
 
 static int put_state(struct sk_buff *msg, const struct gwnat_gateway *gw)
 {
-	u32 features = GWNAT_F_IPV4 | GWNAT_F_OPT_OUT_MARK;
+	u32 features = GWNAT_F_IPV4 | GWNAT_F_IPV6 | GWNAT_F_OPT_OUT_MARK;
 
 	if (GWNAT_DIRECT_BUILT)
 		features |= GWNAT_F_DIRECT;

@@ -15,7 +15,7 @@
  * @dst: its route
  * @neigh: its next hop; one route serves a whole subnet
  * @generation: see generation.h
- * @route_cookie: tells whether @dst is current
+ * @route_generation: the same for the routes of its IP version
  * @mark_in: the mark that it came with
  * @priority_in: the priority that it came with
  * @mark: the mark that it left with
@@ -34,7 +34,7 @@ struct gwnat_verdict {
 	struct dst_entry *dst;
 	struct neighbour *neigh;
 	u32 generation;
-	u32 route_cookie;
+	u32 route_generation;
 	u32 mark_in;
 	u32 priority_in;
 	u32 mark;

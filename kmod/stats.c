@@ -25,7 +25,7 @@ const struct gwnat_stat_text gwnat_stat_texts[GWNAT_STAT_COUNT] = {
 	[GWNAT_DECLINE_CONNTRACK_GONE] = { "conntrack_gone",
 		"The connection's conntrack entry was deleted." },
 	[GWNAT_DECLINE_INPUT_CHANGED] = { "input_changed",
-		"The packet came with another interface, DSCP, mark or priority than its lease." },
+		"The packet came with another interface, DSCP, flow label, mark or priority." },
 	[GWNAT_DECLINE_TCP_FLAGS] = { "tcp_flags",
 		"The segment opens or closes the connection, which conntrack must see." },
 	[GWNAT_DECLINE_TCP_WINDOW] = { "tcp_window",

@@ -48,6 +48,7 @@ enum gwnat_feature {
 	GWNAT_F_IPV4 = 1 << 0,
 	GWNAT_F_DIRECT = 1 << 1, /* the direct transmit tier was built */
 	GWNAT_F_OPT_OUT_MARK = 1 << 2,
+	GWNAT_F_IPV6 = 1 << 3,
 };
 
 enum gwnat_attr {

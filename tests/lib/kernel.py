@@ -1,6 +1,7 @@
 """The test VM's kernel: its log, and our module."""
 import contextlib
 import os
+import re
 import subprocess
 
 from .gateway import check_warnings
@@ -9,18 +10,22 @@ from .wait import IN_VM, PATIENCE
 LOG_WARNING = 4
 
 # A busy host makes an emulated timer late, which says nothing about the guest.
-LATE_TIMERS = ("hrtimer: interrupt took", "clocksource:", "sched: DL replenish lagged")
+LATE_TIMERS = "^(hrtimer: interrupt took|clocksource:|sched: DL replenish lagged)"
 
 
 class KernelLog:
     def __init__(self):
         self._device = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
         os.lseek(self._device, 0, os.SEEK_END)
-        self._expected = []
+        self._expected, self._allowed = [], []
 
     def expect_warning(self, pattern):
         """Declares that the kernel must log a warning that matches."""
         self._expected.append(pattern)
+
+    def allow_warning(self, pattern):
+        """The same for one that the kernel rate-limits, and so may not log."""
+        self._allowed.append(pattern)
 
     def _warnings(self):
         with contextlib.suppress(BlockingIOError):
@@ -31,8 +36,10 @@ class KernelLog:
 
     def check(self):
         """Since the last check, there must have been the declared warnings and no others."""
-        expected, self._expected = self._expected, []
-        warnings = [line for line in self._warnings() if not line.startswith(LATE_TIMERS)]
+        expected, allowed = self._expected, [LATE_TIMERS, *self._allowed]
+        self._expected, self._allowed = [], []
+        warnings = [line for line in self._warnings()
+                    if not any(re.search(pattern, line) for pattern in allowed)]
         check_warnings("the kernel", warnings, expected)
 
 

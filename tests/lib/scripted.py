@@ -64,6 +64,9 @@ class End:
         self.was_fast = self.change["fast"] > 0
         return arrived
 
+    def declined(self, reason):
+        return not self.was_fast and self.change[reason] == 1
+
     def send(self, payload=b"data", **fields):
         """The next packet in order."""
         arrived = self.inject(self.build(payload, **fields))

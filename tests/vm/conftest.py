@@ -27,3 +27,10 @@ def module(kernel_log):
     if not module.loaded:
         module.load()
     return module
+
+
+@pytest.fixture
+def nat6(nat):
+    """The gateway, masquerading both IP versions."""
+    nat.gwctl("zone add external --rule 'rule family=ipv6 masquerade'")
+    return nat

@@ -8,24 +8,23 @@ import pytest
 
 from lib import packet
 from lib.network import PUBLIC, ROUTER
-from lib.scripted import CLIENT, Flow
+from lib.scripted import CLIENT, SERVER, Flow
+from lib.wait import until
 from lib.wire import Capture, Injector, mac
 
-TIME_EXCEEDED, UNREACHABLE = 11, 3
+TIME_EXCEEDED, TOO_BIG = {"icmp": 11, "icmpv6": 3}, {"icmp": 3, "icmpv6": 2}
 
 
-@pytest.fixture(params=["udp", "tcp"])
-def flow(request, network, nat):
-    return Flow(network, request.param).warm()
+@pytest.fixture(params=["udp4", "tcp4", "udp6", "tcp6"])
+def flow(request, network, nat6):
+    flow = Flow(network, request.param[:3], six="6" in request.param).warm()
+    flow.ip_header, flow.icmp = (40, "icmpv6") if "6" in request.param else (20, "icmp")
+    return flow
 
 
 @pytest.fixture
 def udp(network, nat):
     return Flow(network, "udp").warm()
-
-
-def declined(end, reason):
-    return not end.was_fast and end.change[reason] == 1
 
 
 def test_a_fast_packet_is_the_same_as_a_slow_one(flow):
@@ -43,37 +42,51 @@ def test_a_fast_packet_is_the_same_as_a_slow_one(flow):
 def test_ttl_1_draws_time_exceeded(flow):
     assert flow.client.send(ttl=2).ttl == 1 and flow.client.was_fast
     flow.client.injector.send(flow.client.build(ttl=1))
-    assert flow.client.capture.next(protocol="icmp").icmp_type == TIME_EXCEEDED
+    assert flow.client.capture.next(protocol=flow.icmp, icmp_type=TIME_EXCEEDED[flow.icmp])
     assert flow.module.stats()["ttl"] == 1
 
 
-@pytest.mark.parametrize("field", ["header_checksum", "checksum"])
-def test_a_wrong_checksum_is_dropped(flow, field):
-    assert not flow.client.inject(flow.client.build(**{field: 0x1234}))
-    assert declined(flow.client, "checksum")
+def is_dropped(flow, data, reason):
+    flow.warm()
+    return not flow.client.inject(bytes(data)) and flow.client.declined(reason)
 
 
-@pytest.mark.parametrize("length", [19, 27, 200])
-def test_a_wrong_ip_length_is_dropped(flow, length):
-    assert not flow.client.inject(flow.client.build(length=length))
-    assert declined(flow.client, "malformed")
+def test_a_wrong_header_checksum_is_dropped(udp):
+    assert is_dropped(udp, udp.client.build(header_checksum=0x1234), "checksum")
 
 
-@pytest.mark.parametrize("size", ["short", "long"])
-def test_a_wrong_transport_length_is_dropped(flow, size):
-    data = bytearray(flow.client.build())
-    if flow.protocol == "udp":
-        data[24:28] = struct.pack("!HH", 7 if size == "short" else 99, 0)
-    else:
-        data[32] = 0x40 if size == "short" else 0xf0
-    assert not flow.client.inject(bytes(data))
-    assert declined(flow.client, "malformed")
+def test_a_wrong_transport_checksum_is_dropped(flow):
+    for size in 5, 500:
+        assert is_dropped(flow.warm(), flow.client.build(bytes(size), checksum=0x1234), "checksum")
+
+
+def test_a_wrong_ip_length_is_dropped(flow):
+    for length in 7, 200:
+        assert is_dropped(flow, flow.client.build(length=length), "malformed")
+
+
+def test_a_wrong_transport_length_is_dropped(flow):
+    data, start = bytearray(flow.client.build()), flow.ip_header
+    for udp_length, tcp_offset in (7, 0x40), (99, 0xf0):
+        if flow.protocol == "udp":
+            data[start + 4:start + 8] = struct.pack("!HH", udp_length, 0)
+        else:
+            data[start + 12] = tcp_offset
+        assert is_dropped(flow, data, "malformed")
 
 
 def test_a_frame_that_ends_in_the_transport_header_is_dropped(flow):
-    size = 26 if flow.protocol == "udp" else 36
-    assert not flow.client.inject(flow.client.build(length=size)[:size])
-    assert declined(flow.client, "malformed")
+    size = flow.ip_header + (6 if flow.protocol == "udp" else 16)
+    length = size - 40 if flow.icmp == "icmpv6" else size
+    assert is_dropped(flow, flow.client.build(length=length)[:size], "malformed")
+
+
+def test_a_wrong_version_or_ethertype_is_not_forwarded(flow):
+    data, before = flow.client.build(b"wrong"), flow.module.stats()
+    flow.client.injector.send(data, 0x88b5)
+    flow.client.injector.send(bytes([data[0] ^ 0x10]) + data[1:], 0x86dd)
+    assert not (flow.module.stats() - before)["fast"]
+    assert not flow.server.capture.first(payload=b"wrong")
 
 
 def test_padding_is_trimmed(flow):
@@ -82,16 +95,16 @@ def test_padding_is_trimmed(flow):
     assert flow.client.was_fast and len(arrived.raw) == len(data)
 
 
-def test_ip_options_take_the_slow_path(flow):
-    assert flow.client.send(options=b"\1\1\1\0").src == PUBLIC
-    assert declined(flow.client, "ip_options")
+def test_ip_options_take_the_slow_path(udp):
+    assert udp.client.send(options=b"\1\1\1\0").src == PUBLIC
+    assert udp.client.declined("ip_options")
 
 
 def test_fragments_are_reassembled_by_the_stack(udp):
     segment = udp.client.build(bytes(64))[20:]
     first, second = (packet.ip(CLIENT, udp.server.own[0], 17, part, ident=5, fragment=field)
                      for part, field in ((segment[:40], packet.MORE_FRAGMENTS), (segment[40:], 5)))
-    assert not udp.client.inject(first) and declined(udp.client, "fragment")
+    assert not udp.client.inject(first) and udp.client.declined("fragment")
     assert udp.client.inject(second).src == PUBLIC
 
 
@@ -112,9 +125,8 @@ def test_a_packet_over_the_mtu_draws_icmp(nat, flow):
 
     assert not flow.client.send(bytes(1301 - header), fragment=packet.DONT_FRAGMENT)
 
-    assert declined(flow.client, "mtu")
-    error = flow.client.capture.next(protocol="icmp")
-    assert (error.icmp_type, error.mtu) == (UNREACHABLE, 1300)
+    assert flow.client.declined("mtu")
+    assert flow.client.capture.next(protocol=flow.icmp, icmp_type=TOO_BIG[flow.icmp]).mtu == 1300
 
 
 def test_a_frame_for_another_host_is_not_forwarded(node, udp):
@@ -138,7 +150,7 @@ def test_a_lease_serves_only_its_own_interface(nat, outside, udp):
 def test_a_lease_serves_only_its_own_dscp(nat, udp):
     nat.nft("table ip t { chain c { type filter hook forward priority 0; ip dscp cs1 drop; }; }")
     udp.warm()
-    assert not udp.client.send(tos=0x20) and declined(udp.client, "input_changed")
+    assert not udp.client.send(tos=0x20) and udp.client.declined("input_changed")
 
 
 @pytest.mark.parametrize("field", ["mark", "priority"])
@@ -148,7 +160,7 @@ def test_a_lease_serves_only_its_own_mark_and_priority(nat, udp, field):
                 table ip t {{ chain c {{ type filter hook prerouting priority 0
                     meta {field} 5 drop; }}; }}""")
     udp.warm()
-    assert not udp.client.send(ident=9) and declined(udp.client, "input_changed")
+    assert not udp.client.send(ident=9) and udp.client.declined("input_changed")
 
 
 def test_dscp_mark_and_priority_are_repeated(nat, udp):
@@ -162,17 +174,44 @@ def test_dscp_mark_and_priority_are_repeated(nat, udp):
     assert udp.client.was_fast and arrived.tos == 0x88 | 1 and arrived.checksums_are_right()
 
 
-@pytest.mark.parametrize("rule", ["ip ttl set 5", "ip ecn set ce", "udp dport set 444"])
+@pytest.mark.parametrize("rule", ["ip ttl set 5", "ip ecn set ce", "udp dport set 444",
+                                  "ip daddr set 203.0.113.78", "ip protocol set 136"])
 def test_other_changes_by_rules_get_no_lease(nat, udp, rule):
     nat.nft(f"table ip t {{ chain c {{ type filter hook forward priority 0; {rule}; }}; }}")
     for _ in range(4):
-        assert udp.client.send() and not udp.client.was_fast
-    assert udp.client.change["mangled"] == 1
+        udp.client.injector.send(udp.client.build())
+        assert udp.server.capture.next(src=PUBLIC)
+    udp.client.inject(udp.client.build(), timeout=0)
+    assert not udp.client.was_fast and udp.client.change["mangled"] == 1
 
 
 def test_a_new_route_applies_to_the_next_packet(nat, flow):
     nat.ip(f"route add blackhole {flow.server.own[0]}")
     assert not flow.client.send() and not flow.client.was_fast
+
+
+def test_a_learnt_path_mtu_applies_to_the_next_packet(nat, udp):
+    nat.set_sysctls({"net.ipv4.ip_forward_use_pmtu": 1})
+    own = nat.socket("udp", PUBLIC)
+    own.connect((SERVER, 9))
+    own.send(b"?")
+    error = struct.pack("!HH", 0, 1300) + udp.server.capture.next(dport=9).raw
+    error = struct.pack("!BBH", 3, 4, packet.internet_checksum(b"\3\4" + error)) + error
+    udp.warm()
+    udp.server.injector.send(packet.ip(ROUTER, PUBLIC, 1, error))
+    assert not udp.client.send(bytes(1300), fragment=packet.DONT_FRAGMENT)
+
+
+def test_a_vlan_is_fast_beside_its_parent(nat, udp):
+    """A tagged frame passes the parent's hook first, and must not end its lease there."""
+    nat.ip("link add link eno2 name eno2.7 up type vlan id 7")
+    nat.gwctl("zone add internal --interface eno2.7")
+
+    def is_fast():
+        before = udp.module.stats()
+        udp.client.injector.send(struct.pack("!HH", 7, 0x0800) + udp.client.build(), 0x8100)
+        return udp.server.capture.next(src=PUBLIC) and (udp.module.stats() - before)["fast"]
+    until(is_fast, "tagged frames to be fast")
 
 
 def test_a_new_next_hop_address_applies_to_the_next_packet(nat, outside, udp):
@@ -202,4 +241,4 @@ def test_a_capture_on_the_gateway_sees_both_sides_of_a_fast_packet(nat, udp):
 def test_a_macvlan_parent_stays_slow(nat, udp):
     nat.ip("link add link eno2 name guest type macvlan")
     for _ in range(3):
-        assert udp.client.send() and declined(udp.client, "shared_device")
+        assert udp.client.send() and udp.client.declined("shared_device")
