@@ -83,6 +83,11 @@ static __always_inline bool gwnat_is_tcp_or_udp(u8 protocol)
 	return protocol == IPPROTO_TCP || protocol == IPPROTO_UDP;
 }
 
+static inline bool gwnat_conn_is_ipv6(const struct gwnat_conn *conn)
+{
+	return conn->keys[0].tuple.protocol & GWNAT_TUPLE_IPV6;
+}
+
 static inline bool gwnat_conn_is_tcp(const struct gwnat_conn *conn)
 {
 	return (conn->keys[0].tuple.protocol & ~GWNAT_TUPLE_IPV6) == IPPROTO_TCP;

@@ -30,6 +30,7 @@ struct gwnat_gateway *gwnat_gateway_of(const struct net *net)
 
 static void start_leasing(struct gwnat_gateway *gw)
 {
+	gwnat_ports_set_hooked(gw, true);
 	gwnat_reaper_start(gw);
 	WRITE_ONCE(gw->settings.enabled, true);
 }
@@ -43,7 +44,7 @@ static void stop_leasing(struct gwnat_gateway *gw)
 	gwnat_generation_bump(gw);
 	synchronize_net();
 	gwnat_reaper_stop(gw);
-	gwnat_ports_unhook(gw);
+	gwnat_ports_set_hooked(gw, false);
 }
 
 void gwnat_gateway_configure(struct gwnat_gateway *gw, const struct gwnat_settings *settings)

@@ -31,7 +31,7 @@ struct gwnat_settings {
  * @ports: each device's &struct gwnat_port by ifindex, changed under RTNL
  * @learn_hooks: one for each IP version
  * @device_notifier: keeps @ports current
- * @hook_work: hooks the ports that have begun to forward
+ * @ports_hooked: @ports should have their hooks; changed under RTNL
  * @reap_work: runs while @settings is enabled
  * @reap_iter: where @reap_work goes on
  * @reap_urgently: a departing device waits for its references
@@ -49,7 +49,7 @@ struct gwnat_gateway {
 	struct xarray ports;
 	struct nf_hook_ops learn_hooks[2];
 	struct notifier_block device_notifier;
-	struct work_struct hook_work;
+	bool ports_hooked;
 	struct delayed_work reap_work;
 	struct rhashtable_iter reap_iter;
 	atomic_t reap_urgently;

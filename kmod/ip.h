@@ -6,8 +6,6 @@
 #include "ipv4.h"
 #include "ipv6.h"
 
-#include <linux/hash.h>
-
 /* gwnat_ipv4_@name() or gwnat_ipv6_@name(). On the packet path @ipv6 is a constant. */
 #define gwnat_ip(ipv6, name, ...) \
 	((ipv6) ? gwnat_ipv6_##name(__VA_ARGS__) : gwnat_ipv4_##name(__VA_ARGS__))
@@ -33,14 +31,6 @@ static __always_inline bool gwnat_ip_l4_checksum_ok(struct sk_buff *skb, u8 prot
 				    ipv6 ? AF_INET6 : AF_INET);
 	return gwnat_sum_is_zero(gwnat_sum_bytes(skb->data + start, skb->len - start,
 						 (__force u16)htons(skb->len - hlen + protocol)));
-}
-
-/* Tells a packet from the others of its flow, until rules or routes change. Never 0. */
-static inline u32 gwnat_note_tag(const struct sk_buff *skb, u32 generation, u32 route_generation)
-{
-	u32 state = hash_32(generation + route_generation, GWNAT_NOTE_TAG_BITS);
-
-	return (((unsigned long)skb >> 6 ^ state) & GENMASK(GWNAT_NOTE_TAG_BITS - 1, 0)) | 1;
 }
 
 #endif /* _GWNAT_IP_H */

@@ -7,7 +7,7 @@
 #include "conn.h"
 #include "direct.h"
 #include "generation.h"
-#include "ip.h"
+#include "note.h"
 #include "path.h"
 
 #include <linux/ipv6.h>
@@ -101,10 +101,10 @@ static void fill_verdict(struct gwnat_verdict *verdict, const struct passage *p,
 	const struct net_device *dev = p->out->hook.dev;
 	const void *header = skb_network_header(p->skb);
 
-	verdict->in = p->in;
 	verdict->out = p->out->counters;
 	verdict->dst = skb_dst(p->skb);
 	verdict->neigh = gwnat_ip(p->ipv6, next_hop, p->skb);
+	verdict->iif = p->skb->skb_iif;
 	verdict->mark_in = note->mark;
 	verdict->priority_in = note->priority;
 	verdict->mark = p->skb->mark;
@@ -120,13 +120,11 @@ static enum gwnat_stat grant(const struct passage *p, struct gwnat_conn *conn)
 {
 	struct gwnat_verdict verdict;
 	struct gwnat_note note;
-	u32 tag;
 
-	/* No note fits if the rules changed behind the packet, or a port is on its way out. */
-	verdict.generation = gwnat_generation(p->gw);
-	verdict.route_generation = gwnat_ip(p->ipv6, route_generation, p->gw->net);
-	tag = gwnat_note_tag(p->skb, verdict.generation, verdict.route_generation);
-	if (!gwnat_lease_take_note(conn, p->dir, tag, &note))
+	/* No note fits if anything changed behind the packet, or a port is on its way out. */
+	gwnat_sample_state(&verdict, p->gw, conn, gwnat_generation(p->gw));
+	if ((verdict.ct_status & IPS_DYING) ||
+	    !gwnat_lease_take_note(conn, p->dir, gwnat_note_tag(p->skb, &verdict), &note))
 		return GWNAT_PASS;
 	if (!is_repeatable(p, &conn->keys[p->dir], &note))
 		return GWNAT_DECLINE_MANGLED;
@@ -191,8 +189,8 @@ static void observe(struct gwnat_gateway *gw, struct sk_buff *skb,
 	if (!READ_ONCE(gw->settings.enabled) || !p.in || !p.out || !p.ct ||
 	    !is_tcp_or_udp(p.ct, info))
 		return;
-	gwnat_port_request_hook(p.in);
-	gwnat_port_request_hook(p.out);
+	gwnat_port_note_forwarding(p.in);
+	gwnat_port_note_forwarding(p.out);
 	if (!nf_ct_is_confirmed(p.ct))
 		return;
 

@@ -10,40 +10,44 @@
 
 /**
  * struct gwnat_verdict - all that the stack decided for a packet, bar its translation
- * @in: where the packet came in
  * @out: the counters of where it left
  * @dst: its route
  * @neigh: its next hop; one route serves a whole subnet
  * @generation: see generation.h
  * @route_generation: the same for the routes of its IP version
+ * @iif: where it came in
  * @mark_in: the mark that it came with
  * @priority_in: the priority that it came with
+ * @ct_mark: its connection's mark
  * @mark: the mark that it left with
  * @priority: the priority that it left with
+ * @ct_status: its connection's status bits
  * @mtu: of the route
  * @headroom: what the outgoing device needs
+ * @direct: the direct tier is on, and suits that device
  * @dscp_in: the DSCP bits that it came with
  * @dscp_flip: the DSCP bits that rules changed
- * @direct: the direct tier is on, and suits that device
  *
  * Hashed and compared as bytes, so it has no holes.
  */
 struct gwnat_verdict {
-	const struct gwnat_port *in;
 	struct gwnat_port_counters __percpu *out;
 	struct dst_entry *dst;
 	struct neighbour *neigh;
 	u32 generation;
 	u32 route_generation;
+	int iif;
 	u32 mark_in;
 	u32 priority_in;
+	u32 ct_mark;
 	u32 mark;
 	u32 priority;
+	u16 ct_status;
 	u16 mtu;
-	u16 headroom;
+	u16 headroom : 15;
+	u16 direct : 1;
 	u8 dscp_in;
 	u8 dscp_flip;
-	u16 direct;
 };
 
 /**

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Follows the namespace's devices. Each is counted, but only one that forwards
- * is hooked, so a storage network or a bond's member pays nothing.
+/* Follows the namespace's devices. Each is counted, and hooked while leases are
+ * granted: an answer may come in by any of them, and conntrack must be brought
+ * up to date before it judges one.
  */
 #include "port.h"
 
@@ -11,40 +12,24 @@
 #include <linux/rtnetlink.h>
 #include <linux/slab.h>
 
-void gwnat_port_request_hook(struct gwnat_port *port)
-{
-	if (likely(READ_ONCE(port->forwards)))
-		return;
-	WRITE_ONCE(port->forwards, true);
-	queue_work(system_highpri_wq, &port->gw->hook_work);
-}
-
-static void hook_forwarding_ports(struct work_struct *work)
-{
-	struct gwnat_gateway *gw = container_of(work, struct gwnat_gateway, hook_work);
-	struct gwnat_port *port;
-	unsigned long ifindex;
-
-	rtnl_lock();
-	xa_for_each(&gw->ports, ifindex, port) {
-		if (port->hooked || !READ_ONCE(port->forwards))
-			continue;
-		/* After a failure, the next packet asks again. */
-		if (nf_register_net_hook(gw->net, &port->hook))
-			WRITE_ONCE(port->forwards, false);
-		else
-			port->hooked = true;
-	}
-	rtnl_unlock();
-}
-
-static void port_unhook(struct gwnat_port *port)
+static void port_set_hooked(struct gwnat_port *port, bool wanted)
 {
 	ASSERT_RTNL();
-	if (port->hooked)
+	if (wanted == port->hooked)
+		return;
+	/* After a failure, the device's next event tries again. */
+	if (!wanted)
 		nf_unregister_net_hook(port->gw->net, &port->hook);
-	port->hooked = false;
-	WRITE_ONCE(port->forwards, false);
+	else if (nf_register_net_hook(port->gw->net, &port->hook))
+		return;
+	port->hooked = wanted;
+}
+
+/* A member's packets get their turn on the bond or bridge. */
+static void port_update(struct gwnat_port *port)
+{
+	port_set_hooked(port,
+			port->gw->ports_hooked && !netdev_master_upper_dev_get(port->hook.dev));
 }
 
 static void port_free(struct rcu_head *rcu)
@@ -76,16 +61,16 @@ static void port_add(struct gwnat_gateway *gw, struct net_device *dev)
 		port_free(&port->rcu);
 }
 
-/* Paths point to ports without holding them. That is safe because a path is
+/* Paths point to ports' counters without holding them. That is safe because a path is
  * followed only in its own generation, which ends before the grace period does.
  */
 static void port_remove(struct gwnat_gateway *gw, struct gwnat_port *port)
 {
 	xa_erase(&gw->ports, port->hook.dev->ifindex);
 	gwnat_generation_bump(gw);
-	if (port->hooked)
+	if (READ_ONCE(port->forwards))
 		gwnat_reaper_hurry(gw);
-	port_unhook(port);
+	port_set_hooked(port, false);
 	call_rcu(&port->rcu, port_free);
 }
 
@@ -93,22 +78,22 @@ static int device_event(struct notifier_block *nb, unsigned long event, void *in
 {
 	struct gwnat_gateway *gw = container_of(nb, struct gwnat_gateway, device_notifier);
 	struct net_device *dev = netdev_notifier_info_to_dev(info);
-	struct gwnat_port *port = gwnat_port_find(gw, dev->ifindex);
+	struct gwnat_port *port;
 
-	if (event == NETDEV_REGISTER && !port && !(dev->flags & IFF_LOOPBACK))
+	if (event == NETDEV_REGISTER && !(dev->flags & IFF_LOOPBACK))
 		port_add(gw, dev);
+	port = gwnat_port_find(gw, dev->ifindex);
 	/* UNREGISTER is repeated while a device waits, and its index may be in new hands. */
 	if (!port || port->hook.dev != dev)
 		return NOTIFY_DONE;
 
 	if (event == NETDEV_UNREGISTER) {
 		port_remove(gw, port);
-	} else if (READ_ONCE(port->forwards)) {
-		gwnat_generation_bump(gw);
-		/* Its packets now get their turn on the bond or bridge. */
-		if (event == NETDEV_CHANGEUPPER && netdev_master_upper_dev_get(dev))
-			port_unhook(port);
+		return NOTIFY_DONE;
 	}
+	if (READ_ONCE(port->forwards))
+		gwnat_generation_bump(gw);
+	port_update(port);
 	return NOTIFY_DONE;
 }
 
@@ -116,7 +101,6 @@ static int device_event(struct notifier_block *nb, unsigned long event, void *in
 int gwnat_ports_init(struct gwnat_gateway *gw)
 {
 	xa_init(&gw->ports);
-	INIT_WORK(&gw->hook_work, hook_forwarding_ports);
 	gw->device_notifier.notifier_call = device_event;
 	return register_netdevice_notifier_net(gw->net, &gw->device_notifier);
 }
@@ -127,15 +111,14 @@ void gwnat_ports_uninit(struct gwnat_gateway *gw)
 	xa_destroy(&gw->ports);
 }
 
-/* The caller has seen to it that no packet asks for a hook any more. */
-void gwnat_ports_unhook(struct gwnat_gateway *gw)
+void gwnat_ports_set_hooked(struct gwnat_gateway *gw, bool hooked)
 {
 	struct gwnat_port *port;
 	unsigned long ifindex;
 
-	cancel_work_sync(&gw->hook_work);
 	rtnl_lock();
+	gw->ports_hooked = hooked;
 	xa_for_each(&gw->ports, ifindex, port)
-		port_unhook(port);
+		port_update(port);
 	rtnl_unlock();
 }

@@ -23,7 +23,7 @@ struct gwnat_port_counters {
  * struct gwnat_port - a network device as the gateway sees it
  * @gw: its gateway
  * @counters: the forwarded traffic
- * @forwards: it has carried a connection that could be fast
+ * @forwards: it has carried a connection that could be fast, so its events void leases
  * @hooked: @hook is registered; changed under RTNL
  * @hook: the ingress hook, which names the device
  * @rcu: for freeing
@@ -54,10 +54,14 @@ static inline void gwnat_volume_add(struct gwnat_volume __percpu *volume, u32 pa
 	this_cpu_add(volume->bytes, bytes);
 }
 
-void gwnat_port_request_hook(struct gwnat_port *port);
+static inline void gwnat_port_note_forwarding(struct gwnat_port *port)
+{
+	if (unlikely(!READ_ONCE(port->forwards)))
+		WRITE_ONCE(port->forwards, true);
+}
 
 int gwnat_ports_init(struct gwnat_gateway *gw);
-void gwnat_ports_unhook(struct gwnat_gateway *gw);
+void gwnat_ports_set_hooked(struct gwnat_gateway *gw, bool hooked);
 void gwnat_ports_uninit(struct gwnat_gateway *gw);
 
 #endif /* _GWNAT_PORT_H */

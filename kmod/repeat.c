@@ -9,7 +9,7 @@
 #include "conn.h"
 #include "direct.h"
 #include "generation.h"
-#include "ip.h"
+#include "note.h"
 #include "path.h"
 
 #include <linux/if_vlan.h>
@@ -53,10 +53,10 @@ static noinline __cold unsigned int decline(const struct gwnat_port *in,
 static noinline unsigned int ask_stack(const struct gwnat_port *in, const struct sk_buff *skb,
 				       const struct gwnat_key *key, enum gwnat_stat reason)
 {
-	bool ipv6 = key->tuple.protocol & GWNAT_TUPLE_IPV6;
-	const struct gwnat_note note = {
-		.tag = gwnat_note_tag(skb, gwnat_generation_sample(in->gw),
-				      gwnat_ip(ipv6, route_generation, in->gw->net)),
+	const struct gwnat_conn *conn = gwnat_conn_of(key);
+	bool ipv6 = gwnat_conn_is_ipv6(conn);
+	struct gwnat_verdict state;
+	struct gwnat_note note = {
 		.ttl = gwnat_ip(ipv6, ttl, ip_header(skb)),
 		.mark = skb->mark,
 		.priority = skb->priority,
@@ -64,6 +64,8 @@ static noinline unsigned int ask_stack(const struct gwnat_port *in, const struct
 		.dsfield = gwnat_ip(ipv6, dsfield, ip_header(skb)),
 	};
 
+	gwnat_sample_state(&state, in->gw, conn, gwnat_generation_sample(in->gw));
+	note.tag = gwnat_note_tag(skb, &state);
 	gwnat_lease_decline(in->gw, key, reason, &note);
 	return NF_ACCEPT;
 }
@@ -95,9 +97,11 @@ static __always_inline enum gwnat_stat check_verdict(const struct gwnat_gateway 
 						     const struct gwnat_conn *conn,
 						     const struct gwnat_verdict *verdict, bool ipv6)
 {
-	/* The entry's port may already be another node's. */
-	if (unlikely(nf_ct_is_dying(conn->ct)))
-		return GWNAT_DECLINE_CONNTRACK_GONE;
+	/* Above all, a dying entry's port may already be another node's. */
+	if (unlikely(verdict->ct_status != (u16)READ_ONCE(conn->ct->status) ||
+		     verdict->ct_mark != READ_ONCE(conn->ct->mark)))
+		return nf_ct_is_dying(conn->ct) ? GWNAT_DECLINE_CONNTRACK_GONE :
+						  GWNAT_DECLINE_CONNTRACK_CHANGED;
 	if (unlikely(verdict->generation != gwnat_generation(gw)))
 		return GWNAT_DECLINE_RULES_CHANGED;
 	if (unlikely(verdict->route_generation != gwnat_ip(ipv6, route_generation, gw->net) ||
@@ -108,14 +112,13 @@ static __always_inline enum gwnat_stat check_verdict(const struct gwnat_gateway 
 }
 
 /* Whether the packet is like the one that the stack decided on. */
-static __always_inline enum gwnat_stat check_input(const struct gwnat_port *in,
-						   const struct sk_buff *skb,
+static __always_inline enum gwnat_stat check_input(const struct sk_buff *skb,
 						   const struct gwnat_lease *lease,
 						   const struct gwnat_verdict *verdict, bool ipv6)
 {
 	u8 dscp = gwnat_ip(ipv6, dsfield, ip_header(skb)) & ~INET_ECN_MASK;
 
-	if (unlikely(verdict->in != in || verdict->dscp_in != dscp ||
+	if (unlikely(verdict->iif != skb->skb_iif || verdict->dscp_in != dscp ||
 		     verdict->mark_in != skb->mark || verdict->priority_in != skb->priority ||
 		     (ipv6 && lease->note.flow_label != gwnat_ipv6_flow_label(ip_header(skb)))))
 		return GWNAT_DECLINE_INPUT_CHANGED;
@@ -300,7 +303,7 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 		return ask_stack(in, skb, key, GWNAT_DECLINE_EXPIRED);
 	verdict = &path->verdict;
 	reason = check_verdict(in->gw, conn, verdict, kind.ipv6);
-	reason = reason ?: check_input(in, skb, lease, verdict, kind.ipv6);
+	reason = reason ?: check_input(skb, lease, verdict, kind.ipv6);
 	if (unlikely(reason))
 		return ask_stack(in, skb, key, reason);
 

@@ -24,6 +24,8 @@ const struct gwnat_stat_text gwnat_stat_texts[GWNAT_STAT_COUNT] = {
 		"A route, an address or the next hop changed since the lease was granted." },
 	[GWNAT_DECLINE_CONNTRACK_GONE] = { "conntrack_gone",
 		"The connection's conntrack entry was deleted." },
+	[GWNAT_DECLINE_CONNTRACK_CHANGED] = { "conntrack_changed",
+		"The connection's mark or status changed, as when its first answer comes." },
 	[GWNAT_DECLINE_INPUT_CHANGED] = { "input_changed",
 		"The packet came with another interface, DSCP, flow label, mark or priority." },
 	[GWNAT_DECLINE_TCP_FLAGS] = { "tcp_flags",

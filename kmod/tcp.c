@@ -68,8 +68,20 @@ static u32 consult_peer(struct gwnat_conn *conn, int dir)
 /* As for a connection that was picked up in mid-stream, its scale unknown. */
 static bool is_liberal(const struct nf_conn *ct, int dir)
 {
-	return (READ_ONCE(ct->proto.tcp.seen[dir].flags) & IP_CT_TCP_FLAG_BE_LIBERAL) ||
-	       nf_tcp_pernet(nf_ct_net(ct))->tcp_be_liberal;
+	return READ_ONCE(ct->proto.tcp.seen[dir].flags) & IP_CT_TCP_FLAG_BE_LIBERAL;
+}
+
+/* Conntrack ignores a sender whose acknowledgements lag further behind its peer. */
+static u32 oldest_ack(u32 peer_end, u32 max_window)
+{
+	return peer_end - max(max_window, CT_ACK_LAG_MIN);
+}
+
+static bool is_tracked(const struct ip_ct_tcp_state *sender, const struct ip_ct_tcp_state *receiver)
+{
+	return sender->td_maxwin && receiver->td_maxwin &&
+	       (sender->flags & IP_CT_TCP_FLAG_MAXACK_SET) &&
+	       !before(sender->td_maxack, oldest_ack(receiver->td_end, sender->td_maxwin));
 }
 
 /* Tracks any segment whose options are in reach. False if conntrack must judge it. */
@@ -89,7 +101,7 @@ bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, 
 
 	if (after(end, own->end_limit) || before(end, own->end - peer_window) ||
 	    after(sack, own->ack_limit) ||
-	    before(sack, own->ack_limit - max(own->max_window, CT_ACK_LAG_MIN)))
+	    before(sack, oldest_ack(own->ack_limit, own->max_window)))
 		return is_liberal(conn->ct, dir);
 
 	if (after(end, own->end))
@@ -123,8 +135,7 @@ bool gwnat_tcp_take_over(struct gwnat_conn *conn, int dir)
 
 	spin_lock(&ct->lock);
 	ready = nf_conntrack_tcp_established(ct) &&
-		(is_liberal(ct, dir) || (sender->td_maxwin && receiver->td_maxwin &&
-					 (sender->flags & IP_CT_TCP_FLAG_MAXACK_SET)));
+		(is_liberal(ct, dir) || is_tracked(sender, receiver));
 	if (ready) {
 		lease->window_scale = sender->td_scale;
 		lease->window = (struct gwnat_tcp_window){

@@ -12,7 +12,7 @@
  *	Takes any of the settings; one that is left out keeps its value. The
  *	first SET in a namespace attaches the module there. From then on it
  *	counts forwarded traffic, and while ENABLED is 1 it grants leases. It
- *	needs no list of interfaces: it hooks a device once that has forwarded.
+ *	needs no list of interfaces: it follows them all.
  *
  * GWNAT_CMD_GET
  *	Answers with VERSION, FEATURES and ATTACHED. Once attached, it adds the

@@ -75,7 +75,8 @@ class End:
 
 
 class Flow:
-    def __init__(self, network, protocol, six=False, window=65535, tcp_options=b"", assured=True):
+    def __init__(self, network, protocol, six=False, window=65535, tcp_options=b"", assured=True,
+                 answered=True):
         self.gateway, self.protocol = network.gateway, protocol
         self.module = ModuleSocket(self.gateway)
         self.port = next(_ports)
@@ -90,6 +91,8 @@ class Flow:
         opening = {"window": window, "tcp_options": tcp_options} if protocol == "tcp" else {}
         first = self._open(self.client, SYN, opening)
         self.server.target = first.src, first.sport
+        if not answered:
+            return
         self._open(self.server, SYN | ACK, opening)
         if protocol == "udp" and assured:
             assure(self.gateway, self.client.own, self.server.own)

@@ -242,3 +242,19 @@ def test_a_macvlan_parent_stays_slow(nat, udp):
     nat.ip("link add link eno2 name guest type macvlan")
     for _ in range(3):
         assert udp.client.send() and udp.client.declined("shared_device")
+
+
+def test_a_new_conntrack_mark_applies_to_the_next_packet(nat, udp):
+    nat.nft("table ip t { chain c { type filter hook forward priority 0; ct mark 6 drop; }; }")
+    udp.warm()
+    nat.run(f"conntrack -U -s {CLIENT} --mark 6")
+    assert not udp.client.send() and not udp.client.was_fast
+
+
+def test_the_first_answer_ends_the_verdict_on_a_new_connection(network, nat):
+    nat.nft("""table ip t { chain c { type filter hook forward priority 0
+                   ct state new ip dscp set cs1; }; }""")
+    flow = Flow(network, "udp", answered=False)
+    until(lambda: flow.client.send().tos == 0x20 and flow.client.was_fast, "a one-way lease")
+    assert flow.server.send()
+    assert flow.client.send().tos == 0 and not flow.client.was_fast

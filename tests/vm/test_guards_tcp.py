@@ -3,10 +3,12 @@ import struct
 
 import pytest
 
+from lib.network import link
 from lib.packet import ACK, FIN, RST, SYN
 from lib.scripted import Flow
 from lib.traffic import Transfer, connect
 from lib.wait import until
+from lib.wire import Injector, mac
 
 WINDOW = 2000
 SACK_PERMITTED = b"\1\1\4\2"
@@ -102,6 +104,13 @@ def test_an_idle_connection_keeps_the_established_timeout(flow):
     assert flow.server.send(window=WINDOW, tos=0x20) and not flow.server.was_fast
     assert flow.client.send(b"", window=WINDOW) and flow.client.was_fast
     assert FIVE_DAYS - 30 < flow.entry().timeout <= FIVE_DAYS
+
+
+def test_an_answer_may_come_in_by_a_device_that_has_never_forwarded(nat, outside, flow):
+    link(nat, "eno3", [], outside, "eth1", [])
+    assert flow.warm(window=WINDOW).client.send(window=WINDOW) and flow.client.was_fast
+    flow.server.injector = Injector(outside, mac(nat, "eno3"), "eth1")
+    assert flow.server.send(b"", window=WINDOW) and not flow.server.was_fast
 
 
 def test_a_transfer_whose_answers_bypass_the_hook_goes_on(nat, node, outside):
