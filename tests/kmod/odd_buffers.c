@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes the buffers that only real hardware or memory pressure would. It hooks
- * one device of the namespace that loads it, ahead of gwnat, and does to a
- * packet what the "oddity" parameter names, once.
+ * one device of the namespace that loads it, ahead of gwnat, and does to the
+ * next packet what the "oddity" parameter names.
  */
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
 #include <linux/nsproxy.h>
+#include <net/dst_metadata.h>
 
 static char *device = "eno2";
 module_param(device, charp, 0);
 
 static char oddity[16];
 module_param_string(oddity, oddity, sizeof(oddity), 0600);
+
+/* For "paged": the bytes that stay in the head. */
+static unsigned int linear;
+module_param(linear, uint, 0600);
 
 static struct net *net;
 static struct sk_buff *held;
@@ -34,9 +39,74 @@ static void forwarded_by_switch(struct sk_buff *skb)
 #endif
 }
 
+static void with_extension(struct sk_buff *skb)
+{
+	void *bridge_info = skb_ext_add(skb, SKB_EXT_BRIDGE_NF);
+
+	if (!WARN_ON(!bridge_info))
+		memset(bridge_info, 0, sizeof(struct nf_bridge_info));
+}
+
+static void with_metadata(struct sk_buff *skb)
+{
+	skb_dst_set(skb, &metadata_dst_alloc(0, METADATA_IP_TUNNEL, GFP_ATOMIC)->dst);
+}
+
+static void summed_by_nic(struct sk_buff *skb)
+{
+	skb->csum = skb_checksum(skb, 0, skb->len, 0);
+	skb->ip_summed = CHECKSUM_COMPLETE;
+}
+
+static void from_tunnel(struct sk_buff *skb)
+{
+	skb_reset_inner_headers(skb);
+	skb->encapsulation = true;
+}
+
+static void forget(struct sk_buff *skb)
+{
+}
+
+/* What earlier layers may leave behind, and a driver must not get. */
+static void used(struct sk_buff *skb)
+{
+	skb_orphan(skb);
+	skb->destructor = forget;
+	skb->tstamp = ktime_get_real();
+	memset(skb->cb, 0x5a, sizeof(skb->cb));
+}
+
+/* Whoever reads past the head finds rubbish. */
+static void paged(struct sk_buff *skb)
+{
+	unsigned int moved = skb->len - linear;
+	struct page *page = dev_alloc_page();
+
+	skb_orphan(skb);
+	if (WARN_ON(!page || skb_is_nonlinear(skb) || skb_unclone(skb, GFP_ATOMIC)))
+		return;
+	memcpy(page_address(page), skb->data + linear, moved);
+	memset(skb->data + linear, 0, moved);
+	skb_trim(skb, linear);
+	skb_add_rx_frag(skb, 0, page, 0, moved, PAGE_SIZE);
+}
+
 static void merged_by_lro(struct sk_buff *skb)
 {
+	paged(skb);
 	skb_shinfo(skb)->gso_size = 8;
+}
+
+static void without_headroom(struct sk_buff *skb)
+{
+	int shift = skb_mac_header(skb) - skb->head;
+
+	if (WARN_ON(skb_cloned(skb)))
+		return;
+	memmove(skb->head, skb_mac_header(skb), skb_tail_pointer(skb) - skb_mac_header(skb));
+	skb_reserve(skb, -shift);
+	skb_headers_offset_update(skb, -shift);
 }
 
 static const struct {
@@ -47,6 +117,13 @@ static const struct {
 	{ "pfmemalloc", from_reserve },
 	{ "switched", forwarded_by_switch },
 	{ "lro", merged_by_lro },
+	{ "extension", with_extension },
+	{ "metadata", with_metadata },
+	{ "summed", summed_by_nic },
+	{ "tunnelled", from_tunnel },
+	{ "used", used },
+	{ "paged", paged },
+	{ "no_headroom", without_headroom },
 };
 
 static unsigned int make_odd(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)

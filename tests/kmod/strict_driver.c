@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Stands in front of a veth's driver, and warns of whatever dev_queue_xmit()
+ * would never hand to a NIC. Writing to the "act" parameter puts the device in
+ * a state that is otherwise brief or rare, without an event.
+ */
+#include <linux/module.h>
+#include <linux/netdevice.h>
+#include <linux/netfilter.h>
+#include <linux/nsproxy.h>
+#include <linux/rtnetlink.h>
+#include <net/arp.h>
+#include <net/ip.h>
+#include <net/sch_generic.h>
+
+#define DEEPEST 12
+
+static struct net_device *dev;
+static const struct net_device_ops *real_ops;
+static struct net_device_ops strict_ops;
+
+/* The packet that comes in again, while its own transmission is under way. */
+static struct sk_buff *looping;
+static bool pose_as_locked, loop_next;
+static int depth;
+
+static struct netdev_queue *queue(void)
+{
+	return netdev_get_tx_queue(dev, 0);
+}
+
+static const char *fault_of(const struct sk_buff *skb)
+{
+	if (!(dev->flags & IFF_UP) || netif_xmit_stopped(queue()))
+		return "a packet while it is stopped";
+	if (skb_is_nonlinear(skb) && !(dev->features & NETIF_F_SG))
+		return "fragments";
+	if (skb->ip_summed == CHECKSUM_COMPLETE)
+		return "a receive checksum";
+	if (!skb->sk && (skb->destructor || skb->tstamp))
+		return "another layer's state";
+	if (!(dev->priv_flags & IFF_XMIT_DST_RELEASE) && !skb_dst(skb))
+		return "no route";
+	if (skb->cb[sizeof(struct inet_skb_parm) - 1] == 0x5a)
+		return "a used control block";
+	if (depth > (pose_as_locked ? 0 : DEEPEST))
+		return "a call within a call";
+	return NULL;
+}
+
+static void loop(void)
+{
+	int owner = queue()->xmit_lock_owner;
+
+	depth++;
+	if (pose_as_locked)
+		queue()->xmit_lock_owner = smp_processor_id();
+	netif_receive_skb(skb_copy(looping, GFP_ATOMIC));
+	queue()->xmit_lock_owner = owner;
+	depth--;
+}
+
+static netdev_tx_t strict_xmit(struct sk_buff *skb, struct net_device *dev)
+{
+	const char *fault = skb->protocol == htons(ETH_P_IP) ? fault_of(skb) : NULL;
+
+	if (fault)
+		pr_warn("the driver got %s\n", fault);
+	else if (looping && skb->protocol == htons(ETH_P_IP))
+		loop();
+	return real_ops->ndo_start_xmit(skb, dev);
+}
+
+static unsigned int keep_copy(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	if (loop_next && skb->protocol == htons(ETH_P_IP)) {
+		loop_next = false;
+		looping = skb_copy(skb, GFP_ATOMIC);
+	}
+	return NF_ACCEPT;
+}
+
+static struct nf_hook_ops hook = {
+	.hook = keep_copy,
+	.pf = NFPROTO_NETDEV,
+	.hooknum = NF_NETDEV_INGRESS,
+};
+
+static int act(const char *what, const struct kernel_param *param)
+{
+	rtnl_lock();
+	if (sysfs_streq(what, "stop"))
+		netif_tx_stop_queue(queue());
+	else if (sysfs_streq(what, "start_quietly"))
+		netif_tx_start_queue(queue());
+	else if (sysfs_streq(what, "flip_up"))
+		dev->flags ^= IFF_UP;
+	else if (sysfs_streq(what, "flip_deactivated"))
+		change_bit(__QDISC_STATE_DEACTIVATED, &rtnl_dereference(queue()->qdisc)->state);
+	else if (sysfs_streq(what, "keep_route"))
+		netif_keep_dst(dev);
+	else if (sysfs_streq(what, "kill_neighbours"))
+		neigh_ifdown(&arp_tbl, dev);
+	pose_as_locked = sysfs_streq(what, "loop_locked");
+	loop_next = pose_as_locked || sysfs_streq(what, "loop");
+	rtnl_unlock();
+	return 0;
+}
+
+module_param_call(act, act, NULL, NULL, 0200);
+
+static int __init strict_driver_init(void)
+{
+	struct net *net = current->nsproxy->net_ns;
+
+	dev = __dev_get_by_name(net, "eno1");
+	hook.dev = __dev_get_by_name(net, "eno2");
+	if (!dev || !hook.dev)
+		return -ENODEV;
+	if (nf_register_net_hook(net, &hook))
+		return -ENOMEM;
+
+	real_ops = dev->netdev_ops;
+	strict_ops = *real_ops;
+	strict_ops.ndo_start_xmit = strict_xmit;
+	WRITE_ONCE(dev->netdev_ops, &strict_ops);
+	return 0;
+}
+
+/* The test unloads us before its devices go. */
+static void __exit strict_driver_exit(void)
+{
+	nf_unregister_net_hook(dev_net(dev), &hook);
+	WRITE_ONCE(dev->netdev_ops, real_ops);
+	synchronize_net();
+	consume_skb(looping);
+}
+
+module_init(strict_driver_init);
+module_exit(strict_driver_exit);
+MODULE_DESCRIPTION("A driver that checks its packets, for gwnat's tests");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,135 @@
+"""Buffers and devices in states that a veth never shows. The modules of tests/kmod make them."""
+import struct
+
+import pytest
+
+from lib.kernel import load_test_module
+from lib.network import PUBLIC
+from lib.scripted import Flow
+
+
+class Rig:
+    def __init__(self, network):
+        self.network, self.gateway = network, network.gateway
+        self.gateway.run("ethtool -K eno1 sg off")
+        for name in "odd_buffers", "strict_driver":
+            load_test_module(self.gateway, name)
+
+    def flow(self, protocol="udp", **options):
+        return Flow(self.network, protocol, **options).warm()
+
+    def next_buffer_is(self, oddity, linear=0):
+        self.gateway.write("/sys/module/odd_buffers/parameters/linear", str(linear))
+        self.gateway.write("/sys/module/odd_buffers/parameters/oddity", oddity)
+
+    def act(self, what):
+        self.gateway.write("/sys/module/strict_driver/parameters/act", what)
+
+
+@pytest.fixture
+def rig(network, nat6):
+    return Rig(network)
+
+
+@pytest.mark.parametrize("oddity, arrives", [
+    ("shared", True), ("extension", True), ("metadata", True), ("switched", False), ("lro", False)])
+def test_an_odd_buffer_is_left_to_the_stack(rig, kernel_log, oddity, arrives):
+    client = rig.flow().client
+    kernel_log.allow_warning("LRO")
+    rig.next_buffer_is(oddity, linear=28)
+    assert bool(client.send()) == arrives
+    assert client.change["buffer"] == 1 and not client.was_fast
+
+
+def test_a_buffer_from_the_emergency_reserve_is_left_to_the_stack(rig):
+    client = rig.flow().client
+    rig.next_buffer_is("pfmemalloc")
+    client.send()
+    assert client.change["buffer"] == 1 and not client.was_fast
+
+
+@pytest.mark.parametrize("six", [False, True], ids=["ipv4", "ipv6"])
+def test_headers_in_a_page_are_read(rig, six):
+    flow = rig.flow("tcp", six=six, tcp_options=b"\1\1\4\2")
+    client, header = flow.client, 40 if six else 20
+    for linear in 0, header, header + 8, header + 20:
+        flow.warm()
+        rig.next_buffer_is("paged", linear)
+        assert client.send().checksums_are_right() and client.was_fast, linear
+
+    unsent = b"\1\1\5\x0a" + struct.pack("!II", flow.server.seq, flow.server.seq + 9)
+    rig.next_buffer_is("paged", header + 20)
+    assert not client.send(b"", tcp_options=unsent) and client.change["tcp_window"] == 1
+
+
+@pytest.mark.parametrize("direct", [0, 1], ids=["general", "direct"])
+def test_the_driver_gets_a_clean_buffer(rig, direct):
+    flow = rig.flow()
+    flow.module.set(direct=direct)
+    for oddity in "summed", "no_headroom", "paged":
+        flow.warm()
+        rig.next_buffer_is(oddity, linear=28)
+        assert flow.client.send().checksums_are_right() and flow.client.was_fast, oddity
+
+
+def test_nothing_of_earlier_layers_reaches_the_driver(rig):
+    flow = rig.flow()
+    flow.module.set(direct=0)
+    flow.warm()
+    rig.next_buffer_is("used")
+    assert flow.client.send() and flow.client.was_fast
+
+
+def test_a_tunnelled_buffer_takes_the_general_tier(rig):
+    client = rig.flow().client
+    rig.next_buffer_is("tunnelled")
+    assert client.send() and client.change["sent_general"] == 1
+
+
+def test_a_driver_that_wants_the_route_gets_it(rig):
+    client = rig.flow().client
+    rig.act("keep_route")
+    assert client.send() and client.was_fast
+
+
+def test_a_device_that_is_going_down_gets_nothing(rig):
+    client = rig.flow().client
+    rig.act("flip_up")
+    arrived = client.send()
+    rig.act("flip_up")
+    assert not arrived and client.was_fast
+
+
+def test_a_dead_neighbour_is_looked_up_again(rig):
+    client = rig.flow().client
+    rig.act("kill_neighbours")
+    assert client.send() and client.change["route_changed"] == 1
+
+
+@pytest.mark.parametrize("qdisc", ["fq_codel", "pfifo_fast"])
+def test_no_packet_overtakes_those_that_wait_for_a_full_ring(rig, qdisc):
+    rig.gateway.tc(f"qdisc add dev eno1 root {qdisc}")
+    flow = rig.flow()
+    for number, state in enumerate(["stop", "stop", "start_quietly"]):
+        rig.act(state)
+        flow.client.injector.send(flow.client.build(bytes([number])))
+    assert [flow.server.capture.next(src=PUBLIC).payload[0] for _ in range(3)] == [0, 1, 2]
+    assert not flow.module.stats()["buffer"]
+
+
+@pytest.mark.parametrize("qdisc", ["fq_codel", "pfifo_fast"])
+def test_a_qdisc_that_is_being_replaced_is_not_bypassed(rig, qdisc):
+    rig.gateway.tc(f"qdisc add dev eno1 root {qdisc}")
+    client = rig.flow().client
+    rig.act("flip_deactivated")
+    client.send()
+    rig.act("flip_deactivated")
+    assert client.change["sent_general"] == 1
+
+
+@pytest.mark.parametrize("loop", ["loop", "loop_locked"])
+def test_a_loop_of_devices_is_cut(rig, kernel_log, loop):
+    client = rig.flow().client
+    kernel_log.allow_warning("Dead loop on virtual device")
+    rig.act(loop)
+    assert client.send() and client.change["sent_general"] == 1
