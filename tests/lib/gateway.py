@@ -106,6 +106,12 @@ class Gateway(Host):
         self.gwctl("zone add external --interface eno1 --masquerade")
         self.gwctl("zone add internal --interface eno2 --source 10.141.0.0/16")
 
+    def masquerade_both_families(self):
+        """The nodes are known by their interface alone."""
+        self.gwctl("zone add external --interface eno1 --masquerade "
+                   "--rule 'rule family=ipv6 masquerade'")
+        self.gwctl("zone add internal --interface eno2")
+
     def masquerade_with_nftables(self):
         """The same without gwnat: the oracle and the benchmarks' peer."""
         self.nft(PLAIN_MASQUERADE)

@@ -1,5 +1,6 @@
 """One machine of the test network."""
 import contextlib
+import json
 import shlex
 import shutil
 import socket
@@ -105,6 +106,16 @@ class Host:
 
     def nft(self, script):
         return self.run("nft -f -", script + "\n").stdout
+
+    def nft_counter(self, table, name):
+        """A named counter of an inet table: a dict with "packets" and "bytes"."""
+        listing = self.run(f"nft -j list counter inet {table} {name}").stdout
+        return json.loads(listing)["nftables"][-1]["counter"]
+
+    def qdiscs(self, device):
+        """Each qdisc's statistics, by its handle."""
+        listing = self.run(f"tc -s -j qdisc show dev {device}").stdout
+        return {qdisc["handle"]: qdisc for qdisc in json.loads(listing)}
 
     def conntrack(self, **wanted):
         """The entries whose fields are as wanted, such as protocol="udp", dport=53."""

@@ -19,6 +19,7 @@ INSIDE, INSIDE6 = "10.141.255.254", "fd00:141::fffe"  # the gateway, to the node
 PUBLIC, PUBLIC6 = "198.51.100.2", "2001:db8:1::2"  # the gateway, to the outside
 ROUTER, ROUTER6 = "198.51.100.1", "2001:db8:1::1"  # the outside, as the gateway's next hop
 SERVER, SERVER6 = "203.0.113.1", "2001:db8:113::1"  # the outside, as a distant server
+SERVERS = SERVER, SERVER6
 
 # The kernel delays link-up by up to a second for a veth whose peer has the same index.
 _indexes = itertools.count(1000)
@@ -104,3 +105,11 @@ class Network(contextlib.ExitStack):
         ports = [(self.gateway, "eno1"), (self.gateway, "eno2"), (self.outside, "eth0")]
         for host, device in ports + [(node, "eth0") for node in self.nodes]:
             host.run(f"ethtool -K {device} tx off rx off tso off gso off gro off")
+
+    def set_mtus(self, inside=1500, outside=1500):
+        self.gateway.ip(f"link set eno1 mtu {outside}", f"link set eno2 mtu {inside}")
+        self.outside.ip(f"link set eth0 mtu {outside}")
+        self.switch.ip(*(f"link set {host.name} mtu {inside}"
+                         for host in (self.gateway, *self.nodes)))
+        for node in self.nodes:
+            node.ip(f"link set eth0 mtu {inside}")

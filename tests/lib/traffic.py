@@ -1,14 +1,52 @@
 """Traffic from real sockets. An address of either family picks that family."""
+import contextlib
 import errno
 import random
 import select
 import socket
+import struct
 import threading
 
 from .wait import PATIENCE, SILENCE, until
 
 REFUSALS = {errno.ECONNREFUSED, errno.EHOSTUNREACH, errno.ENETUNREACH, errno.EACCES}
-IP_RECVERR, IPV6_RECVERR, SO_MAX_PACING_RATE = 11, 25, 47
+IP_RECVERR, IPV6_RECVERR, SO_MAX_PACING_RATE, UDP_SEGMENT = 11, 25, 47, 103
+
+# Options of the IP layer, by their numbers in IPv4 and in IPv6.
+TTL, MTU_DISCOVER, RECVERR = (2, 16), (10, 23), (IP_RECVERR, IPV6_RECVERR)
+# Values of MTU_DISCOVER. Both ignore what the host has learnt of the path.
+NEVER_FRAGMENT, MAY_FRAGMENT = 3, 5
+
+
+def set_ip_option(sock, option, value):
+    six = sock.family == socket.AF_INET6
+    sock.setsockopt(socket.IPPROTO_IPV6 if six else socket.IPPROTO_IP, option[six], value)
+
+
+def provoke_icmp(sock, target, size=8):
+    """Sends a datagram that must draw an ICMP error, and returns its type and the MTU it names."""
+    set_ip_option(sock, MTU_DISCOVER, NEVER_FRAGMENT)
+    set_ip_option(sock, RECVERR, 1)
+    sock.sendto(bytes(size), target)
+    _, [(_, _, error)], _, _ = sock.recvmsg(1, 256, socket.MSG_ERRQUEUE)
+    return struct.unpack_from("5xB2xI", error)
+
+
+@contextlib.contextmanager
+def repeating(action, pause=0.005):
+    """Calls action() again and again in the background."""
+    done = threading.Event()
+
+    def repeat():
+        while not done.wait(pause):
+            action()
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def _any_address(like):
@@ -73,6 +111,25 @@ def connect(client, server, address=None, port=0, *, source=None, source_port=0,
     server.defer(accepted.close)
     accepted.settimeout(PATIENCE)
     return sock, accepted
+
+
+def chat(client, server, rounds=4, size=1000):
+    """Round trips on a TCP connection."""
+    for _ in range(rounds):
+        for sender, receiver in (client, server), (server, client):
+            message, arrived = random.randbytes(size), b""
+            sender.sendall(message)
+            while len(arrived) < size:
+                part = receiver.recv(size)
+                assert part, "the connection closed"
+                arrived += part
+            assert arrived == message
+
+
+def reset(sock):
+    """Closes a TCP connection with a RST."""
+    sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    sock.close()
 
 
 class Transfer:
@@ -157,6 +214,13 @@ class UdpFlow:
         self.size, self.seen = size, None
         self._next = 0
         self._tag = random.randbytes(4)
+        self._segmenting = False
+
+    def use_gso(self):
+        """From now on, each burst leaves its socket as one buffer."""
+        self._segmenting = True
+        for sock in self.client, self.server:
+            sock.setsockopt(socket.IPPROTO_UDP, UDP_SEGMENT, self.size)
 
     def _datagram(self, number):
         return (self._tag + number.to_bytes(4, "big")).ljust(self.size, b"\xa5")
@@ -178,8 +242,9 @@ class UdpFlow:
         while self._next < end:
             numbers = range(self._next, min(self._next + self.BURST, end))
             self._next = numbers.stop
-            for number in numbers:
-                send(self._datagram(number))
+            datagrams = [self._datagram(number) for number in numbers]
+            for data in [b"".join(datagrams)] if self._segmenting else datagrams:
+                send(data)
             arrived += self._collect(receiver, numbers, timeout)
         return arrived
 
