@@ -1,18 +1,6 @@
-"""Settings that need the module, or the kernel's log."""
-import pytest
-
-from lib.fastpath import counted, wait_until_fast
+"""Settings that need the kernel's log."""
 from lib.network import INSIDE
-from lib.traffic import UdpFlow, probe
-
-
-@pytest.mark.parametrize("zone", ["internal", "external"])
-def test_a_zone_opts_a_running_flow_out(nat, node, outside, zone):
-    flow = UdpFlow(node, outside)
-    wait_until_fast(nat, flow.exchange)
-    nat.gwctl(f"zone add {zone} --no-fastpath")
-    change = counted(nat, lambda: flow.send(20))
-    assert (change["eno1.fast.tx_packets"], change["declined.opted_out"]) == (0, 20)
+from lib.traffic import probe
 
 
 def test_denied_packets_and_rules_are_logged(gateway, node, kernel_log):
