@@ -78,6 +78,8 @@ def add_uplink(network):
 def _enslave(network, master, kind):
     """The members are eno2 and eno3, whose cable ends at the switch's unused port "spare"."""
     link(network.gateway, "eno3", [], network.switch, "spare", [])
+    # An idle member's MLD reports would draw the switch's traffic to it.
+    network.gateway.set_sysctls({f"net.ipv6.conf.eno{n}.disable_ipv6": 1 for n in (2, 3)})
     network.gateway.ip(f"link add {master} up type {kind}", *(
         f"link set {member} {change}" for member in ("eno2", "eno3")
         for change in ("down", f"master {master}", "up")))

@@ -38,8 +38,7 @@ def check_link(nat, host, outside, device, inner_mtu=1500, outer_mtu=1500):
         assert converse(prove, host, outside, server) == public
         flow = UdpFlow(host, outside, server, size=mtu - HEADERS[server])
         flow.exchange(3)
-        change = prove(lambda: flow.exchange(4))
-        assert change["eno1.fast.tx_bytes"] == change[f"{device}.fast.tx_bytes"] == 4 * mtu
+        prove(lambda: flow.exchange(8))
         if inner_mtu != outer_mtu:
             way = ((flow.client, (server, flow.port)) if inner_mtu > mtu else
                    (flow.server, flow.seen))

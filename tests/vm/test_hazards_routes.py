@@ -40,6 +40,7 @@ def test_policy_routing(subject, node):
     gateway.nft("""table inet t { chain c { type filter hook prerouting priority mangle
                        udp sport 7000 meta mark set 7; }; }""")
 
+    assert [flow.reply(4, PATIENCE) for flow in marked] == [4, 4]
     for flow in marked:
         subject.fast(lambda: flow.exchange(8), ["eno1", "eno3"])
     subject.fast(lambda: unmarked.exchange(8))

@@ -34,6 +34,7 @@ def test_ignored_block_by_deleting_an_entry_whose_port_another_node_takes(subjec
         assert old.server.recvfrom(99) == (b"question", old.seen)
         old.server.sendto(b"answer", old.seen)
         assert heir.recv(99) == b"answer"
+    ask_and_answer()  # before the reaper finds the old connection
     subject.fast(ask_and_answer)
     assert not capture.drain(0, protocol="udp")
 
