@@ -128,14 +128,20 @@ static __always_inline u32 gwnat_ipv6_route_generation(const struct net *net)
 	return generation;
 }
 
+static __always_inline bool gwnat_ipv6_route_deleted(const struct dst_entry *dst,
+						     const struct fib6_info *from)
+{
+	return READ_ONCE(dst->obsolete) != DST_OBSOLETE_FORCE_CHK || !from ||
+	       !rcu_access_pointer(from->fib6_node);
+}
+
 /* What changes no generation: a route's deletion or expiry, and the end of forwarding. */
 static __always_inline bool gwnat_ipv6_route_alive(const struct dst_entry *dst,
 						   const struct net *net)
 {
 	const struct fib6_info *from = rcu_dereference(((const struct rt6_info *)dst)->from);
 
-	return READ_ONCE(dst->obsolete) == DST_OBSOLETE_FORCE_CHK && from &&
-	       rcu_access_pointer(from->fib6_node) && !fib6_check_expired(from) &&
+	return !gwnat_ipv6_route_deleted(dst, from) && !fib6_check_expired(from) &&
 	       READ_ONCE(net->ipv6.devconf_all->forwarding);
 }
 

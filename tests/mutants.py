@@ -1,6 +1,7 @@
 """
 Shows that the module's tests bite. Each mutant lacks one guard, and the tests named beside it must
-fail on it. `make test-mutants` calls this.
+fail on it. One build holds them all, and a module parameter picks one. `make test-mutants` calls
+this.
 """
 import argparse
 import os
@@ -13,39 +14,66 @@ import pytest
 
 from vm.mutations import MUTATIONS
 
-TESTS_FAILED = 1
+TESTS_FAILED, GUEST_DIED = 1, 125
+NUMBERS = {name: number for number, name in enumerate(MUTATIONS, 1)}
 
 
-def build(name, folder, headers):
-    """Builds in one tree throughout, so that only what a mutation touches is compiled again."""
-    file, old, new, _ = MUTATIONS[name]
-    source = folder / "tree/kmod" / file
-    text = source.read_text()
-    assert text.count(old) == 1, f"{name}: {file} has {text.count(old)} of {old!r}"
-    source.write_text(text.replace(old, new))
-    built = subprocess.run([folder / "tree/scripts/build-module", headers, folder, "KCFLAGS=-w"],
-                           check=True, stdout=subprocess.PIPE, text=True)
-    shutil.copy(built.stdout.strip(), folder / f"{name}.ko")
-    source.write_text(text)
+def mutate(kmod):
+    originals = {file: (kmod / file).read_text() for file, *_ in MUTATIONS.values()}
+    for name, (file, old, new, _) in MUTATIONS.items():
+        count = originals[file].count(old)
+        assert count == 1, f"{name}: {file} has {count} of {old!r}"
+        text = (kmod / file).read_text()
+        (kmod / file).write_text(
+            text.replace(old, f"(gwnat_mutant == {NUMBERS[name]} ? ({new}) : ({old}))"))
+    for file, line in (("compat/config.h", "extern int gwnat_mutant;"),
+                       ("main.c", "int gwnat_mutant; module_param(gwnat_mutant, int, 0);")):
+        with (kmod / file).open("a") as source:
+            print(line, file=source)
+
+
+def build(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    for part in "kmod", "scripts":
+        shutil.copytree(part, folder / part, copy_function=shutil.copy)
+    for file in "Kbuild", "dkms.conf":
+        shutil.copy(file, folder)
+    mutate(folder / "kmod")
+    headers = subprocess.check_output(["scripts/kernel"], text=True).strip() + "/headers"
+    built = subprocess.check_output(
+        [folder / "scripts/build-module", headers, folder / "out", "KCFLAGS=-w"], text=True)
+    shutil.copy(built.strip(), folder)
 
 
 def is_caught(name, folder):
     subprocess.run(["rmmod", "gwnat"], stderr=subprocess.DEVNULL)
+    subprocess.run(["insmod", folder / "gwnat.ko", f"gwnat_mutant={NUMBERS[name]}"], check=True)
     child = os.fork()
     if not child:
-        os.environ["GWNAT_MODULE"] = str(folder / f"{name}.ko")
+        file, pattern = MUTATIONS[name][-1].split(": ")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        os._exit(pytest.main(["-x", "tests/vm", "-k", MUTATIONS[name][-1]]))
+        os._exit(pytest.main(["-x", "--tb=no", f"tests/vm/test_{file}.py", "-k", pattern]))
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == TESTS_FAILED
 
 
-def judge(names, folder):
-    survivors = 0
-    for name in names:
-        caught = is_caught(name, folder)
-        survivors += not caught
-        print("caught  " if caught else "SURVIVED", name, flush=True)
-    print(f"{len(names) - survivors} passed, {survivors} failed")
+def report(verdicts, name, verdict):
+    print(f"{verdict:9}{name}", flush=True)
+    (verdicts / name).write_text(verdict)
+
+
+def judge_all(options, folder):
+    """A mutant that kills the guest is caught too, and the rest get a new one."""
+    verdicts = folder / "verdicts"
+    while names := [name for name in options.names if not (verdicts / name).exists()]:
+        status = subprocess.call(["scripts/vm", "-b", options.build, "-o", verdicts, "-t", "3600",
+                                  "-a", "loglevel=0", sys.executable, sys.argv[0], options.build,
+                                  *names])
+        unfinished = [name for name in names if not (verdicts / name).exists()]
+        if unfinished:
+            assert status == GUEST_DIED, f"the guest exited with {status}"
+            report(verdicts, unfinished[0], "crashed")
+    survivors = sum(file.read_text() == "SURVIVED" for file in verdicts.iterdir())
+    print(f"{len(options.names) - survivors} passed, {survivors} failed")
     return bool(survivors)
 
 
@@ -55,20 +83,11 @@ def main():
     parser.add_argument("names", nargs="*", default=list(MUTATIONS))
     options = parser.parse_args()
     folder = options.build.resolve() / "mutants"
-    if "GWNAT_VM" in os.environ:
-        return judge(options.names, folder)
-
-    shutil.rmtree(folder / "tree", ignore_errors=True)
-    for part in "kmod", "scripts":
-        shutil.copytree(part, folder / "tree" / part, copy_function=shutil.copy)
-    for file in "Kbuild", "dkms.conf":
-        shutil.copy(file, folder / "tree")
-    headers = subprocess.check_output(["scripts/kernel"], text=True).strip() + "/headers"
+    if "GWNAT_VM" not in os.environ:
+        build(folder)
+        return judge_all(options, folder)
     for name in options.names:
-        print("Building", name, flush=True)
-        build(name, folder, headers)
-    return subprocess.call(["scripts/vm", "-b", options.build, "-t", "3600", sys.executable,
-                            *sys.argv])
+        report(Path(os.environ["OUT"]), name, "caught" if is_caught(name, folder) else "SURVIVED")
 
 
 if __name__ == "__main__":

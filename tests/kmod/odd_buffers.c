@@ -98,6 +98,13 @@ static void merged_by_lro(struct sk_buff *skb)
 	skb_shinfo(skb)->gso_size = 8;
 }
 
+/* Only in name: the test drops it before it is segmented. */
+static void listed(struct sk_buff *skb)
+{
+	skb_shinfo(skb)->gso_size = 8;
+	skb_shinfo(skb)->gso_type = SKB_GSO_UDP_L4 | SKB_GSO_FRAGLIST;
+}
+
 static void without_headroom(struct sk_buff *skb)
 {
 	int shift = skb_mac_header(skb) - skb->head;
@@ -122,6 +129,7 @@ static const struct {
 	{ "summed", summed_by_nic },
 	{ "tunnelled", from_tunnel },
 	{ "used", used },
+	{ "listed", listed },
 	{ "paged", paged },
 	{ "no_headroom", without_headroom },
 };

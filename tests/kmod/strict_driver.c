@@ -85,6 +85,14 @@ static struct nf_hook_ops hook = {
 	.hooknum = NF_NETDEV_INGRESS,
 };
 
+static void forget_header(struct neighbour *neigh, void *unused)
+{
+	if (neigh->dev != dev)
+		return;
+	WRITE_ONCE(neigh->hh.hh_len, 0);
+	memset(neigh->hh.hh_data, 0, sizeof(neigh->hh.hh_data));
+}
+
 static int act(const char *what, const struct kernel_param *param)
 {
 	rtnl_lock();
@@ -100,6 +108,8 @@ static int act(const char *what, const struct kernel_param *param)
 		netif_keep_dst(dev);
 	else if (sysfs_streq(what, "kill_neighbours"))
 		neigh_ifdown(&arp_tbl, dev);
+	else if (sysfs_streq(what, "forget_headers"))
+		neigh_for_each(&arp_tbl, forget_header, NULL);
 	pose_as_locked = sysfs_streq(what, "loop_locked");
 	loop_next = pose_as_locked || sysfs_streq(what, "loop");
 	rtnl_unlock();

@@ -1,7 +1,7 @@
 """These tests run inside scripts/vm, with the module loaded and the kernel's log watched."""
 import pytest
 
-from lib.kernel import KernelLog, Module
+from lib.kernel import IS_DEBUG_KERNEL, KernelLog, Module, check_debug_kernel
 
 
 @pytest.fixture(scope="session")
@@ -11,6 +11,8 @@ def session_log(isolated):
     # Namespaces die in the background. Unloading waits for them, and finds what was leaked.
     if Module().loaded:
         Module().unload()
+    if IS_DEBUG_KERNEL:
+        check_debug_kernel()
     log.check()
 
 
@@ -30,7 +32,7 @@ def module(kernel_log):
 
 
 @pytest.fixture
-def nat6(nat):
+def nat(gateway):
     """The gateway, masquerading both IP versions."""
-    nat.gwctl("zone add external --rule 'rule family=ipv6 masquerade'")
-    return nat
+    gateway.masquerade_both_families()
+    return gateway

@@ -1,43 +1,140 @@
-"""Each mutant's name: a file of kmod/, a text, what replaces it, and the tests that must notice."""
+"""
+Each mutant's name: a file of kmod/, an expression in it, what replaces that, and the tests that
+must notice, as the end of a file's name and a pattern.
+"""
 
 
-def without(file, condition, tests):
-    return file, condition, "false", tests
+def _in(file, mutations):
+    return {name: (file, *mutation) for name, mutation in mutations.items()}
 
 
-def guard(condition, tests):
-    return without("repeat.c", condition, tests)
+NOTHING = "(void)0"
 
+LOOKUP = _in("repeat.c", {
+    "other_host": ("skb->pkt_type != PACKET_HOST", 0, "guards: another_host"),
+    "ethertype4": ("skb->protocol == htons(ETH_P_IP)", "skb->protocol != htons(ETH_P_IPV6)",
+                   "guards: ethertype and udp4"),
+    "ethertype6": ("skb->protocol == htons(ETH_P_IPV6)", 1, "guards: ethertype and udp6"),
+    "vlan_tag": ("!skb_vlan_tag_present(skb)", 1, "guards: unknown_vlan"),
+    "vlan_turn": ("skb_vlan_tag_get_id(skb)", 0, "guards: beside_its_parent"),
+    "headlen": ("skb_headlen(skb) >= shortest(ipv6)", 1, "guards_buffers: in_a_page"),
+    "digest": ("!gwnat_ip(ipv6, matches, ip_header(skb), key)", 0, "guards_ipv6: same_digest"),
+}) | _in("ipv4.h", {
+    "options": ("*(const u8 *)header == 0x45", "header->version == 4", "guards: looks_like_ports"),
+    "version4": ("*(const u8 *)header == 0x45", "header->ihl == 5", "guards: ethertype and udp4"),
+    "fragment": ("!ip_is_fragment(header)", 1, "guards: fragments"),
+}) | _in("ipv6.h", {
+    "version6": ("header->version == 6", 1, "guards: ethertype and udp6"),
+    "next_header": ("gwnat_is_tcp_or_udp(header->nexthdr)", 1, "guards_ipv6: extension"),
+})
 
-MUTATIONS = {
-    "other_host": guard("skb->pkt_type != PACKET_HOST", "another_host"),
-    "vlan_tag": ("repeat.c", "!skb_vlan_tag_present(skb) &&", "", "unknown_vlan"),
-    "rx_handler": guard("rcu_access_pointer(skb->dev->rx_handler)", "macvlan_parent"),
-    "tcp_flags": guard("!gwnat_tcp_is_plain_ack(l4_header(skb))", "genuine_reset"),
-    "expiry": guard("gwnat_lease_expired(lease)", "expires"),
-    "dying": guard("nf_ct_is_dying(conn->ct)", "deleted_entry"),
-    "generation": guard("verdict->generation != gwnat_generation(in->gw)", "same_as_a_slow"),
-    "route": guard("!gwnat_ipv4_route_current(verdict, in->gw->net)", "new_route"),
-    "interface": guard("verdict->in != in", "own_interface"),
-    "dscp": guard("verdict->dscp_in != dscp", "own_dscp"),
-    "mark": guard("verdict->mark_in != skb->mark", "own_mark"),
-    "priority": guard("verdict->priority_in != skb->priority", "own_mark"),
-    "ip_checksum": guard("!gwnat_ipv4_header_checksum_ok(header)", "wrong_checksum"),
-    "l4_checksum": guard("gw->net->ct.sysctl_checksum", "wrong_checksum"),
-    "ttl": guard("gwnat_ipv4_ttl(header) <= 1", "ttl_1"),
-    "ip_length": guard("len > skb->len", "wrong_ip_length"),
-    "trim": guard("pskb_trim_rcsum(skb, len)", "padding"),
-    "l4_short": guard("claimed < l4_hlen(tcp)", "wrong_transport_length"),
-    "l4_long": guard("claimed > skb->len - GWNAT_IPV4_HLEN", "wrong_transport_length"),
-    "mtu": ("repeat.c", "likely(skb->len <= verdict->mtu)", "true", "over_the_mtu"),
-    "udp_zero": guard("unlikely(!*check)", "zero_stays"),
-    "fragment": ("ipv4.h", " && !ip_is_fragment(header)", "", "fragments"),
-    "tap": ("direct.h", "!dev_nit_active(dev)", "true", "capture_on_the_gateway"),
-    "window": without("tcp.h", "margins < 0", "past_the_window or unsent_data"),
-    "sack": without("tcp.h", "!gwnat_tcp_has_no_sack(th)", "selective"),
-    "sync_back": without("lease.c", "gwnat_lease_held(&conn->leases[back])", "slow_acknowl"),
-    "sync_at_end": ("lease.c", "flush(conn, dir);\n\tif (is_tcp(conn))",
-                    "flush(conn, dir);\n\tif (false)", "in_step"),
-    "end_both": without("lease.c", "!note", "odd_flags"),
-    "mangled": without("learn.c", "!is_repeatable(p, conn, &note)", "other_changes"),
-}
+BUFFER = _in("repeat.c", {
+    "shared": ("skb_shared(skb) || skb_pfmemalloc(skb)", "skb_pfmemalloc(skb)",
+               "guards_buffers: shared"),
+    "pfmemalloc": ("skb_pfmemalloc(skb)", 0, "guards_buffers: reserve"),
+    "conntrack_state": ("skb->_nfct", 0, "guards_transmit: conntrack_state"),
+    "route_state": ("skb->_skb_refdst", 0, "guards_buffers: metadata"),
+    "extension": ("skb_has_extensions(skb)", 0, "guards_buffers: extension"),
+    "switched": ("compat_skb_forwarded_by_switch(skb)", 0, "guards_buffers: switched"),
+    "rx_handler": ("rcu_access_pointer(skb->dev->rx_handler)", 0, "guards: macvlan_parent"),
+    "lro": ("!type", 0, "guards_buffers: lro"),
+    "fraglist": ("(type & SKB_GSO_FRAGLIST)", 0, "guards_buffers: listed"),
+    "cloned": ("!skb_cloned(skb)", 1, "guards: capture_on_the_gateway"),
+    "headroom": ("skb_headroom(skb) >= verdict->headroom", 1, "guards_buffers: clean_buffer"),
+    "pull_tcp": ("!pskb_may_pull(skb, headers_len(kind))", 0, "guards_buffers: in_a_page"),
+    "pull_options": ("!pskb_may_pull(skb, start + claimed)", 0, "guards_buffers: in_a_page"),
+    "nic_sum": ("skb_forward_csum(skb)", NOTHING, "guards_buffers: clean_buffer"),
+    "orphan": ("skb_orphan(skb)", NOTHING, "guards_buffers: earlier_layers"),
+    "timestamp": ("skb_clear_tstamp(skb)", NOTHING, "guards_buffers: earlier_layers"),
+    "control_block": ("memset(skb->cb, 0, sizeof(skb->cb))", 0, "guards_buffers: earlier_layers"),
+    "attach_route": ("skb_dst_set_noref(skb, verdict->dst)", NOTHING, "guards_buffers: wants_the"),
+})
+
+VERDICT = _in("repeat.c", {
+    "no_lease": ("!path", 0, "guards: same_as_a_slow"),
+    "expiry": ("gwnat_lease_expired(lease)", 0, "leases: busy_lease_expires"),
+    "ct_status": ("verdict->ct_status != (u16)READ_ONCE(conn->ct->status)", 0,
+                  "guards: deleted_entry"),
+    "ct_mark": ("verdict->ct_mark != READ_ONCE(conn->ct->mark)", 0, "guards: conntrack_mark"),
+    "generation": ("verdict->generation != gwnat_generation(gw)", 0, "guards: same_as_a_slow"),
+    "route_generation": ("verdict->route_generation != gwnat_ip(ipv6, route_generation, gw->net)",
+                         0, "guards: new_route"),
+    "dead_neighbour": ("READ_ONCE(verdict->neigh->dead)", 0, "guards_buffers: dead_neighbour"),
+    "interface": ("verdict->iif != skb->skb_iif", 0, "guards: own_interface"),
+    "dscp": ("verdict->dscp_in != dscp", 0, "guards: own_dscp"),
+    "mark": ("verdict->mark_in != skb->mark", 0, "guards: own_mark"),
+    "priority": ("verdict->priority_in != skb->priority", 0, "guards: own_mark"),
+    "flow_label": ("lease->note.flow_label != gwnat_ipv6_flow_label(ip_header(skb))", 0,
+                   "guards_ipv6: own_flow_label"),
+    "set_mark": ("skb->mark = verdict->mark", 0, "guards: are_repeated"),
+    "set_priority": ("skb->priority = verdict->priority", 0, "guards: are_repeated"),
+}) | _in("ipv4.h", {
+    "path_mtu": ("READ_ONCE(dst->obsolete) == DST_OBSOLETE_FORCE_CHK", 1, "guards: path_mtu"),
+}) | _in("ipv6.h", {
+    "route_deleted": ("!gwnat_ipv6_route_deleted(dst, from)", 1, "guards_ipv6: deleted"),
+    "route_expired": ("!fib6_check_expired(from)", 1, "guards_ipv6: expired"),
+    "forwarding": ("READ_ONCE(net->ipv6.devconf_all->forwarding)", 1, "guards_ipv6: is_off"),
+}) | _in("learn.c", {
+    "mangled": ("!is_repeatable(p, &conn->keys[p->dir], &note)", 0, "guards: other_changes"),
+})
+
+HEADERS = _in("repeat.c", {
+    "ip_checksum": ("!gwnat_ip(kind.ipv6, header_checksum_ok, header)", 0, "guards: header_check"),
+    "l4_checksum": ("gw->net->ct.sysctl_checksum", 0, "guards: transport_checksum"),
+    "ttl": ("gwnat_ip(kind.ipv6, ttl, header) <= 1", 0, "guards: ttl_1"),
+    "ip_long": ("len > skb->len", 0, "guards: wrong_ip_length"),
+    "ip_short": ("len < headers_len(kind)", 0, "guards: wrong_ip_length"),
+    "trim": ("pskb_trim_rcsum(skb, len)", 0, "guards: padding"),
+    "l4_short": ("claimed < l4_hlen(kind)", 0, "guards: wrong_transport_length"),
+    "l4_long": ("claimed > skb->len - start", 0, "guards: wrong_transport_length"),
+    "mtu": ("skb->len <= verdict->mtu", 1, "guards: over_the_mtu"),
+    "gso_mtu": ("!skb_gso_validate_network_len(skb, verdict->mtu)", 0,
+                "guards_transmit: over_the_mtu"),
+    "udp_zero": ("!*check", 0, "guards: zero_stays"),
+    "partial": ("skb->ip_summed == CHECKSUM_PARTIAL", 0, "guards_transmit: unfinished"),
+})
+
+TCP = _in("repeat.c", {
+    "tcp_flags": ("!gwnat_tcp_is_plain_ack(l4_header(skb, kind.ipv6))", 0,
+                  "guards_tcp: genuine_reset"),
+}) | _in("tcp.h", {
+    "old_data": ("(end - window->end)", 0, "guards_tcp: ancient and seq"),
+    "far_data": ("(window->end_limit - end)", 0, "guards_tcp: past_the_window"),
+    "old_ack": ("(ack - window->ack)", 0, "guards_tcp: ancient and ack"),
+    "far_ack": ("(window->ack_limit - ack)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
+    "sack": ("!gwnat_tcp_has_no_sack(th)", 0, "guards_tcp: selective"),
+}) | _in("tcp.c", {
+    "too_old_data": ("before(end, own->end - peer_window)", 0, "guards_tcp: ancient and seq"),
+    "too_far_data": ("after(end, own->end_limit)", 0, "guards_tcp: past_the_window"),
+    "too_old_ack": ("before(sack, oldest_ack(own->ack_limit, own->max_window))", 0,
+                    "guards_tcp: ancient and ack"),
+    "too_far_ack": ("after(sack, own->ack_limit)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
+}) | _in("lease.c", {
+    "sync_back": ("gwnat_lease_held(&conn->leases[back])", 0, "guards_tcp: slow_acknowledgement"),
+    "end_both": ("!note", 0, "guards_tcp: odd_flags"),
+})
+
+DIRECT = _in("repeat.c", {
+    "direct_off": ("!verdict->direct", 0, "masquerade: each_transmit_tier"),
+}) | _in("direct.h", {
+    "nonlinear": ("skb_is_nonlinear(skb)", 0, "guards_buffers: clean_buffer"),
+    "encapsulation": ("skb->encapsulation", 0, "guards_buffers: tunnelled"),
+    "no_offload": ("(dev->features & NETIF_F_HW_CSUM)", 1, "guards_transmit: unfinished"),
+    "device_up": ("dev->flags & IFF_UP", 1, "guards_buffers: going_down"),
+    "wants_route": ("dev->priv_flags & IFF_XMIT_DST_RELEASE", 1, "guards_buffers: wants_the"),
+    "egress_hook": ("!compat_dev_has_egress_hook(dev)", 1, "guards_transmit: egress_filter"),
+    "tap": ("!dev_nit_active(dev)", 1, "guards: capture_on_the_gateway"),
+    "stale": ("READ_ONCE(neigh->nud_state)", "NUD_REACHABLE", "guards_transmit: stale"),
+    "no_header": ("smp_load_acquire(&cache->hh_len) != ETH_HLEN", 0, "guards_buffers: no_cached"),
+    "lock_owner": ("READ_ONCE(queue->xmit_lock_owner) == cpu", 0, "guards_buffers: loop_locked"),
+    "recursion": ("__this_cpu_read(compat_xmit_depth) > COMPAT_XMIT_DEPTH_LIMIT", 0,
+                  "guards_buffers: loop"),
+    "stopped": ("!netif_xmit_frozen_or_stopped(queue)", 1, "guards_buffers: full_ring"),
+    "deactivated": ("test_bit(__QDISC_STATE_DEACTIVATED, &qdisc->state)", 0,
+                    "guards_buffers: being_replaced"),
+    "backlog": ("compat_qdisc_has_backlog(qdisc)", 0, "guards_buffers: full_ring and codel"),
+    "may_bypass": ("!(qdisc->flags & TCQ_F_CAN_BYPASS)", 0, "guards_transmit: bypassed and tbf"),
+    "size_table": ("rcu_access_pointer(qdisc->stab)", 0, "guards_transmit: bypassed and stab"),
+})
+
+MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT

@@ -16,7 +16,7 @@ TIME_EXCEEDED, TOO_BIG = {"icmp": 11, "icmpv6": 3}, {"icmp": 3, "icmpv6": 2}
 
 
 @pytest.fixture(params=["udp4", "tcp4", "udp6", "tcp6"])
-def flow(request, network, nat6):
+def flow(request, network, nat):
     flow = Flow(network, request.param[:3], six="6" in request.param).warm()
     flow.ip_header, flow.icmp = (40, "icmpv6") if "6" in request.param else (20, "icmp")
     return flow
@@ -84,7 +84,10 @@ def test_a_frame_that_ends_in_the_transport_header_is_dropped(flow):
 def test_a_wrong_version_or_ethertype_is_not_forwarded(flow):
     data, before = flow.client.build(b"wrong"), flow.module.stats()
     flow.client.injector.send(data, 0x88b5)
-    flow.client.injector.send(bytes([data[0] ^ 0x10]) + data[1:], 0x86dd)
+    wrong = bytearray([data[0] ^ 0x10]) + data[1:]
+    if flow.ip_header == 20:
+        wrong[10:12] = struct.pack("!H", packet.internet_checksum(wrong[:10] + wrong[12:20]))
+    flow.client.injector.send(wrong, 0x0800 if flow.ip_header == 20 else 0x86dd)
     assert not (flow.module.stats() - before)["fast"]
     assert not flow.server.capture.first(payload=b"wrong")
 
@@ -97,6 +100,12 @@ def test_padding_is_trimmed(flow):
 
 def test_ip_options_take_the_slow_path(udp):
     assert udp.client.send(options=b"\1\1\1\0").src == PUBLIC
+    assert udp.client.declined("ip_options")
+
+
+def test_an_option_that_looks_like_ports_is_not_taken_for_them(udp):
+    disguise = udp.client.build()[20:24] + struct.pack("!HH", 8, 0)
+    udp.client.inject(udp.client.build(options=disguise))
     assert udp.client.declined("ip_options")
 
 

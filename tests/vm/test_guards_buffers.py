@@ -27,7 +27,7 @@ class Rig:
 
 
 @pytest.fixture
-def rig(network, nat6):
+def rig(network, nat):
     return Rig(network)
 
 
@@ -38,14 +38,14 @@ def test_an_odd_buffer_is_left_to_the_stack(rig, kernel_log, oddity, arrives):
     kernel_log.allow_warning("LRO")
     rig.next_buffer_is(oddity, linear=28)
     assert bool(client.send()) == arrives
-    assert client.change["buffer"] == 1 and not client.was_fast
+    assert client.declined("buffer")
 
 
 def test_a_buffer_from_the_emergency_reserve_is_left_to_the_stack(rig):
     client = rig.flow().client
     rig.next_buffer_is("pfmemalloc")
     client.send()
-    assert client.change["buffer"] == 1 and not client.was_fast
+    assert client.declined("buffer")
 
 
 @pytest.mark.parametrize("six", [False, True], ids=["ipv4", "ipv6"])
@@ -106,15 +106,30 @@ def test_a_dead_neighbour_is_looked_up_again(rig):
     assert client.send() and client.change["route_changed"] == 1
 
 
+def test_a_neighbour_with_no_cached_header_takes_the_general_tier(rig):
+    client = rig.flow().client
+    rig.act("forget_headers")
+    assert client.send() and client.change["sent_general"] == 1
+
+
+def test_listed_segments_are_left_to_the_stack_if_their_dscp_changes(rig):
+    rig.gateway.nft("""table ip t { chain c { type filter hook forward priority 0
+                           ip id 9 drop; ip dscp set af41; }; }""")
+    client = rig.flow().client
+    rig.next_buffer_is("listed")
+    assert not client.send(ident=9) and client.declined("buffer")
+
+
 @pytest.mark.parametrize("qdisc", ["fq_codel", "pfifo_fast"])
 def test_no_packet_overtakes_those_that_wait_for_a_full_ring(rig, qdisc):
     rig.gateway.tc(f"qdisc add dev eno1 root {qdisc}")
     flow = rig.flow()
+    before = flow.module.stats()
     for number, state in enumerate(["stop", "stop", "start_quietly"]):
         rig.act(state)
         flow.client.injector.send(flow.client.build(bytes([number])))
     assert [flow.server.capture.next(src=PUBLIC).payload[0] for _ in range(3)] == [0, 1, 2]
-    assert not flow.module.stats()["buffer"]
+    assert (flow.module.stats() - before)["fast"] == 3
 
 
 @pytest.mark.parametrize("qdisc", ["fq_codel", "pfifo_fast"])

@@ -14,7 +14,7 @@ DESTINATION_OPTIONS, FRAGMENT = 60, 44
 
 
 @pytest.fixture
-def flow(network, nat6):
+def flow(network, nat):
     return Flow(network, "udp", six=True).warm()
 
 

@@ -13,6 +13,13 @@ from lib.wire import Capture, Injector, mac
 MIB = 1 << 20
 
 
+@pytest.fixture
+def nat(gateway):
+    """Just the README's two commands."""
+    gateway.masquerade()
+    return gateway
+
+
 def test_status_says_that_the_fast_path_is_on(nat):
     assert nat.json("status")["fastpath"] == "on"
 
