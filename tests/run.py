@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from lib.nics import CABLES
 from lib.report import TAG
 
 PYTEST = [sys.executable, "-m", "pytest"]
@@ -87,19 +88,24 @@ def net_jobs(tally, options):
     yield partial(run_pytest, tally, "net", WITH_TIME_LIMIT + command)
 
 
-def vm_jobs(tally, options):
-    command = [*PYTEST, "tests/vm", "-k", options.match]
+def vm_jobs(tally, options, suite="vm", launcher=("scripts/vm",)):
+    command = [*PYTEST, f"tests/{suite}", "-k", options.match]
     # Collecting here saves a needless boot, and compiles the tests outside the emulator.
     collected = subprocess.run([*command, "--collect-only", "--tagged"], capture_output=True)
     if collected.returncode == PYTEST_FOUND_NOTHING:
         return
     for kernel in options.kernels:
         print(f"Booting Linux {kernel} in QEMU", flush=True)
-        vm = ["scripts/vm", "-k", kernel, "-b", options.build, "-t", TIME_LIMIT]
-        yield partial(run_pytest, tally, f"vm-{kernel}", vm + command)
+        vm = [*launcher, "-k", kernel, "-b", options.build, "-t", TIME_LIMIT]
+        yield partial(run_pytest, tally, f"{suite}-{kernel}", vm + command)
 
 
-SUITES = {"vm": vm_jobs, "net": net_jobs, "unit": unit_jobs}  # the longest first
+def driver_jobs(tally, options):
+    return vm_jobs(tally, options, "drivers", ["scripts/vm-nics", *CABLES.values(), "--"])
+
+
+# The longest first.
+SUITES = {"vm": vm_jobs, "drivers": driver_jobs, "net": net_jobs, "unit": unit_jobs}
 
 
 def main():
