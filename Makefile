@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 SUBMAKE = --no-print-directory -s -j$(shell nproc)
 
 .PHONY: all module vm-modules install install-module demo test test-mutants fuzz lint clean help
-.PHONY: bench bench-packets bench-sources bench-control
+.PHONY: test-differential bench bench-packets bench-sources bench-control
 .DELETE_ON_ERROR:
 
 all: programs ## the programs, and the module if KDIR has kernel headers
@@ -60,7 +60,7 @@ needs_net = programs-sanitized
 needs_vm = programs vm-modules test-modules
 
 test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAME
-	@scripts/install-deps build test $(filter vm,$(SUITE))
+	@scripts/install-deps build test $(filter vm drivers,$(SUITE:drivers=vm drivers))
 	@echo "Building for: $(SUITE)"
 	@$(MAKE) $(SUBMAKE) $(foreach suite,$(SUITE),$(needs_$(suite)))
 	@scripts/with-tools $(PYTHON) tests/run.py --build $(BUILD) --match '$(T)' \
@@ -70,6 +70,17 @@ test-mutants: ## remove each guard of the module in turn, and see a test fail; n
 	@scripts/install-deps build test vm
 	@$(MAKE) $(SUBMAKE) $(needs_vm) KERNEL=$(newest_kernel)
 	@$(PYTHON) tests/mutants.py $(BUILD) $(ARGS)
+
+# The sequences are made out here, where Python is not emulated.
+test-differential: SEEDS ?= 1-20
+test-differential: PACKETS ?= 50000
+test-differential: ## a million packets with the fast path off and on, or PACKETS for each of SEEDS
+	@scripts/install-deps build test vm
+	@$(MAKE) $(SUBMAKE) $(needs_vm) KERNEL=$(newest_kernel)
+	@folder=$$(mktemp -d) && trap 'rm -r $$folder' EXIT && \
+	PYTHONPATH=tests $(PYTHON) -m lib.sequence $$folder $(SEEDS) $(PACKETS) && \
+	scripts/vm -k $(newest_kernel) -b $(BUILD) -c 1 -t 86400 env SEQUENCES=$$folder SEEDS=$(SEEDS) \
+		$(PYTHON) -m pytest -vsx -o faulthandler_timeout=0 tests/vm/test_differential.py
 
 fuzz: ## libFuzzer on each parser, or those in FUZZERS, for FUZZ_SECONDS each
 	@scripts/install-deps build fuzz
@@ -112,7 +123,7 @@ run-linters:
 clean: ## remove BUILD
 	rm -rf $(BUILD)
 
--include tests/install/targets.mk tests/vm/targets.mk
+-include tests/install/targets.mk tests/vm/targets.mk tests/drivers/targets.mk
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter Makefile %.mk,$(MAKEFILE_LIST)) | expand -t 20

@@ -20,18 +20,18 @@ def _packed(address):
     return socket.inet_pton(family_of(address), address)
 
 
-def _transport_checksum(src, dst, protocol, segment):
+def transport_checksum(src, dst, protocol, segment):
     pseudo_header = _packed(src) + _packed(dst) + struct.pack("!HH", protocol, len(segment))
     return internet_checksum(pseudo_header + segment)
 
 
 def ip(src, dst, protocol, payload, *, ttl=64, tos=0, ident=0, fragment=0, options=b"",
-       length=None, header_checksum=None):
+       length=None, header_checksum=None, flow_label=0):
     """An IPv4 or IPv6 packet. `fragment` is IPv4's field of flags and offset."""
     addresses = _packed(src) + _packed(dst)
     if ":" in src:
         length = len(payload) if length is None else length
-        start = struct.pack("!IHBB", 6 << 28 | tos << 20, length, protocol, ttl)
+        start = struct.pack("!IHBB", 6 << 28 | tos << 20 | flow_label, length, protocol, ttl)
         return start + addresses + payload
     size = 20 + len(options)
     length = size + len(payload) if length is None else length
@@ -46,7 +46,7 @@ def udp(source, destination, payload=b"", *, checksum=None, **ip_fields):
     (src, sport), (dst, dport) = source[:2], destination[:2]
     start = struct.pack("!HHH", sport, dport, 8 + len(payload))
     if checksum is None:
-        checksum = _transport_checksum(src, dst, 17, start + bytes(2) + payload) or 0xffff
+        checksum = transport_checksum(src, dst, 17, start + bytes(2) + payload) or 0xffff
     return ip(src, dst, 17, start + struct.pack("!H", checksum) + payload, **ip_fields)
 
 
@@ -57,7 +57,7 @@ def tcp(source, destination, flags, seq=0, ack=0, payload=b"", *, window=65535, 
                         (20 + len(tcp_options)) << 2, flags, window)
     rest = bytes(2) + tcp_options + payload
     if checksum is None:
-        checksum = _transport_checksum(src, dst, 6, start + bytes(2) + rest)
+        checksum = transport_checksum(src, dst, 6, start + bytes(2) + rest)
     return ip(src, dst, 6, start + struct.pack("!H", checksum) + rest, **ip_fields)
 
 
@@ -117,4 +117,4 @@ class Packet:
         """For whole TCP and UDP packets. Senders leave these unfinished unless offloads are off."""
         if ":" not in self.src and internet_checksum(self._header):
             return False
-        return not _transport_checksum(self.src, self.dst, PROTOCOLS[self.protocol], self.segment)
+        return not transport_checksum(self.src, self.dst, PROTOCOLS[self.protocol], self.segment)
