@@ -3,11 +3,14 @@ import contextlib
 import os
 import re
 import subprocess
+import time
+from pathlib import Path
 
 from .gateway import check_warnings
 from .wait import IN_VM, PATIENCE
 
 LOG_WARNING = 4
+IS_DEBUG_KERNEL = os.uname().release.endswith("-debug")
 
 # A busy host makes an emulated timer late, which says nothing about the guest.
 LATE_TIMERS = "^(hrtimer: interrupt took|clocksource:|sched: DL replenish lagged)"
@@ -58,6 +61,27 @@ class Module:
 
     def unload(self):
         subprocess.run(["rmmod", "gwnat"], check=True, timeout=PATIENCE)
+
+
+def kernel_memory():
+    """KiB that the kernel holds and cannot give back, once its caches have shrunk."""
+    time.sleep(3)  # for dying namespaces and RCU
+    Path("/proc/sys/vm/drop_caches").write_text("2")
+    for cache in Path("/sys/kernel/slab").glob("*/shrink"):
+        cache.write_text("1")
+    sizes = re.findall(r"^(?:SUnreclaim|Percpu|VmallocUsed): +(\d+)",
+                       Path("/proc/meminfo").read_text(), re.MULTILINE)
+    return sum(map(int, sizes))
+
+
+def check_debug_kernel():
+    """Lockdep turns itself off after one report, and kmemleak reports only when asked."""
+    assert re.search(r"debug_locks: +1", Path("/proc/lockdep_stats").read_text())
+    leaks = Path("/sys/kernel/debug/kmemleak")
+    for _ in range(2):  # an object is reported once it is five seconds old, and seen twice
+        time.sleep(3)
+        leaks.write_text("scan")
+    assert not leaks.read_text(), leaks.read_text()
 
 
 def load_test_module(host, name, *parameters):
