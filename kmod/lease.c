@@ -94,7 +94,7 @@ void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
 	if (!note)
 		gwnat_lease_end(gw, conn, back);
 	else if (gwnat_conn_is_tcp(conn) && gwnat_lease_held(&conn->leases[back]))
-		gwnat_tcp_sync(conn, back);
+		gwnat_tcp_yield(conn, back);
 	gwnat_lease_end(gw, conn, key->dir);
 
 	WRITE_ONCE(lease->deadline, gwnat_now());

@@ -260,7 +260,8 @@ static __always_inline void account(const struct gwnat_port *in, const struct gw
 {
 	gwnat_volume_add(&in->counters->fast.rx, packets, bytes);
 	gwnat_volume_add(&verdict->out->fast.tx, packets, bytes);
-	atomic64_add((u64)packets << GWNAT_CARRIED_PACKETS_SHIFT | bytes, &lease->carried);
+	/* To conntrack, a GSO buffer is one packet. */
+	atomic64_add(BIT_ULL(GWNAT_CARRIED_PACKETS_SHIFT) | bytes, &lease->carried);
 	if (tcp) {
 		/* Pairs with gwnat_lease_end(). */
 		smp_mb__after_atomic();

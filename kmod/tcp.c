@@ -66,9 +66,11 @@ static u32 consult_peer(struct gwnat_conn *conn, int dir)
 }
 
 /* As for a connection that was picked up in mid-stream, its scale unknown. */
-static bool is_liberal(const struct nf_conn *ct, int dir)
+static bool is_liberal(const struct nf_conn *ct)
 {
-	return READ_ONCE(ct->proto.tcp.seen[dir].flags) & IP_CT_TCP_FLAG_BE_LIBERAL;
+	const struct ip_ct_tcp_state *seen = ct->proto.tcp.seen;
+
+	return READ_ONCE(seen[0].flags) & READ_ONCE(seen[1].flags) & IP_CT_TCP_FLAG_BE_LIBERAL;
 }
 
 /* Conntrack ignores a sender whose acknowledgements lag further behind its peer. */
@@ -102,7 +104,7 @@ bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, 
 	if (after(end, own->end_limit) || before(end, own->end - peer_window) ||
 	    after(sack, own->ack_limit) ||
 	    before(sack, oldest_ack(own->ack_limit, own->max_window)))
-		return is_liberal(conn->ct, dir);
+		return is_liberal(conn->ct);
 
 	if (after(end, own->end))
 		WRITE_ONCE(own->end, end);
@@ -135,7 +137,7 @@ bool gwnat_tcp_take_over(struct gwnat_conn *conn, int dir)
 
 	spin_lock(&ct->lock);
 	ready = nf_conntrack_tcp_established(ct) &&
-		(is_liberal(ct, dir) || is_tracked(sender, receiver));
+		(is_liberal(ct) || is_tracked(sender, receiver));
 	if (ready) {
 		lease->window_scale = sender->td_scale;
 		lease->window = (struct gwnat_tcp_window){
@@ -199,4 +201,15 @@ void gwnat_tcp_sync(struct gwnat_conn *conn, int dir)
 			restore_timeout(ct);
 	}
 	spin_unlock(&ct->lock);
+}
+
+/* Before conntrack judges a packet of the peer, while this lease goes on. What it
+ * then learns may narrow our limits, so our next packet must consult it.
+ */
+void gwnat_tcp_yield(struct gwnat_conn *conn, int dir)
+{
+	struct gwnat_tcp_window *window = &conn->leases[dir].window;
+
+	gwnat_tcp_sync(conn, dir);
+	WRITE_ONCE(window->ack_limit, READ_ONCE(window->ack) - 1);
 }

@@ -78,5 +78,6 @@ static __always_inline bool gwnat_tcp_track_in_order(struct gwnat_tcp_window *wi
 bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, u32 payload);
 bool gwnat_tcp_take_over(struct gwnat_conn *conn, int dir);
 void gwnat_tcp_sync(struct gwnat_conn *conn, int dir);
+void gwnat_tcp_yield(struct gwnat_conn *conn, int dir);
 
 #endif /* _GWNAT_TCP_H */
