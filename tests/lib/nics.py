@@ -66,7 +66,8 @@ class Uplink:
                     {"execute": "set_link", "arguments": {"name": f"nic{self._cable}0", "up": up}}]
         with open(os.open("/dev/ttyS1", os.O_RDWR | os.O_NOCTTY), "wb", 0) as monitor:
             tty.setraw(monitor, termios.TCSANOW)
-            monitor.write("".join(map(json.dumps, commands)).encode() + b"\n")
+            # Until now the terminal echoed QEMU's greeting to it. 0xff resets its parser.
+            monitor.write(b"\xff" + "".join(map(json.dumps, commands)).encode() + b"\n")
             until(lambda: (self.gateway.read("/sys/class/net/eno1/operstate") == "up\n") == up,
                   "the carrier to change")
 
