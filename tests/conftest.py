@@ -15,6 +15,12 @@ def pytest_addoption(parser):
     parser.addoption("--build", type=Path, default=Path(__file__).parent.parent / "build",
                      help="the Makefile's BUILD")
     parser.addoption("--tagged", action="store_true", help="report in lines that run.py reads")
+    parser.addoption("--shard", default="1/1", help="K/N runs every Nth test, from the Kth")
+
+
+def pytest_collection_modifyitems(config, items):
+    first, step = map(int, config.option.shard.split("/"))
+    items[:] = items[first - 1::step]
 
 
 def pytest_configure(config):

@@ -8,6 +8,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from lib.nics import CABLES
@@ -19,6 +20,8 @@ PYTEST_TOTAL = re.compile(r"^(\d+ \w+(, )?)+ in [\d.]+s.*\n", re.MULTILINE)
 CMOCKA_RESULT = re.compile(r"^\[ +(OK|FAILED|SKIPPED) +\] (\w+)$", re.MULTILINE)
 CMOCKA_OUTCOMES = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
 TIME_LIMIT = "1800"  # seconds for one program or one boot
+DEBUG_TIME_LIMIT = "14400"
+CPUS = len(os.sched_getaffinity(0))
 WITH_TIME_LIMIT = ["timeout", "--foreground", TIME_LIMIT]
 
 
@@ -94,10 +97,18 @@ def vm_jobs(tally, options, suite="vm", launcher=("scripts/vm",)):
     collected = subprocess.run([*command, "--collect-only", "--tagged"], capture_output=True)
     if collected.returncode == PYTEST_FOUND_NOTHING:
         return
-    for kernel in options.kernels:
+    # A lone kernel's tests are spread over the CPUs.
+    shards = max(1, CPUS // len(options.kernels)) if suite == "vm" and not options.match else 1
+    for kernel, shard in product(options.kernels, range(1, shards + 1)):
         print(f"Booting Linux {kernel} in QEMU", flush=True)
-        vm = [*launcher, "-k", kernel, "-b", options.build, "-t", TIME_LIMIT]
-        yield partial(run_pytest, tally, f"{suite}-{kernel}", vm + command)
+        limit = DEBUG_TIME_LIMIT if kernel == "debug" else TIME_LIMIT
+        vm = [*launcher, "-k", kernel, "-b", options.build, "-t", limit]
+        yield partial(run_pytest, tally, f"{suite}-{kernel}",
+                      [*vm, *command, f"--shard={shard}/{shards}"])
+
+
+def debug_jobs(tally, options):
+    return vm_jobs(tally, options, "debug", ["scripts/vm", "-a", "kmemleak=on"])
 
 
 def driver_jobs(tally, options):
@@ -105,7 +116,8 @@ def driver_jobs(tally, options):
 
 
 # The longest first.
-SUITES = {"vm": vm_jobs, "drivers": driver_jobs, "net": net_jobs, "unit": unit_jobs}
+SUITES = {"vm": vm_jobs, "drivers": driver_jobs, "debug": debug_jobs, "net": net_jobs,
+          "unit": unit_jobs}
 
 
 def main():
@@ -119,7 +131,7 @@ def main():
     tally = Tally()
     jobs = [job for name, suite in SUITES.items() if name in options.suites
             for job in suite(tally, options)]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(CPUS) as pool:
         for future in [pool.submit(job) for job in jobs]:
             future.result()
 

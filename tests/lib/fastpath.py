@@ -21,11 +21,6 @@ def wait_until_fast(gateway, action):
     until(is_fast, "traffic to take the fast path in both directions")
 
 
-def warm_up(network):
-    """The module hooks a device in the background, after its first forwarded packet."""
-    wait_until_fast(network.gateway, UdpFlow(network.node, network.outside).exchange)
-
-
 def mostly_fast(gateway, action, devices=DEVICES):
     """
     Repeats an action until over three quarters of the bytes that it makes each device send are

@@ -10,7 +10,6 @@ from .gateway import check_warnings
 from .wait import IN_VM, PATIENCE
 
 LOG_WARNING = 4
-IS_DEBUG_KERNEL = os.uname().release.endswith("-debug")
 
 # A busy host makes an emulated timer late, which says nothing about the guest.
 LATE_TIMERS = "^(hrtimer: interrupt took|clocksource:|sched: DL replenish lagged)"
@@ -74,14 +73,18 @@ def kernel_memory():
     return sum(map(int, sizes))
 
 
-def check_debug_kernel():
-    """Lockdep turns itself off after one report, and kmemleak reports only when asked."""
+def check_lockdep():
+    """It turns itself off after one report, which may have come before we watched the log."""
     assert re.search(r"debug_locks: +1", Path("/proc/lockdep_stats").read_text())
-    leaks = Path("/sys/kernel/debug/kmemleak")
-    for _ in range(2):  # an object is reported once it is five seconds old, and seen twice
+
+
+def leaked_memory():
+    """Kmemleak's report. It names an object once that is five seconds old, and was seen twice."""
+    report = Path("/sys/kernel/debug/kmemleak")
+    for _ in range(2):
         time.sleep(3)
-        leaks.write_text("scan")
-    assert not leaks.read_text(), leaks.read_text()
+        report.write_text("scan")
+    return report.read_text()
 
 
 def load_test_module(host, name, *parameters):

@@ -3,9 +3,10 @@ import os
 import time
 
 IN_VM = "GWNAT_VM" in os.environ
+ON_DEBUG_KERNEL = IN_VM and os.uname().release.endswith("-debug")
 
 # How long something that must happen may take. Only a failing test waits this long.
-PATIENCE = 30 if IN_VM else 10
+PATIENCE = 120 if ON_DEBUG_KERNEL else 30 if IN_VM else 10
 
 # How long to listen before concluding that a packet was dropped. A veth delivers within the
 # sender's system call, so this only has to cover a deferred softirq on a busy machine.

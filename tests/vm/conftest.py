@@ -1,7 +1,8 @@
 """These tests run inside scripts/vm, with the module loaded and the kernel's log watched."""
 import pytest
 
-from lib.kernel import IS_DEBUG_KERNEL, KernelLog, Module, check_debug_kernel
+from lib.kernel import KernelLog, Module, check_lockdep
+from lib.wait import ON_DEBUG_KERNEL
 
 
 @pytest.fixture(scope="session")
@@ -11,8 +12,8 @@ def session_log(isolated):
     # Namespaces die in the background. Unloading waits for them, and finds what was leaked.
     if Module().loaded:
         Module().unload()
-    if IS_DEBUG_KERNEL:
-        check_debug_kernel()
+    if ON_DEBUG_KERNEL:
+        check_lockdep()
     log.check()
 
 

@@ -2,13 +2,27 @@
 
 ALL_KERNELS = $(or $(KERNEL),5.10 $(shell scripts/kernel --list) latest)
 
-.PHONY: test-modules test-kernels test-dkms
+.PHONY: test-modules test-debug torture test-kernels test-dkms
 
 test-modules:
 	@for kernel in $(vm_kernels); do \
 		scripts/build-module -t $$(scripts/kernel $$kernel)/headers $(BUILD)/test-modules \
 			>/dev/null || exit; \
 	done
+
+needs_debug = $(needs_vm)
+
+test-debug: ## the module's tests and a short torture, under KASAN, lockdep and kmemleak
+	@scripts/install-deps debug
+	@$(MAKE) --no-print-directory test SUITE="vm drivers debug" KERNEL=debug
+
+torture: MINUTES ?= 30
+torture: ## the torture test alone, for MINUTES
+	@scripts/install-deps build test vm debug
+	@$(MAKE) $(SUBMAKE) $(needs_debug) KERNEL=debug
+	@scripts/vm -k debug -b $(BUILD) -a kmemleak=on -t $$(($(MINUTES) * 120 + 900)) \
+		env TORTURE_MINUTES=$(MINUTES) \
+		$(PYTHON) -m pytest -q -o faulthandler_timeout=0 tests/debug -k torture_leaves
 
 test-kernels: ## the module's tests on 5.10, this release's kernels and Debian's newest
 	@KCFLAGS=-Werror $(MAKE) --no-print-directory test SUITE=vm KERNEL="$(ALL_KERNELS)" \

@@ -1,7 +1,6 @@
 """Every forwarded packet is counted once: by us, and in conntrack."""
 import pytest
 
-from lib.fastpath import warm_up
 from lib.network import PUBLIC, SERVER
 from lib.traffic import Transfer, UdpFlow, connect
 from lib.wait import until
@@ -32,7 +31,6 @@ def totals(packets):
 @pytest.mark.parametrize("protocol", TRAFFIC)
 def test_fast_plus_slow_is_what_the_far_end_counted(network, nat, node, outside, protocol):
     network.disable_offloads()
-    warm_up(network)
     far, near = Capture(outside), Capture(node)
     before = nat.counters()
 
@@ -51,7 +49,6 @@ def test_fast_plus_slow_is_what_the_far_end_counted(network, nat, node, outside,
 def test_conntrack_counts_are_right_soon_after_a_flow_goes_quiet(network, nat, node, outside,
                                                                  protocol):
     network.disable_offloads()
-    warm_up(network)
     nat.set_sysctls({"net.netfilter.nf_conntrack_acct": 1})
     far, near = Capture(outside), Capture(node)
     outward, inward = [], []
@@ -69,7 +66,7 @@ def test_conntrack_counts_are_right_soon_after_a_flow_goes_quiet(network, nat, n
     assert nat.counters().fast_share("eno1", "tx_packets") > 0.5
 
 
-def test_bridged_traffic_is_not_counted_as_forwarded(network, nat, node, outside):
+def test_bridged_traffic_is_not_counted_as_forwarded(nat, node, outside):
     nat.run("modprobe br_netfilter")
     nat.defer(nat.run, "rmmod br_netfilter")
     nat.gwctl("zone default trusted")

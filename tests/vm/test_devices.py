@@ -24,12 +24,6 @@ if not os.uname().release.startswith("5.10."):
                 ("udp", "gso"), ("udp", "rx-udp-gro-forwarding"), ("udp", "rx-gro-list")]
 
 
-@pytest.fixture
-def nat(gateway):
-    gateway.masquerade_both_families()
-    return gateway
-
-
 def check_link(nat, host, outside, device, inner_mtu=1500, outer_mtu=1500):
     """Both families are fast up to the smaller MTU, and a larger packet draws ICMP naming it."""
     prove = partial(mostly_fast, nat, devices=["eno1", device])

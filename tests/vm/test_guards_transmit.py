@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from lib.fastpath import counted, wait_until_fast, warm_up
+from lib.fastpath import counted, wait_until_fast
 from lib.genl import ModuleSocket
 from lib.network import PUBLIC, ROUTER
 from lib.scripted import Flow, assure
@@ -80,9 +80,8 @@ def test_an_unfinished_checksum_is_finished_for_a_device_without_offload(nat, ou
     assert all(p.checksums_are_right() for p in capture.drain(0, src=PUBLIC, protocol="udp"))
 
 
-def test_a_gso_buffer_is_fast_and_counts_as_its_segments(network, nat, node, outside):
+def test_a_gso_buffer_is_fast_and_counts_as_its_segments(nat, node, outside):
     nat.run("ethtool -K eno1 tx off")
-    warm_up(network)
     capture = Capture(outside)
     change = counted(nat, lambda: Transfer(*connect(node, outside), size=1 << 20).finish())
     arrived = capture.drain(src=PUBLIC, protocol="tcp")

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from lib import packet
-from lib.fastpath import BOTH_WAYS, counted, wait_until_fast, warm_up
+from lib.fastpath import BOTH_WAYS, counted, wait_until_fast
 from lib.network import PUBLIC, SERVER
 from lib.traffic import Transfer, UdpFlow, connect, probe
 from lib.wire import Capture, Injector, mac
@@ -25,8 +25,7 @@ def test_status_says_that_the_fast_path_is_on(nat):
 
 
 @pytest.mark.parametrize("direction", ["upload", "download"])
-def test_bulk_tcp_arrives_intact_and_fast(network, nat, node, outside, direction):
-    warm_up(network)
+def test_bulk_tcp_arrives_intact_and_fast(nat, node, outside, direction):
     client, server = connect(node, outside)
     assert server.getpeername()[0] == PUBLIC
     ends, ingress, egress = (((client, server), "eno2", "eno1") if direction == "upload" else
@@ -60,8 +59,7 @@ def test_each_transmit_tier_delivers_correct_packets(network, nat, node, outside
         assert all(p.checksums_are_right() for p in arrived)
 
 
-def test_two_nodes_share_a_udp_source_port(network, nat, node, node2, outside):
-    warm_up(network)
+def test_two_nodes_share_a_udp_source_port(nat, node, node2, outside):
     server = outside.listen("udp", SERVER, 53)
     clients = [host.socket("udp", port=40000) for host in (node, node2)]
     seen = set()
@@ -82,7 +80,6 @@ def test_two_nodes_share_a_udp_source_port(network, nat, node, node2, outside):
 
 def test_two_nodes_share_a_tcp_source_port(network, nat, node, node2, outside):
     network.disable_offloads()  # so that the receivers verify the translated port's checksum
-    warm_up(network)
     pairs = [connect(host, outside, port=443, source_port=40000) for host in (node, node2)]
     assert len({server.getpeername() for _, server in pairs}) == 2
 

@@ -21,12 +21,6 @@ def six(request):
     return request.param
 
 
-@pytest.fixture
-def nat(gateway):
-    gateway.masquerade_both_families()
-    return gateway
-
-
 def address_of(host, six):
     return (host.address, host.address6)[six]
 

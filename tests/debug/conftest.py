@@ -1,0 +1,15 @@
+"""These tests need the debug kernel, with kmemleak on. It doubles the time of any other."""
+from pathlib import Path
+
+import pytest
+
+from lib.kernel import leaked_memory
+from vm.conftest import kernel_log, module, session_log  # noqa: F401
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_leaks():
+    Path("/sys/kernel/debug/kmemleak").write_text("scan=off")
+    yield
+    leaks = leaked_memory()
+    assert not leaks, leaks
