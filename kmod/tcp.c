@@ -65,6 +65,14 @@ static u32 consult_peer(struct gwnat_conn *conn, int dir)
 	return READ_ONCE(seen[!dir].td_maxwin);
 }
 
+static void set_peer_window(struct gwnat_conn *conn, int dir, u32 size)
+{
+	WRITE_ONCE(conn->leases[!dir].window.max_window, size);
+	spin_lock(&conn->ct->lock);
+	conn->ct->proto.tcp.seen[!dir].td_maxwin = size;
+	spin_unlock(&conn->ct->lock);
+}
+
 /* As for a connection that was picked up in mid-stream, its scale unknown. */
 static bool is_liberal(const struct nf_conn *ct)
 {
@@ -101,10 +109,21 @@ bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, 
 	    (READ_ONCE(conn->ct->proto.tcp.seen[!dir].flags) & IP_CT_TCP_FLAG_SACK_PERM))
 		sack = highest_sack(th, ack);
 
-	if (after(end, own->end_limit) || before(end, own->end - peer_window) ||
-	    after(sack, own->ack_limit) ||
+	if (before(end, own->end - peer_window) || after(sack, own->ack_limit) ||
 	    before(sack, oldest_ack(own->ack_limit, own->max_window)))
 		return is_liberal(conn->ct);
+
+	/* Rare, unless the window's scale is unknown. Then it is the rule, and must be fast. */
+	if (after(end, own->end_limit)) {
+		if (!is_liberal(conn->ct))
+			return false;
+		if (after(ntohl(th->seq), own->end_limit)) {
+			if (end - own->end_limit < peer_window)
+				WRITE_ONCE(own->end, end);
+			return true;
+		}
+		set_peer_window(conn, dir, peer_window + (end - own->end_limit));
+	}
 
 	if (after(end, own->end))
 		WRITE_ONCE(own->end, end);

@@ -5,16 +5,15 @@ Their ports are tap devices. A frame is forwarded within the write that delivers
 be read afterwards is exactly what it caused. docs/equivalence.md has the method.
 """
 import contextlib
-import ctypes
 import fcntl
 import os
 import select
 import socket
 import struct
-import subprocess
 
 from .genl import ACK, ATTACHED, REQUEST, ModuleSocket
 from .host import Host
+from .open_tools import open_ip, open_nft
 from .scripted import NETLINK_NETFILTER
 from .twin_site import LINKS, POLICY_ROUTING, RULES, SYSCTLS, TAPS, TRAFFIC_CONTROL, VNET_HEADER
 from .wait import until
@@ -29,17 +28,12 @@ class Twin(Host):
     def __init__(self, name, fast):
         super().__init__(name)
         self._taps, self._names, self._ready = {}, {}, select.poll()
-        self._libnft = ctypes.CDLL("libnftables.so.1")
-        self._libnft.nft_ctx_new.restype = ctypes.c_void_p
         self.run("modprobe tun")
         self.set_sysctls(SYSCTLS["links"])
         with self.namespace.entered():
-            self._nft = ctypes.c_void_p(self._libnft.nft_ctx_new(0))
-            self.defer(self._libnft.nft_ctx_free, self._nft)
             for tap in TAPS:
                 self._add_tap(tap)
-        self._ip = self.spawn("ip -oneline -force -batch -", stdin=subprocess.PIPE, text=True,
-                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.change_nft, self.change_ip = open_nft(self), open_ip(self)
         self._ctnetlink = self.open_socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_NETFILTER)
 
         self.change_nft(RULES)
@@ -59,14 +53,6 @@ class Twin(Host):
         fcntl.ioctl(tap, TUNSETIFF, struct.pack("16sH22x", name.encode(), TAP_WITH_VNET_HEADER))
         self._names[tap] = name
         self._ready.register(tap, select.POLLIN)
-
-    def change_nft(self, script):
-        assert not self._libnft.nft_run_cmd_from_buffer(self._nft, script.encode()), script
-
-    def change_ip(self, commands):
-        print(commands, "link show lo", sep="\n", file=self._ip.stdin, flush=True)
-        answer = self._ip.stdout.readline()
-        assert answer.startswith("1: lo:"), f"{commands}\n{answer}"
 
     def change_sysctl(self, values):
         self.set_sysctls(values)
