@@ -115,12 +115,13 @@ static __always_inline bool gwnat_ipv6_header_checksum_ok(const struct ipv6hdr *
 	return true;
 }
 
-/* A route's own cookie would miss a new route in another table, and on older
- * kernels a new rule.
+/* A route's own cookie would miss a change in another table, the deletion of a
+ * route that shares its next hop, and on older kernels a new rule.
  */
 static __always_inline u32 gwnat_ipv6_route_generation(const struct net *net)
 {
-	u32 generation = atomic_read(&net->ipv6.fib6_sernum);
+	u32 generation = atomic_read(&net->ipv6.fib6_sernum) +
+			 READ_ONCE(net->ipv6.rt6_stats->fib_discarded_routes);
 
 #ifdef CONFIG_IPV6_MULTIPLE_TABLES
 	generation += READ_ONCE(net->ipv6.fib6_rules_ops->fib_rules_seq);
@@ -128,20 +129,16 @@ static __always_inline u32 gwnat_ipv6_route_generation(const struct net *net)
 	return generation;
 }
 
-static __always_inline bool gwnat_ipv6_route_deleted(const struct dst_entry *dst,
-						     const struct fib6_info *from)
-{
-	return READ_ONCE(dst->obsolete) != DST_OBSOLETE_FORCE_CHK || !from ||
-	       !rcu_access_pointer(from->fib6_node);
-}
-
-/* What changes no generation: a route's deletion or expiry, and the end of forwarding. */
-static __always_inline bool gwnat_ipv6_route_alive(const struct dst_entry *dst,
+/* What changes no generation: expiry, a flushed exception, and two sysctls. */
+static __always_inline bool gwnat_ipv6_route_alive(const struct gwnat_verdict *verdict,
 						   const struct net *net)
 {
-	const struct fib6_info *from = rcu_dereference(((const struct rt6_info *)dst)->from);
+	const struct rt6_info *route = (const struct rt6_info *)verdict->dst;
+	const struct fib6_info *from = rcu_dereference(route->from);
 
-	return !gwnat_ipv6_route_deleted(dst, from) && !fib6_check_expired(from) &&
+	return READ_ONCE(route->dst.obsolete) == DST_OBSOLETE_FORCE_CHK &&
+	       !(from && fib6_check_expired(from)) &&
+	       READ_ONCE(route->rt6i_idev->cnf.mtu6) >= verdict->mtu &&
 	       READ_ONCE(net->ipv6.devconf_all->forwarding);
 }
 

@@ -44,6 +44,18 @@ static bool is_opening_or_closing(const struct nf_conn *ct)
 	return nf_ct_protonum(ct) == IPPROTO_TCP && !nf_conntrack_tcp_established(ct);
 }
 
+/* A load balancer rewrites an entry's reply tuple, and keeps state of its own. */
+static bool is_translated_by_others(const struct nf_conn *ct, unsigned long status)
+{
+	const struct nf_conntrack_tuple *out = &ct->tuplehash[IP_CT_DIR_ORIGINAL].tuple;
+	const struct nf_conntrack_tuple *back = &ct->tuplehash[IP_CT_DIR_REPLY].tuple;
+
+	return !(status & IPS_NAT_MASK) && !(nf_inet_addr_cmp(&out->src.u3, &back->dst.u3) &&
+					     out->src.u.all == back->dst.u.all &&
+					     nf_inet_addr_cmp(&out->dst.u3, &back->src.u3) &&
+					     out->dst.u.all == back->src.u.all);
+}
+
 static enum gwnat_stat check_conntrack(const struct gwnat_gateway *gw, const struct nf_conn *ct)
 {
 	unsigned long status = READ_ONCE(ct->status);
@@ -52,7 +64,7 @@ static enum gwnat_stat check_conntrack(const struct gwnat_gateway *gw, const str
 		return GWNAT_DECLINE_CONNTRACK_GONE;
 	if ((status & (IPS_HELPER | IPS_SEQ_ADJUST)) || nfct_help(ct))
 		return GWNAT_DECLINE_HELPER;
-	if ((status & (IPS_FIXED_TIMEOUT | IPS_OFFLOAD)) ||
+	if ((status & (IPS_FIXED_TIMEOUT | IPS_OFFLOAD)) || is_translated_by_others(ct, status) ||
 	    nf_ct_zone(ct)->id != NF_CT_DEFAULT_ZONE_ID)
 		return GWNAT_DECLINE_SPECIAL_CONNTRACK;
 	if (READ_ONCE(ct->mark) & READ_ONCE(gw->settings.opt_out_mark))
@@ -71,6 +83,8 @@ static enum gwnat_stat check_route(const struct passage *p)
 
 	if (secpath_exists(p->skb) || dst_xfrm(dst) || gwnat_ip(p->ipv6, transformed, p->skb))
 		return GWNAT_DECLINE_IPSEC;
+	if (compat_skb_from_ipvs(p->skb))
+		return GWNAT_DECLINE_SPECIAL_CONNTRACK;
 	if (dst->lwtstate || in_vrf(p->in) || in_vrf(p->out) || !gwnat_ip(p->ipv6, unicast, p->skb))
 		return GWNAT_DECLINE_SPECIAL_ROUTE;
 	/* A redirect is of no use to a translated connection. */
@@ -132,7 +146,8 @@ static enum gwnat_stat grant(const struct passage *p, struct gwnat_conn *conn)
 	/* The neighbour table of older kernels asks for this flavour. */
 	rcu_read_lock_bh();
 	fill_verdict(&verdict, p, &note);
-	if (verdict.neigh && verdict.neigh->dev == p->out->hook.dev)
+	if (verdict.neigh && verdict.neigh->dev == p->out->hook.dev &&
+	    gwnat_ip(p->ipv6, route_alive, &verdict, p->gw->net))
 		gwnat_lease_grant(p->gw, conn, p->dir, &note, &verdict);
 	rcu_read_unlock_bh();
 	return GWNAT_PASS;
@@ -215,8 +230,8 @@ static unsigned int learn_ipv4(void *gw, struct sk_buff *skb, const struct nf_ho
 
 static unsigned int learn_ipv6(void *gw, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	/* IP6SKB_FORWARDED is for multicast alone. Only ip6_forward() leaves a
-	 * received buffer without a socket on its way out.
+	/* IP6SKB_FORWARDED is for multicast alone. Only ip6_forward() and IPVS
+	 * leave a received buffer without a socket on its way out.
 	 */
 	if (!state->sk && skb->skb_iif && IP6CB(skb)->iif && is_routed(skb))
 		observe(gw, skb, state);

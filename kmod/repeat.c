@@ -105,7 +105,7 @@ static __always_inline enum gwnat_stat check_verdict(const struct gwnat_gateway 
 	if (unlikely(verdict->generation != gwnat_generation(gw)))
 		return GWNAT_DECLINE_RULES_CHANGED;
 	if (unlikely(verdict->route_generation != gwnat_ip(ipv6, route_generation, gw->net) ||
-		     !gwnat_ip(ipv6, route_alive, verdict->dst, gw->net) ||
+		     !gwnat_ip(ipv6, route_alive, verdict, gw->net) ||
 		     READ_ONCE(verdict->neigh->dead)))
 		return GWNAT_DECLINE_ROUTE_CHANGED;
 	return GWNAT_PASS;
@@ -136,7 +136,7 @@ static __always_inline enum gwnat_stat check_ip(struct sk_buff *skb, struct kind
 	if (unlikely(gwnat_ip(kind.ipv6, ttl, header) <= 1))
 		return GWNAT_DECLINE_TTL;
 	if (unlikely(len != skb->len)) {
-		/* BIG TCP leaves the field at zero. */
+		/* BIG TCP leaves the field at zero. IPv6's stays slow. */
 		if (!kind.ipv6)
 			len = iph_totlen(skb, header);
 		if (len > skb->len || len < headers_len(kind))

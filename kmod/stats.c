@@ -51,7 +51,7 @@ const struct gwnat_stat_text gwnat_stat_texts[GWNAT_STAT_COUNT] = {
 	[GWNAT_DECLINE_HELPER] = { "helper",
 		"A conntrack helper or SYNPROXY needs every packet of the connection." },
 	[GWNAT_DECLINE_SPECIAL_CONNTRACK] = { "special_conntrack",
-		"The entry has a fixed timeout, is offloaded or lives in a conntrack zone." },
+		"The entry has a fixed timeout, is offloaded or IPVS's, or is in a conntrack zone." },
 	[GWNAT_DECLINE_IPSEC] = { "ipsec",
 		"The packet came out of IPsec or goes into it." },
 	[GWNAT_DECLINE_SPECIAL_ROUTE] = { "special_route",

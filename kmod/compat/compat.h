@@ -94,4 +94,13 @@ static inline bool compat_skb_forwarded_by_switch(const struct sk_buff *skb)
 #endif
 }
 
+static inline bool compat_skb_from_ipvs(const struct sk_buff *skb)
+{
+#if IS_ENABLED(CONFIG_IP_VS)
+	return skb->ipvs_property;
+#else
+	return false;
+#endif
+}
+
 #endif /* _GWNAT_COMPAT_H */

@@ -93,6 +93,12 @@ static void forget_header(struct neighbour *neigh, void *unused)
 	memset(neigh->hh.hh_data, 0, sizeof(neigh->hh.hh_data));
 }
 
+static void flip_dead(struct neighbour *neigh, void *unused)
+{
+	if (neigh->dev == dev)
+		WRITE_ONCE(neigh->dead, !neigh->dead);
+}
+
 static int act(const char *what, const struct kernel_param *param)
 {
 	rtnl_lock();
@@ -106,8 +112,8 @@ static int act(const char *what, const struct kernel_param *param)
 		change_bit(__QDISC_STATE_DEACTIVATED, &rtnl_dereference(queue()->qdisc)->state);
 	else if (sysfs_streq(what, "keep_route"))
 		netif_keep_dst(dev);
-	else if (sysfs_streq(what, "kill_neighbours"))
-		neigh_ifdown(&arp_tbl, dev);
+	else if (sysfs_streq(what, "flip_dead"))
+		neigh_for_each(&arp_tbl, flip_dead, NULL);
 	else if (sysfs_streq(what, "forget_headers"))
 		neigh_for_each(&arp_tbl, forget_header, NULL);
 	pose_as_locked = sysfs_streq(what, "loop_locked");

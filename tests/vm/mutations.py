@@ -51,7 +51,7 @@ BUFFER = _in("repeat.c", {
 })
 
 VERDICT = _in("repeat.c", {
-    "no_lease": ("!path", 0, "guards: same_as_a_slow"),
+    "no_lease": ("!path", 0, "guards_tcp: odd_flags"),
     "expiry": ("gwnat_lease_expired(lease)", 0, "leases: busy_lease_expires"),
     "ct_status": ("verdict->ct_status != (u16)READ_ONCE(conn->ct->status)", 0,
                   "guards: deleted_entry"),
@@ -69,12 +69,18 @@ VERDICT = _in("repeat.c", {
     "set_mark": ("skb->mark = verdict->mark", 0, "guards: are_repeated"),
     "set_priority": ("skb->priority = verdict->priority", 0, "guards: are_repeated"),
 }) | _in("ipv4.h", {
-    "path_mtu": ("READ_ONCE(dst->obsolete) == DST_OBSOLETE_FORCE_CHK", 1, "guards: path_mtu"),
+    "path_mtu": ("READ_ONCE(verdict->dst->obsolete)", "DST_OBSOLETE_FORCE_CHK", "guards: path_mtu"),
 }) | _in("ipv6.h", {
-    "route_deleted": ("!gwnat_ipv6_route_deleted(dst, from)", 1, "guards_ipv6: deleted"),
-    "route_expired": ("!fib6_check_expired(from)", 1, "guards_ipv6: expired"),
+    "route_added": ("atomic_read(&net->ipv6.fib6_sernum)", 0, "guards_ipv6: policy and table"),
+    "route_deleted": ("READ_ONCE(net->ipv6.rt6_stats->fib_discarded_routes)", 0,
+                      "guards_ipv6: deleted"),
+    "exception": ("READ_ONCE(route->dst.obsolete)", "DST_OBSOLETE_FORCE_CHK",
+                  "guards_ipv6: flushed"),
+    "link_mtu": ("READ_ONCE(route->rt6i_idev->cnf.mtu6) >= verdict->mtu", 1, "guards_ipv6: sysctl"),
+    "route_expired": ("fib6_check_expired(from)", 0, "guards_ipv6: expired"),
     "forwarding": ("READ_ONCE(net->ipv6.devconf_all->forwarding)", 1, "guards_ipv6: is_off"),
 }) | _in("learn.c", {
+    "balanced": ("is_translated_by_others(ct, status)", 0, "leases: another_program"),
     "mangled": ("!is_repeatable(p, &conn->keys[p->dir], &note)", 0, "guards: other_changes"),
 })
 

@@ -102,8 +102,10 @@ def test_a_device_that_is_going_down_gets_nothing(rig):
 
 def test_a_dead_neighbour_is_looked_up_again(rig):
     client = rig.flow().client
-    rig.act("kill_neighbours")
-    assert client.send() and client.change["route_changed"] == 1
+    rig.act("flip_dead")
+    client.send()
+    rig.act("flip_dead")
+    assert client.declined("route_changed")
 
 
 def test_a_neighbour_with_no_cached_header_takes_the_general_tier(rig):

@@ -11,6 +11,7 @@ from lib.scripted import CLIENT6, SERVER6, Flow
 from lib.wait import until
 
 DESTINATION_OPTIONS, FRAGMENT = 60, 44
+OTHER = "2001:db8:113::99"
 
 
 @pytest.fixture
@@ -72,8 +73,33 @@ def test_addresses_with_the_same_digest_are_told_apart(flow):
 
 
 def test_a_deleted_ipv6_route_carries_nothing_more(nat, flow):
-    nat.ip(f"route del default via {ROUTER6}")
+    """Routes with one nexthop object share their cached state, which names only the first user."""
+    nat.ip(f"nexthop add id 1 via {ROUTER6} dev eno1", f"route del default via {ROUTER6}",
+           f"route add {OTHER} nhid 1", f"route add {SERVER6} nhid 1")
+    for cpu in 0, 1:
+        nat.run(f"taskset -c {cpu} ip route get {OTHER}")
+    flow.warm()
+    nat.ip(f"route del {SERVER6} nhid 1")
     assert not flow.client.send() and not flow.client.was_fast
+
+
+def test_a_flushed_path_mtu_is_forgotten(nat, flow):
+    own = nat.socket("udp", PUBLIC6)
+    own.connect((SERVER6, 9))
+    own.send(b"?")
+    error = struct.pack("!I", 1300) + flow.server.capture.next(dport=9).raw
+    checksum = packet.transport_checksum(ROUTER6, PUBLIC6, 58, b"\2\0\0\0" + error)
+    flow.server.injector.send(
+        packet.ip(ROUTER6, PUBLIC6, 58, struct.pack("!BBH", 2, 0, checksum) + error))
+    until(lambda: "mtu 1300" in nat.ip(f"route get {SERVER6}"), "the exception")
+    flow.warm()
+    nat.run("ip -6 route flush cache")
+    assert flow.client.send() and flow.client.declined("route_changed")
+
+
+def test_an_mtu_set_by_sysctl_applies_to_the_next_packet(nat, flow):
+    nat.set_sysctls({"net.ipv6.conf.eno1.mtu": 1300})
+    assert not flow.client.send(bytes(1300)) and not flow.client.was_fast
 
 
 def test_an_expired_ipv6_route_carries_nothing_more(nat, flow):

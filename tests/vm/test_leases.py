@@ -5,10 +5,11 @@ import time
 
 import pytest
 
-from lib import genl
+from lib import genl, packet
 from lib.genl import ModuleSocket, Refusal, attribute
 from lib.scripted import CLIENT, SERVER, Flow
 from lib.wait import until
+from lib.wire import Capture, Injector, mac
 
 
 def stays_slow(flow, reason):
@@ -68,6 +69,21 @@ def test_a_helper_gets_every_packet(network, nat):
 def test_a_conntrack_zone_gets_no_lease(network, nat):
     nat.nft("table ip t { chain c { type filter hook prerouting priority raw; ct zone set 3; }; }")
     assert stays_slow(Flow(network, "udp", assured=False), "special_conntrack")
+
+
+def test_a_connection_that_another_program_translates_gets_no_lease(nat, node, outside):
+    """As with IPVS, conntrack knows the translation but does not make it."""
+    nat.nft("""table ip t { chain c { type filter hook forward priority -9
+                   udp dport 443 udp dport set 444; }; }""")
+    nat.gwctl("zone remove external --masquerade")
+    nat.gwctl("zone add internal --forward-to external")
+    nat.run(f"conntrack -I -p udp -t 99 -s {CLIENT} -d {SERVER} --sport 7 --dport 443 "
+            f"-r {SERVER} -q {CLIENT} --reply-port-src 444 --reply-port-dst 7")
+    capture, injector = Capture(outside), Injector(node, mac(nat, "eno2"))
+    for _ in range(5):
+        injector.send(packet.udp((CLIENT, 7), (SERVER, 443)))
+        assert capture.next(dport=444).checksums_are_right()
+    assert nat.counters()["declined.special_conntrack"] == 5
 
 
 def test_an_encapsulating_route_gets_no_lease(network, nat):
