@@ -118,8 +118,7 @@ static __always_inline u32 gwnat_ipv4_route_generation(const struct net *net)
 }
 
 /* The rest of ipv4_dst_check(), without the indirect call. */
-static __always_inline bool gwnat_ipv4_route_alive(const struct gwnat_verdict *verdict,
-						   const struct net *net)
+static __always_inline bool gwnat_ipv4_route_alive(const struct gwnat_verdict *verdict)
 {
 	return READ_ONCE(verdict->dst->obsolete) == DST_OBSOLETE_FORCE_CHK;
 }

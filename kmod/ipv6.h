@@ -116,7 +116,8 @@ static __always_inline bool gwnat_ipv6_header_checksum_ok(const struct ipv6hdr *
 }
 
 /* A route's own cookie would miss a change in another table, the deletion of a
- * route that shares its next hop, and on older kernels a new rule.
+ * route that shares its next hop, and on older kernels a new rule. The end of
+ * forwarding counts too, for it deletes the anycast routes.
  */
 static __always_inline u32 gwnat_ipv6_route_generation(const struct net *net)
 {
@@ -129,17 +130,15 @@ static __always_inline u32 gwnat_ipv6_route_generation(const struct net *net)
 	return generation;
 }
 
-/* What changes no generation: expiry, a flushed exception, and two sysctls. */
-static __always_inline bool gwnat_ipv6_route_alive(const struct gwnat_verdict *verdict,
-						   const struct net *net)
+/* What changes no generation: expiry, of a route or an exception, and the link's MTU. */
+static __always_inline bool gwnat_ipv6_route_alive(const struct gwnat_verdict *verdict)
 {
 	const struct rt6_info *route = (const struct rt6_info *)verdict->dst;
 	const struct fib6_info *from = rcu_dereference(route->from);
 
 	return READ_ONCE(route->dst.obsolete) == DST_OBSOLETE_FORCE_CHK &&
 	       !(from && fib6_check_expired(from)) &&
-	       READ_ONCE(route->rt6i_idev->cnf.mtu6) >= verdict->mtu &&
-	       READ_ONCE(net->ipv6.devconf_all->forwarding);
+	       READ_ONCE(route->rt6i_idev->cnf.mtu6) >= verdict->mtu;
 }
 
 /* ip6_forward() goes by the device's, and ip6_finish_output() by the route's. */

@@ -146,8 +146,7 @@ static enum gwnat_stat grant(const struct passage *p, struct gwnat_conn *conn)
 	/* The neighbour table of older kernels asks for this flavour. */
 	rcu_read_lock_bh();
 	fill_verdict(&verdict, p, &note);
-	if (verdict.neigh && verdict.neigh->dev == p->out->hook.dev &&
-	    gwnat_ip(p->ipv6, route_alive, &verdict, p->gw->net))
+	if (verdict.neigh && verdict.neigh->dev == p->out->hook.dev)
 		gwnat_lease_grant(p->gw, conn, p->dir, &note, &verdict);
 	rcu_read_unlock_bh();
 	return GWNAT_PASS;

@@ -105,8 +105,7 @@ static __always_inline enum gwnat_stat check_verdict(const struct gwnat_gateway 
 	if (unlikely(verdict->generation != gwnat_generation(gw)))
 		return GWNAT_DECLINE_RULES_CHANGED;
 	if (unlikely(verdict->route_generation != gwnat_ip(ipv6, route_generation, gw->net) ||
-		     !gwnat_ip(ipv6, route_alive, verdict, gw->net) ||
-		     READ_ONCE(verdict->neigh->dead)))
+		     !gwnat_ip(ipv6, route_alive, verdict) || READ_ONCE(verdict->neigh->dead)))
 		return GWNAT_DECLINE_ROUTE_CHANGED;
 	return GWNAT_PASS;
 }

@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from vm.mutations import MUTATIONS
+from vm.mutations import MUTATIONS, REPEATED
 
 TESTS_FAILED, GUEST_DIED = 1, 125
+UNDER_WAY = "under way"
 NUMBERS = {name: number for number, name in enumerate(MUTATIONS, 1)}
 
 
@@ -22,7 +23,7 @@ def mutate(kmod):
     originals = {file: (kmod / file).read_text() for file, *_ in MUTATIONS.values()}
     for name, (file, old, new, _) in MUTATIONS.items():
         count = originals[file].count(old)
-        assert count == 1, f"{name}: {file} has {count} of {old!r}"
+        assert count == 1 or name in REPEATED, f"{name}: {file} has {count} of {old!r}"
         text = (kmod / file).read_text()
         (kmod / file).write_text(
             text.replace(old, f"(gwnat_mutant == {NUMBERS[name]} ? ({new}) : ({old}))"))
@@ -45,15 +46,24 @@ def build(folder):
     shutil.copy(built.strip(), folder)
 
 
-def is_caught(name, folder):
+def run_tests(folder, number, tests):
     subprocess.run(["rmmod", "gwnat"], stderr=subprocess.DEVNULL)
-    subprocess.run(["insmod", folder / "gwnat.ko", f"gwnat_mutant={NUMBERS[name]}"], check=True)
+    subprocess.run(["insmod", folder / "gwnat.ko", f"gwnat_mutant={number}"], check=True)
     child = os.fork()
     if not child:
-        file, pattern = MUTATIONS[name][-1].split(": ")
+        file, pattern = tests.split(": ")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         os._exit(pytest.main(["-x", "--tb=no", f"tests/vm/test_{file}.py", "-k", pattern]))
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == TESTS_FAILED
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def judge(names, folder, verdicts):
+    """That each test passes without its mutant is for `make test` to show. We try just one."""
+    assert not run_tests(folder, 0, "guards_buffers: earlier_layers"), "the control failed"
+    for name in names:
+        (verdicts / name).write_text(UNDER_WAY)
+        status = run_tests(folder, NUMBERS[name], MUTATIONS[name][-1])
+        report(verdicts, name, "caught" if status == TESTS_FAILED else "SURVIVED")
 
 
 def report(verdicts, name, verdict):
@@ -68,10 +78,10 @@ def judge_all(options, folder):
         status = subprocess.call(["scripts/vm", "-b", options.build, "-o", verdicts, "-t", "3600",
                                   "-a", "loglevel=0", sys.executable, sys.argv[0], options.build,
                                   *names])
-        unfinished = [name for name in names if not (verdicts / name).exists()]
-        if unfinished:
-            assert status == GUEST_DIED, f"the guest exited with {status}"
-            report(verdicts, unfinished[0], "crashed")
+        fatal = [file.name for file in verdicts.iterdir() if file.read_text() == UNDER_WAY]
+        assert (status, len(fatal)) in ((0, 0), (GUEST_DIED, 1)), f"the guest exited with {status}"
+        for name in fatal:
+            report(verdicts, name, "crashed")
     survivors = sum(file.read_text() == "SURVIVED" for file in verdicts.iterdir())
     print(f"{len(options.names) - survivors} passed, {survivors} failed")
     return bool(survivors)
@@ -86,8 +96,7 @@ def main():
     if "GWNAT_VM" not in os.environ:
         build(folder)
         return judge_all(options, folder)
-    for name in options.names:
-        report(Path(os.environ["OUT"]), name, "caught" if is_caught(name, folder) else "SURVIVED")
+    return judge(options.names, folder, Path(os.environ["OUT"]))
 
 
 if __name__ == "__main__":

@@ -19,21 +19,23 @@ SECONDS = 60 * int(os.environ.get("TORTURE_MINUTES", 3))
 ROUNDS = max(3, SECONDS // 300)
 NOISE_KIB = 2048
 
-COUNT_LEAKS = """table ip watch { counter leaks {}
+COUNT_LEAKS = """table inet watch { counter leaks {}
     chain c { type filter hook prerouting priority 0
-        ip saddr 10.0.0.0/8 counter name leaks; }; }"""
+        ip saddr 10.0.0.0/8 counter name leaks
+        ip6 saddr fd00::/8 counter name leaks; }; }"""
 
 
 def prepare_streams(network):
-    """One-way UDP from each CPU: some flows that both share, and some of one alone."""
+    """One-way UDP from each CPU: IPv4 flows that both share, some of one alone, and IPv6."""
     node = network.node
-    for cpu, ports in enumerate([1, 7]):
-        node.write(f"/proc/net/pktgen/kpktgend_{cpu}", f"add_device eth0@{cpu}\n")
-        for setting in ("count 0", "pkt_size 60", "delay 40000000", f"src_min {node.address}",
-                        f"dst_min {STEADY}", f"dst_max {BY_NAMESPACE}", "flag UDPCSUM",
+    ipv4 = f"src_min {node.address}", f"dst_min {STEADY}", f"dst_max {BY_NAMESPACE}"
+    ipv6 = f"src6 {node.address6}", f"dst6 {SERVER6}"
+    for number, (cpu, ports, addresses) in enumerate([(0, 1, ipv4), (1, 7, ipv4), (0, 2, ipv6)]):
+        node.write(f"/proc/net/pktgen/kpktgend_{cpu}", f"add_device eth0@{number}\n")
+        for setting in ("count 0", "pkt_size 80", "delay 50000000", "flag UDPCSUM", *addresses,
                         "udp_src_min 2000", f"udp_src_max {2000 + ports}",
                         f"dst_mac {mac(network.gateway, 'eno2').hex(':')}"):
-            node.write(f"/proc/net/pktgen/eth0@{cpu}", setting + "\n")
+            node.write(f"/proc/net/pktgen/eth0@{number}", setting + "\n")
 
 
 def repeat(step, rest, done, steps):
@@ -70,7 +72,7 @@ def torture(network, module, seconds, seed):
     torment.tally(gateway)
 
     steps["bytes"] = sum(transfer.finish() for transfer in transfers)
-    assert "packets 0 " in outside.nft("list counter ip watch leaks")
+    assert "packets 0 " in outside.nft("list counter inet watch leaks")
     return steps + torment.seen
 
 

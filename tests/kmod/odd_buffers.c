@@ -73,6 +73,8 @@ static void used(struct sk_buff *skb)
 {
 	skb_orphan(skb);
 	skb->destructor = forget;
+	skb->redirected = true;
+	skb_reset_transport_header(skb);
 	skb->tstamp = ktime_get_real();
 	memset(skb->cb, 0x5a, sizeof(skb->cb));
 }
@@ -90,6 +92,12 @@ static void paged(struct sk_buff *skb)
 	memset(skb->data + linear, 0, moved);
 	skb_trim(skb, linear);
 	skb_add_rx_frag(skb, 0, page, 0, moved, PAGE_SIZE);
+}
+
+static void shared_and_paged(struct sk_buff *skb)
+{
+	paged(skb);
+	share(skb);
 }
 
 static void merged_by_lro(struct sk_buff *skb)
@@ -129,6 +137,7 @@ static const struct {
 	{ "summed", summed_by_nic },
 	{ "tunnelled", from_tunnel },
 	{ "used", used },
+	{ "shared_paged", shared_and_paged },
 	{ "listed", listed },
 	{ "paged", paged },
 	{ "no_headroom", without_headroom },

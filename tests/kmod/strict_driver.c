@@ -36,8 +36,10 @@ static const char *fault_of(const struct sk_buff *skb)
 		return "fragments";
 	if (skb->ip_summed == CHECKSUM_COMPLETE)
 		return "a receive checksum";
-	if (!skb->sk && (skb->destructor || skb->tstamp))
+	if (!skb->sk && (skb->destructor || skb->tstamp || skb->redirected))
 		return "another layer's state";
+	if (skb_transport_header(skb) == skb_network_header(skb))
+		return "no transport header";
 	if (!(dev->priv_flags & IFF_XMIT_DST_RELEASE) && !skb_dst(skb))
 		return "no route";
 	if (skb->cb[sizeof(struct inet_skb_parm) - 1] == 0x5a)

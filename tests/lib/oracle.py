@@ -11,6 +11,7 @@ from .fastpath import DEVICES
 from .network import SERVERS
 from .scripted import assure
 from .traffic import Transfer, UdpFlow, chat, connect
+from .wait import ON_DEBUG_KERNEL
 
 # Or the gateway's own stack would answer a stray segment with a RST.
 DROP_INVALID = """
@@ -106,7 +107,9 @@ class Gwnat(Subject):
         assert fastpath.counted(self.gateway, action)[f"declined.{reason}"]
 
 
-@pytest.fixture(params=[Nftables, Gwnat], ids=["nftables", "gwnat"])
+# The oracle runs none of our code, so the debug kernel has nothing to find in it.
+@pytest.fixture(params=[Gwnat] if ON_DEBUG_KERNEL else [Nftables, Gwnat],
+                ids=lambda subject: subject.__name__.lower())
 def subject_class(request):
     return request.param
 

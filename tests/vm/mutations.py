@@ -45,6 +45,10 @@ BUFFER = _in("repeat.c", {
     "pull_options": ("!pskb_may_pull(skb, start + claimed)", 0, "guards_buffers: in_a_page"),
     "nic_sum": ("skb_forward_csum(skb)", NOTHING, "guards_buffers: clean_buffer"),
     "orphan": ("skb_orphan(skb)", NOTHING, "guards_buffers: earlier_layers"),
+    "redirected": ("skb_reset_redirect(skb)", NOTHING, "guards_buffers: earlier_layers"),
+    "transport": ("skb->transport_header = skb->network_header + gwnat_ip_hlen(kind.ipv6)", 0,
+                  "guards_buffers: earlier_layers"),
+    "pull_shared": ("!skb_shared(skb)", 1, "guards_buffers: another_holds"),
     "timestamp": ("skb_clear_tstamp(skb)", NOTHING, "guards_buffers: earlier_layers"),
     "control_block": ("memset(skb->cb, 0, sizeof(skb->cb))", 0, "guards_buffers: earlier_layers"),
     "attach_route": ("skb_dst_set_noref(skb, verdict->dst)", NOTHING, "guards_buffers: wants_the"),
@@ -75,11 +79,17 @@ VERDICT = _in("repeat.c", {
     "route_deleted": ("READ_ONCE(net->ipv6.rt6_stats->fib_discarded_routes)", 0,
                       "guards_ipv6: deleted"),
     "exception": ("READ_ONCE(route->dst.obsolete)", "DST_OBSOLETE_FORCE_CHK",
-                  "guards_ipv6: flushed"),
+                  "guards_ipv6: aged"),
     "link_mtu": ("READ_ONCE(route->rt6i_idev->cnf.mtu6) >= verdict->mtu", 1, "guards_ipv6: sysctl"),
     "route_expired": ("fib6_check_expired(from)", 0, "guards_ipv6: expired"),
-    "forwarding": ("READ_ONCE(net->ipv6.devconf_all->forwarding)", 1, "guards_ipv6: is_off"),
 }) | _in("learn.c", {
+    "helper": ("(status & (IPS_HELPER | IPS_SEQ_ADJUST)) || nfct_help(ct)", 0, "leases: helper"),
+    "ct_zone": ("nf_ct_zone(ct)->id != NF_CT_DEFAULT_ZONE_ID", 0, "leases: conntrack_zone"),
+    "opt_out": ("READ_ONCE(gw->settings.opt_out_mark)", 0, "leases: opts_out"),
+    "ipsec": ("secpath_exists(p->skb) || dst_xfrm(dst) || gwnat_ip(p->ipv6, transformed, p->skb)",
+              0, "guards_transmit: ipsec"),
+    "encapsulation_route": ("dst->lwtstate", 0, "leases: encapsulating"),
+    "vrf": ("in_vrf(p->in) || in_vrf(p->out)", 0, "guards_transmit: vrf"),
     "balanced": ("is_translated_by_others(ct, status)", 0, "leases: another_program"),
     "mangled": ("!is_repeatable(p, &conn->keys[p->dir], &note)", 0, "guards: other_changes"),
 })
@@ -115,6 +125,9 @@ TCP = _in("repeat.c", {
     "too_old_ack": ("before(sack, oldest_ack(own->ack_limit, own->max_window))", 0,
                     "guards_tcp: ancient and ack"),
     "too_far_ack": ("after(sack, own->ack_limit)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
+    "liberal": ("IP_CT_TCP_FLAG_BE_LIBERAL", 0, "guards_tcp: mid_stream"),
+    "ignored": ("is_tracked(sender, receiver)", 1, "guards_tcp: overshoot"),
+    "yield": ("READ_ONCE(window->ack) - 1", "window->ack_limit", "guards_tcp: overshoot"),
 }) | _in("lease.c", {
     "sync_back": ("gwnat_lease_held(&conn->leases[back])", 0, "guards_tcp: slow_acknowledgement"),
     "end_both": ("!note", 0, "guards_tcp: odd_flags"),
@@ -128,7 +141,8 @@ DIRECT = _in("repeat.c", {
     "no_offload": ("(dev->features & NETIF_F_HW_CSUM)", 1, "guards_transmit: unfinished"),
     "device_up": ("dev->flags & IFF_UP", 1, "guards_buffers: going_down"),
     "wants_route": ("dev->priv_flags & IFF_XMIT_DST_RELEASE", 1, "guards_buffers: wants_the"),
-    "egress_hook": ("!compat_dev_has_egress_hook(dev)", 1, "guards_transmit: egress_filter"),
+    "egress_hook": ("!compat_dev_has_egress_hook(dev)", 1, "guards_transmit: filter and tc"),
+    "lockless_backlog": ("nolock_qdisc_is_empty(qdisc)", 1, "guards_buffers: full_ring and pfifo"),
     "tap": ("!dev_nit_active(dev)", 1, "guards: capture_on_the_gateway"),
     "stale": ("READ_ONCE(neigh->nud_state)", "NUD_REACHABLE", "guards_transmit: stale"),
     "no_header": ("smp_load_acquire(&cache->hh_len) != ETH_HLEN", 0, "guards_buffers: no_cached"),
@@ -141,6 +155,11 @@ DIRECT = _in("repeat.c", {
     "backlog": ("compat_qdisc_has_backlog(qdisc)", 0, "guards_buffers: full_ring and codel"),
     "may_bypass": ("!(qdisc->flags & TCQ_F_CAN_BYPASS)", 0, "guards_transmit: bypassed and tbf"),
     "size_table": ("rcu_access_pointer(qdisc->stab)", 0, "guards_transmit: bypassed and stab"),
+}) | _in("compat/direct.h", {
+    "nft_egress": ("rcu_access_pointer(dev->nf_hooks_egress)", 0, "guards_transmit: nftables"),
 })
+
+# These expressions stand more than once, each time for the same purpose.
+REPEATED = {"lockless_backlog"}
 
 MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT

@@ -41,6 +41,12 @@ def test_an_odd_buffer_is_left_to_the_stack(rig, kernel_log, oddity, arrives):
     assert client.declined("buffer")
 
 
+def test_no_header_is_pulled_into_a_buffer_that_another_holds(rig):
+    client = rig.flow().client
+    rig.next_buffer_is("shared_paged")
+    assert client.send() and client.declined("buffer")
+
+
 def test_a_buffer_from_the_emergency_reserve_is_left_to_the_stack(rig):
     client = rig.flow().client
     rig.next_buffer_is("pfmemalloc")

@@ -23,6 +23,18 @@ def labelled(data, label):
     return data[:1] + label.to_bytes(3, "big") + data[4:]
 
 
+def assert_noticed_after_3_seconds(flow, start, finish=lambda: None, arrives=True):
+    def meets_a_live_lease():
+        start()
+        end = time.monotonic() + 3.2
+        flow.warm()
+        time.sleep(max(0, end - time.monotonic()))
+        finish()
+        assert bool(flow.client.send()) == arrives and not flow.client.was_fast
+        return flow.client.change["route_changed"]
+    until(meets_a_live_lease, "a live lease to meet the expiry")
+
+
 def test_an_extension_header_takes_the_slow_path(flow):
     padding = bytes([17, 0, 1, 4, 0, 0, 0, 0])
     data = packet.ip(CLIENT6, SERVER6, DESTINATION_OPTIONS, padding + flow.client.build()[40:])
@@ -83,18 +95,16 @@ def test_a_deleted_ipv6_route_carries_nothing_more(nat, flow):
     assert not flow.client.send() and not flow.client.was_fast
 
 
-def test_a_flushed_path_mtu_is_forgotten(nat, flow):
+def test_an_aged_path_mtu_is_forgotten(nat, flow):
+    nat.set_sysctls({"net.ipv6.route.mtu_expires": 3})
     own = nat.socket("udp", PUBLIC6)
     own.connect((SERVER6, 9))
     own.send(b"?")
     error = struct.pack("!I", 1300) + flow.server.capture.next(dport=9).raw
     checksum = packet.transport_checksum(ROUTER6, PUBLIC6, 58, b"\2\0\0\0" + error)
-    flow.server.injector.send(
-        packet.ip(ROUTER6, PUBLIC6, 58, struct.pack("!BBH", 2, 0, checksum) + error))
-    until(lambda: "mtu 1300" in nat.ip(f"route get {SERVER6}"), "the exception")
-    flow.warm()
-    nat.run("ip -6 route flush cache")
-    assert flow.client.send() and flow.client.declined("route_changed")
+    too_big = packet.ip(ROUTER6, PUBLIC6, 58, struct.pack("!BBH", 2, 0, checksum) + error)
+    assert_noticed_after_3_seconds(flow, lambda: flow.server.injector.send(too_big),
+                                   lambda: nat.set_sysctls({"net.ipv6.route.flush": 0}))
 
 
 def test_an_mtu_set_by_sysctl_applies_to_the_next_packet(nat, flow):
@@ -103,14 +113,8 @@ def test_an_mtu_set_by_sysctl_applies_to_the_next_packet(nat, flow):
 
 
 def test_an_expired_ipv6_route_carries_nothing_more(nat, flow):
-    def outlives_its_route():
-        nat.ip(f"route replace default via {ROUTER6} expires 3")
-        end = time.monotonic() + 3.1
-        flow.warm()
-        time.sleep(max(0, end - time.monotonic()))
-        assert not flow.client.send()
-        return flow.client.change["route_changed"]
-    until(outlives_its_route, "a live lease to meet the expiry")
+    assert_noticed_after_3_seconds(
+        flow, lambda: nat.ip(f"route replace default via {ROUTER6} expires 3"), arrives=False)
 
 
 @pytest.mark.parametrize("change", [

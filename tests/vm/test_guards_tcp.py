@@ -5,7 +5,7 @@ import pytest
 
 from lib.network import link
 from lib.packet import ACK, FIN, RST, SYN
-from lib.scripted import Flow
+from lib.scripted import CLIENT, Flow
 from lib.traffic import Transfer, connect
 from lib.wait import until
 from lib.wire import Injector, mac
@@ -111,6 +111,23 @@ def test_an_answer_may_come_in_by_a_device_that_has_never_forwarded(nat, outside
     assert flow.warm(window=WINDOW).client.send(window=WINDOW) and flow.client.was_fast
     flow.server.injector = Injector(outside, mac(nat, "eno3"), "eth1")
     assert flow.server.send(b"", window=WINDOW) and not flow.server.was_fast
+
+
+def test_a_connection_picked_up_in_mid_stream_is_fast_beyond_its_window(nat, flow):
+    nat.run(f"conntrack -D -s {CLIENT}")
+    flow.warm(window=WINDOW)
+    assert flow.client.inject(flow.client.build(seq=flow.client.seq + 9 * WINDOW))
+    assert flow.client.was_fast
+
+
+def test_a_sender_whom_conntrack_ignores_after_an_overshoot_is_slow(network, nat):
+    flow = Flow(network, "tcp").warm()
+    flow.server.inject(flow.server.build(seq=flow.server.seq + 100000, tos=0x20))
+    assert flow.client.send() and flow.client.declined("tcp_window")
+    for _ in range(3):
+        flow.client.send()
+        flow.server.send(b"")
+        assert not flow.client.was_fast
 
 
 def test_a_transfer_whose_answers_bypass_the_hook_goes_on(nat, node, outside):

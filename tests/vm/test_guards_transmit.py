@@ -12,8 +12,9 @@ from lib.traffic import Transfer, UdpFlow, connect
 from lib.wait import until
 from lib.wire import Capture, mac
 
-# See compat/direct.h.
-LOCKLESS_TIER = "general" if os.uname().release.startswith("5.10.") else "direct"
+# It has no egress hook for nftables, and compat/direct.h bypasses none of its lockless qdiscs.
+IS_5_10 = os.uname().release.startswith("5.10.")
+LOCKLESS_TIER = "general" if IS_5_10 else "direct"
 
 
 @pytest.fixture
@@ -60,9 +61,14 @@ def test_only_a_qdisc_that_allows_it_is_bypassed(nat, flow, qdisc, tier):
     assert qdisc_packets(nat) - before > 20
 
 
-def test_a_tc_egress_filter_sees_fast_packets(nat, flow):
-    nat.tc("qdisc add dev eno1 clsact",
-           "filter add dev eno1 egress protocol ip u32 match u16 9 0xffff at 4 action drop")
+@pytest.mark.parametrize("tool", ["tc"] if IS_5_10 else ["tc", "nftables"])
+def test_an_egress_filter_sees_fast_packets(nat, flow, tool):
+    if tool == "tc":
+        nat.tc("qdisc add dev eno1 clsact",
+               "filter add dev eno1 egress protocol ip u32 match u16 9 0xffff at 4 action drop")
+    else:
+        nat.nft("table netdev t { chain c { type filter hook egress device eno1 priority 0; "
+                "ip id 9 drop; }; }")
     flow.warm()
     assert not flow.client.send(ident=9) and flow.client.was_fast
 
