@@ -107,7 +107,7 @@ class Torment:
             lambda: self.nft(MARKING + "\ndelete table inet marks"),
             lambda: self.nft(MARKING),
             lambda: self.gateway.run("conntrack -D -p udp", status=None),
-            lambda: ip("neigh flush dev eno1", "neigh flush dev eno2"),
+            lambda: self.gateway.run("ip neigh flush all", status=None),
             lambda: ip(f"route add {SERVER} via {ROUTER}", f"route del {SERVER}",
                        f"route add {SERVER6} via {ROUTER6}", f"route del {SERVER6}"),
         ])()

@@ -21,9 +21,11 @@ module_param(linear, uint, 0600);
 
 static struct net *net;
 static struct sk_buff *held;
+static unsigned int held_headlen;
 
 static void share(struct sk_buff *skb)
 {
+	held_headlen = skb_headlen(skb);
 	consume_skb(xchg(&held, skb_get(skb)));
 }
 
@@ -179,6 +181,8 @@ static void __exit odd_buffers_exit(void)
 {
 	nf_unregister_net_hook(net, &hook);
 	synchronize_net();
+	if (held && skb_headlen(held) != held_headlen)
+		pr_warn("a shared buffer was changed\n");
 	consume_skb(held);
 	dev_put(hook.dev);
 }

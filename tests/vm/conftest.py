@@ -2,6 +2,7 @@
 import pytest
 
 from lib.kernel import KernelLog, Module, check_lockdep
+from lib.network import Network
 from lib.wait import ON_DEBUG_KERNEL
 
 
@@ -37,3 +38,24 @@ def nat(gateway):
     """The gateway, masquerading both IP versions."""
     gateway.masquerade_both_families()
     return gateway
+
+
+@pytest.fixture(scope="module")
+def shared_network(isolated):
+    with Network() as network:
+        network.gateway.start()
+        network.gateway.masquerade_both_families()
+        yield network
+        network.gateway.check_daemon()
+
+
+@pytest.fixture
+def site(request, module):
+    """
+    A network with `nat` running. Making one takes longer than most tests, so those of a file that
+    only send packets share it. A test that names a host gets its own.
+    """
+    if "network" not in request.fixturenames:
+        return request.getfixturevalue("shared_network")
+    request.getfixturevalue("nat")
+    return request.getfixturevalue("network")

@@ -63,6 +63,8 @@ VERDICT = _in("repeat.c", {
     "generation": ("verdict->generation != gwnat_generation(gw)", 0, "guards: same_as_a_slow"),
     "route_generation": ("verdict->route_generation != gwnat_ip(ipv6, route_generation, gw->net)",
                          0, "guards: new_route"),
+    # Not IPv6's first condition alone: on this kernel a dead route fails the MTU's too.
+    "dead_route": ("!gwnat_ip(ipv6, route_alive, verdict)", 0, "guards_ipv6: aged"),
     "dead_neighbour": ("READ_ONCE(verdict->neigh->dead)", 0, "guards_buffers: dead_neighbour"),
     "interface": ("verdict->iif != skb->skb_iif", 0, "guards: own_interface"),
     "dscp": ("verdict->dscp_in != dscp", 0, "guards: own_dscp"),
@@ -78,8 +80,6 @@ VERDICT = _in("repeat.c", {
     "route_added": ("atomic_read(&net->ipv6.fib6_sernum)", 0, "guards_ipv6: policy and table"),
     "route_deleted": ("READ_ONCE(net->ipv6.rt6_stats->fib_discarded_routes)", 0,
                       "guards_ipv6: deleted"),
-    "exception": ("READ_ONCE(route->dst.obsolete)", "DST_OBSOLETE_FORCE_CHK",
-                  "guards_ipv6: aged"),
     "link_mtu": ("READ_ONCE(route->rt6i_idev->cnf.mtu6) >= verdict->mtu", 1, "guards_ipv6: sysctl"),
     "route_expired": ("fib6_check_expired(from)", 0, "guards_ipv6: expired"),
 }) | _in("learn.c", {

@@ -89,10 +89,10 @@ def test_jumbo_datagrams_reach_a_narrow_uplink_as_fragments(network, nat, node, 
 def bursts(protocol, node, outside, server):
     """For each direction, a function that sends many packets' worth in one call."""
     def transfer(*ends):
-        Transfer(*ends, size=1 << 16).finish()
+        Transfer(*ends, size=1 << 19).finish()
 
     def datagrams(send):
-        assert send(32) == 32
+        assert send(256) == 256
 
     if protocol == "tcp":
         ends = connect(node, outside, server)

@@ -16,15 +16,15 @@ TIME_EXCEEDED, TOO_BIG = {"icmp": 11, "icmpv6": 3}, {"icmp": 3, "icmpv6": 2}
 
 
 @pytest.fixture(params=["udp4", "tcp4", "udp6", "tcp6"])
-def flow(request, network, nat):
-    flow = Flow(network, request.param[:3], six="6" in request.param).warm()
+def flow(request, site):
+    flow = Flow(site, request.param[:3], six="6" in request.param).warm()
     flow.ip_header, flow.icmp = (40, "icmpv6") if "6" in request.param else (20, "icmp")
     return flow
 
 
 @pytest.fixture
-def udp(network, nat):
-    return Flow(network, "udp").warm()
+def udp(site):
+    return Flow(site, "udp").warm()
 
 
 def test_a_fast_packet_is_the_same_as_a_slow_one(flow):
@@ -41,9 +41,8 @@ def test_a_fast_packet_is_the_same_as_a_slow_one(flow):
 
 def test_ttl_1_draws_time_exceeded(flow):
     assert flow.client.send(ttl=2).ttl == 1 and flow.client.was_fast
-    flow.client.injector.send(flow.client.build(ttl=1))
+    assert not flow.client.send(ttl=1) and flow.client.declined("ttl")
     assert flow.client.capture.next(protocol=flow.icmp, icmp_type=TIME_EXCEEDED[flow.icmp])
-    assert flow.module.stats()["ttl"] == 1
 
 
 def is_dropped(flow, data, reason):

@@ -15,8 +15,8 @@ OTHER = "2001:db8:113::99"
 
 
 @pytest.fixture
-def flow(network, nat):
-    return Flow(network, "udp", six=True).warm()
+def flow(site):
+    return Flow(site, "udp", six=True).warm()
 
 
 def labelled(data, label):

@@ -16,9 +16,9 @@ FIVE_DAYS = 432000
 
 
 @pytest.fixture
-def flow(network, nat):
+def flow(site):
     """It has sent several windows each way behind conntrack's back."""
-    flow = Flow(network, "tcp", window=WINDOW, tcp_options=SACK_PERMITTED).warm(window=WINDOW)
+    flow = Flow(site, "tcp", window=WINDOW, tcp_options=SACK_PERMITTED).warm(window=WINDOW)
     for _ in range(6):
         for end in flow.client, flow.server:
             assert end.send(bytes(1000), window=WINDOW) and end.was_fast
@@ -30,7 +30,7 @@ def sack(left, right):
 
 
 @pytest.mark.parametrize("first", ["client", "server"])
-def test_conntrack_is_in_step_after_a_lease(flow, first):
+def test_conntrack_is_in_step_after_a_lease(nat, flow, first):
     flow.module.set(enabled=0)
     end = getattr(flow, first)
     assert end.send(window=WINDOW) and end.peer.send(window=WINDOW) and not end.was_fast
@@ -42,6 +42,7 @@ def test_a_slow_acknowledgement_of_fast_data_passes(flow):
 
 
 def test_data_past_the_window_is_dropped(flow):
+    assert flow.client.send(b"", window=WINDOW)  # so that only the sequence number is news
     assert not flow.client.inject(flow.client.build(seq=flow.client.seq + 3 * WINDOW))
     assert flow.client.change["tcp_window"] == 1
     assert flow.client.send()
@@ -66,6 +67,7 @@ def test_a_retransmission_is_fast(flow):
 
 @pytest.mark.parametrize("field", ["seq", "ack"])
 def test_an_ancient_segment_is_left_to_conntrack(flow, field):
+    assert flow.client.send(b"", window=WINDOW)
     now = flow.client.seq if field == "seq" else flow.server.seq
     flow.client.inject(flow.client.build(**{field: now - 100000}))
     assert flow.client.change["tcp_window"] == 1
@@ -120,14 +122,14 @@ def test_a_connection_picked_up_in_mid_stream_is_fast_beyond_its_window(nat, flo
     assert flow.client.was_fast
 
 
-def test_a_sender_whom_conntrack_ignores_after_an_overshoot_is_slow(network, nat):
-    flow = Flow(network, "tcp").warm()
+def test_a_sender_whom_conntrack_ignores_after_an_overshoot_is_slow(site):
+    flow = Flow(site, "tcp").warm()
+    assert flow.client.send() and flow.client.was_fast
     flow.server.inject(flow.server.build(seq=flow.server.seq + 100000, tos=0x20))
     assert flow.client.send() and flow.client.declined("tcp_window")
+    flow.server.send(b"")
     for _ in range(3):
-        flow.client.send()
-        flow.server.send(b"")
-        assert not flow.client.was_fast
+        assert flow.client.send() and not flow.client.was_fast
 
 
 def test_a_transfer_whose_answers_bypass_the_hook_goes_on(nat, node, outside):
