@@ -88,7 +88,8 @@ def test_torture_leaves_the_log_clean_and_memory_flat(module, kernel_log, capsys
         module.load()
         kernel_log.check()
         with capsys.disabled():
-            print(f"after {time.monotonic() - start:4.0f} s: {memory[-1]} KiB, {dict(total)}")
+            print(f"after {time.monotonic() - start:4.0f} s: {memory[-1]} KiB, {dict(total)}",
+                  flush=True)
 
     for proof in "sent_direct", "sent_general", "table_full", "no_memory", "lives", "namespaces":
         assert total[proof], f"the run never met {proof}"

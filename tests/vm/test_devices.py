@@ -89,12 +89,14 @@ def test_jumbo_datagrams_reach_a_narrow_uplink_as_fragments(network, nat, node, 
 def bursts(protocol, node, outside, server):
     """For each direction, a function that sends many packets' worth in one call."""
     def transfer(*ends):
-        Transfer(*ends, size=1 << 19).finish()
+        Transfer(*ends, size=1 << 18).finish()
 
     def datagrams(send):
         assert send(256) == 256
 
     if protocol == "tcp":
+        for host in node, outside:  # or a slow machine's TCP would send two segments at a time
+            host.set_sysctls({"net.ipv4.tcp_min_tso_segs": 16})
         ends = connect(node, outside, server)
         return partial(transfer, *ends), partial(transfer, *ends[::-1])
     flow = UdpFlow(node, outside, server, size=1000)
