@@ -77,19 +77,21 @@ def torture(network, module, seconds, seed):
 
 
 def test_torture_leaves_the_log_clean_and_memory_flat(module, kernel_log, capsys):
-    total, memory, start = Counter(), [], time.monotonic()
+    total, earlier, memory, start = Counter(), Counter(), [], time.monotonic()
     for number in range(ROUNDS):
         # The kernel's own comment on a malformed request, which it then refuses.
         kernel_log.allow_warning("^netlink: .*(leftover after parsing|has an invalid length)")
         with Network() as network:
             total += torture(network, module, SECONDS / ROUNDS, seed=number)
         module.unload()
-        memory.append(kernel_memory())
+        held, caches = kernel_memory()
+        memory.append(held)
+        grown, earlier = (caches - earlier).most_common(5), caches
         module.load()
         kernel_log.check()
         with capsys.disabled():
-            print(f"after {time.monotonic() - start:4.0f} s: {memory[-1]} KiB, {dict(total)}",
-                  flush=True)
+            print(f"after {time.monotonic() - start:4.0f} s: {held} KiB; grown: {grown}",
+                  dict(total), sep="\n", flush=True)
 
     for proof in "sent_direct", "sent_general", "table_full", "no_memory", "lives", "namespaces":
         assert total[proof], f"the run never met {proof}"

@@ -4,10 +4,11 @@ import os
 import re
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 
 from .gateway import check_warnings
-from .wait import IN_VM, PATIENCE
+from .wait import IN_VM, PATIENCE, until
 
 LOG_WARNING = 4
 
@@ -59,18 +60,21 @@ class Module:
         subprocess.run(["insmod", os.environ["GWNAT_MODULE"]], check=True, timeout=PATIENCE)
 
     def unload(self):
-        subprocess.run(["rmmod", "gwnat"], check=True, timeout=PATIENCE)
+        """A netlink dump that is under way holds the module."""
+        until(lambda: not subprocess.run(["rmmod", "gwnat"], timeout=PATIENCE).returncode,
+              "rmmod to succeed")
 
 
 def kernel_memory():
-    """KiB that the kernel holds and cannot give back, once its caches have shrunk."""
+    """KiB that the kernel holds once its caches have shrunk: the total, and by slab cache."""
     time.sleep(3)  # for dying namespaces and RCU
     Path("/proc/sys/vm/drop_caches").write_text("2")
     for cache in Path("/sys/kernel/slab").glob("*/shrink"):
         cache.write_text("1")
     sizes = re.findall(r"^(?:SUnreclaim|Percpu|VmallocUsed): +(\d+)",
                        Path("/proc/meminfo").read_text(), re.MULTILINE)
-    return sum(map(int, sizes))
+    rows = map(str.split, Path("/proc/slabinfo").read_text().splitlines()[2:])
+    return sum(map(int, sizes)), Counter({row[0]: int(row[2]) * int(row[3]) >> 10 for row in rows})
 
 
 def check_lockdep():

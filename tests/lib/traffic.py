@@ -48,6 +48,9 @@ def repeating(action, pause=0.005):
         done.set()
         thread.join()
 
+# Sysctls for a sender. On a slow machine, its TCP would otherwise put two segments in a buffer.
+LARGE_BUFFERS = {"net.ipv4.tcp_min_tso_segs": 16}
+
 
 def _any_address(like):
     return "::" if ":" in like else "0.0.0.0"

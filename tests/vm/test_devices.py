@@ -11,7 +11,7 @@ from lib import links
 from lib.fastpath import BOTH_WAYS, converse, counted, mostly_fast
 from lib.network import PUBLIC, PUBLIC6, SERVER, SERVER6, SERVERS
 from lib.traffic import MAY_FRAGMENT, MTU_DISCOVER, Transfer, UdpFlow, connect, provoke_icmp
-from lib.traffic import set_ip_option
+from lib.traffic import LARGE_BUFFERS, set_ip_option
 from lib.wait import until
 from lib.wire import Capture
 
@@ -95,8 +95,8 @@ def bursts(protocol, node, outside, server):
         assert send(256) == 256
 
     if protocol == "tcp":
-        for host in node, outside:  # or a slow machine's TCP would send two segments at a time
-            host.set_sysctls({"net.ipv4.tcp_min_tso_segs": 16})
+        for host in node, outside:
+            host.set_sysctls(LARGE_BUFFERS)
         ends = connect(node, outside, server)
         return partial(transfer, *ends), partial(transfer, *ends[::-1])
     flow = UdpFlow(node, outside, server, size=1000)

@@ -8,7 +8,7 @@ from lib.fastpath import counted, wait_until_fast
 from lib.genl import ModuleSocket
 from lib.network import PUBLIC, ROUTER
 from lib.scripted import Flow, assure
-from lib.traffic import Transfer, UdpFlow, connect
+from lib.traffic import LARGE_BUFFERS, Transfer, UdpFlow, connect
 from lib.wait import until
 from lib.wire import Capture, mac
 
@@ -88,6 +88,7 @@ def test_an_unfinished_checksum_is_finished_for_a_device_without_offload(nat, ou
 
 def test_a_gso_buffer_is_fast_and_counts_as_its_segments(nat, node, outside):
     nat.run("ethtool -K eno1 tx off")
+    node.set_sysctls(LARGE_BUFFERS)
     capture = Capture(outside)
     change = counted(nat, lambda: Transfer(*connect(node, outside), size=1 << 20).finish())
     arrived = capture.drain(src=PUBLIC, protocol="tcp")

@@ -1,6 +1,7 @@
 """Which connections get a lease, how long it lasts, and the module's protocol."""
 import errno
 import os
+import re
 import time
 
 import pytest
@@ -115,7 +116,9 @@ def test_the_ports_dump_lists_every_device_once(network):
     module = ModuleSocket(network.gateway)
     module.set()
     names = [dict(port)[genl.IFNAME] for port in module.call(genl.GET_PORTS, flags=genl.DUMP)]
-    assert len(set(names)) == len(names) == 302
+    devices = re.findall(r"^\d+: (\w+)", network.gateway.ip("link show"), re.MULTILINE)
+    assert sorted(names) == sorted(f"{name}\0".encode() for name in devices if name != "lo")
+    assert len(names) >= 302
 
 
 @pytest.mark.parametrize("payload", [attribute(genl.ENABLED, b"\2"), attribute(99, b""),
