@@ -17,6 +17,9 @@ TTL, MTU_DISCOVER, RECVERR = (2, 16), (10, 23), (IP_RECVERR, IPV6_RECVERR)
 # Values of MTU_DISCOVER. Both ignore what the host has learnt of the path.
 NEVER_FRAGMENT, MAY_FRAGMENT = 3, 5
 
+# Sysctls for a sender. On a slow machine, its TCP would otherwise put two segments in a buffer.
+LARGE_BUFFERS = {"net.ipv4.tcp_min_tso_segs": 16}
+
 
 def set_ip_option(sock, option, value):
     six = sock.family == socket.AF_INET6
@@ -47,9 +50,6 @@ def repeating(action, pause=0.005):
     finally:
         done.set()
         thread.join()
-
-# Sysctls for a sender. On a slow machine, its TCP would otherwise put two segments in a buffer.
-LARGE_BUFFERS = {"net.ipv4.tcp_min_tso_segs": 16}
 
 
 def _any_address(like):
