@@ -3,6 +3,7 @@ Links that are not 1500-byte Ethernet, and buffers that are not one packet. VLAN
 are in test_hazards_devices.py.
 """
 import os
+import re
 from functools import partial
 
 import pytest
@@ -17,11 +18,14 @@ from lib.wire import Capture
 
 HEADERS = {SERVER: 28, SERVER6: 48}  # IP and UDP
 
+LINUX = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 MERGING = [("tcp", "gso")]
 # The veth of 5.10 carries no UDP GSO, and does GRO only for an XDP program.
-if not os.uname().release.startswith("5.10."):
-    MERGING += [("tcp", "gro"), ("tcp", "rx-gro-list"),
-                ("udp", "gso"), ("udp", "rx-udp-gro-forwarding"), ("udp", "rx-gro-list")]
+if LINUX > (5, 10):
+    MERGING += [("tcp", "gro"), ("tcp", "rx-gro-list"), ("udp", "gso")]
+# These bursts need UDP GSO on a device without checksum offload, which 6.1 refuses.
+if LINUX >= (6, 12):
+    MERGING += [("udp", "rx-udp-gro-forwarding"), ("udp", "rx-gro-list")]
 
 
 def check_link(nat, host, outside, device, inner_mtu=1500, outer_mtu=1500):

@@ -3,11 +3,12 @@ import struct
 
 import pytest
 
+from lib.fastpath import counted
 from lib.network import link
 from lib.packet import ACK, FIN, RST, SYN
 from lib.scripted import CLIENT, Flow
 from lib.traffic import Transfer, connect
-from lib.wait import until
+from lib.wait import PATIENCE, until
 from lib.wire import Injector, mac
 
 WINDOW = 2000
@@ -133,10 +134,16 @@ def test_a_sender_whom_conntrack_ignores_after_an_overshoot_is_slow(site):
 
 
 def test_a_transfer_whose_answers_bypass_the_hook_goes_on(nat, node, outside):
-    transfer = Transfer(*connect(node, outside), rate=8 << 20)
+    client, server = connect(node, outside)
+    client.settimeout(None)
+    transfer = Transfer(client, server, rate=8 << 20)
     until(lambda: nat.counters()["eno1.fast.tx_packets"], "the transfer to be fast")
     nat.ip("link add ifb9 up type ifb")
     nat.tc("qdisc add dev eno1 ingress",
            "filter add dev eno1 ingress matchall action mirred egress redirect dev ifb9")
-    transfer.advance(16 << 20)
+    # Conntrack drops the answers for up to two leases, and TCP backs off meanwhile.
+    goal = transfer.sent + (1 << 20)
+    until(lambda: transfer.received >= goal, "the transfer to resume", 4 * PATIENCE)
+    until(lambda: not counted(nat, transfer.advance)["eno1.fast.tx_packets"], "the slow path")
+    assert not counted(nat, lambda: transfer.advance(4 << 20))["eno1.fast.tx_packets"]
     transfer.finish()
