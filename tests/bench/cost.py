@@ -5,13 +5,13 @@ a nanosecond is an instruction.
 import argparse
 import contextlib
 import os
-import re
 import subprocess
 import sys
 import time
 from collections import namedtuple
 
 from lib.gateway import Gateway
+from lib.kernel import LINUX
 from lib.network import PUBLIC
 
 from .gateways import GATEWAYS
@@ -50,7 +50,7 @@ def measure(name, host, options):
 
 def prepare_kernel(flows):
     release = os.uname().release
-    if tuple(map(int, re.findall(r"\d+", release)[:2])) < (6, 7):
+    if LINUX < (6, 7):
         sys.exit(f"Linux {release} is too old to measure on: before 6.7 pktgen shares its buffers, "
                  "and every gateway pays for a copy")
     for command in "modprobe -a pktgen nf_conntrack", "modprobe dummy numdummies=0":

@@ -10,6 +10,7 @@ from pathlib import Path
 from .gateway import check_warnings
 from .wait import IN_VM, PATIENCE, until
 
+LINUX = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 LOG_WARNING = 4
 
 # A busy host makes an emulated timer late, which says nothing about the guest.

@@ -2,14 +2,13 @@
 Links that are not 1500-byte Ethernet, and buffers that are not one packet. VLANs, bonds and bridges
 are in test_hazards_devices.py.
 """
-import os
-import re
 from functools import partial
 
 import pytest
 
 from lib import links
 from lib.fastpath import BOTH_WAYS, converse, counted, mostly_fast
+from lib.kernel import LINUX
 from lib.network import PUBLIC, PUBLIC6, SERVER, SERVER6, SERVERS
 from lib.traffic import MAY_FRAGMENT, MTU_DISCOVER, Transfer, UdpFlow, connect, provoke_icmp
 from lib.traffic import LARGE_BUFFERS, set_ip_option
@@ -18,7 +17,6 @@ from lib.wire import Capture
 
 HEADERS = {SERVER: 28, SERVER6: 48}  # IP and UDP
 
-LINUX = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 MERGING = [("tcp", "gso")]
 # The veth of 5.10 carries no UDP GSO, and does GRO only for an XDP program.
 if LINUX > (5, 10):

@@ -1,11 +1,11 @@
 """The guards on buffers and on the way out: offloads, qdiscs, egress hooks and neighbours."""
 import json
-import os
 
 import pytest
 
 from lib.fastpath import counted, wait_until_fast
 from lib.genl import ModuleSocket
+from lib.kernel import LINUX
 from lib.network import PUBLIC, ROUTER
 from lib.scripted import Flow, assure
 from lib.traffic import LARGE_BUFFERS, Transfer, UdpFlow, connect
@@ -13,7 +13,7 @@ from lib.wait import until
 from lib.wire import Capture, mac
 
 # It has no egress hook for nftables, and compat/direct.h bypasses none of its lockless qdiscs.
-IS_5_10 = os.uname().release.startswith("5.10.")
+IS_5_10 = LINUX == (5, 10)
 LOCKLESS_TIER = "general" if IS_5_10 else "direct"
 
 
