@@ -105,6 +105,12 @@ bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, 
 	u32 ack = ntohl(th->ack_seq);
 	u32 sack = ack;
 
+	/* The sender may be waiting for answers that conntrack drops behind our back;
+	 * see answers_pass_our_hook(). Its back-off must not prolong the lease.
+	 */
+	if (payload && !after(end, own->end))
+		WRITE_ONCE(lease->credit, 0);
+
 	if (!gwnat_tcp_has_no_sack(th) &&
 	    (READ_ONCE(conn->ct->proto.tcp.seen[!dir].flags) & IP_CT_TCP_FLAG_SACK_PERM))
 		sack = highest_sack(th, ack);

@@ -62,9 +62,9 @@ static __always_inline void gwnat_tcp_offer(struct gwnat_tcp_window *window, u32
 static __always_inline bool gwnat_tcp_track_in_order(struct gwnat_tcp_window *window, u8 scale,
 						     const struct tcphdr *th, u32 payload)
 {
-	u32 end = ntohl(th->seq) + payload;
+	u32 seq = ntohl(th->seq), end = seq + payload;
 	u32 ack = ntohl(th->ack_seq);
-	s32 margins = (end - window->end) | (window->end_limit - end) | (ack - window->ack) |
+	s32 margins = (seq - window->end) | (window->end_limit - end) | (ack - window->ack) |
 		      (window->ack_limit - ack);
 
 	if (unlikely(margins < 0 || !gwnat_tcp_has_no_sack(th)))

@@ -1,5 +1,6 @@
 """Conntrack judges a TCP connection after a lease just as if it had seen every segment."""
 import struct
+import time
 
 import pytest
 
@@ -8,7 +9,7 @@ from lib.network import link
 from lib.packet import ACK, FIN, RST, SYN
 from lib.scripted import CLIENT, Flow
 from lib.traffic import Transfer, connect
-from lib.wait import PATIENCE, until
+from lib.wait import until
 from lib.wire import Injector, mac
 
 WINDOW = 2000
@@ -143,7 +144,16 @@ def test_a_transfer_whose_answers_bypass_the_hook_goes_on(nat, node, outside):
            "filter add dev eno1 ingress matchall action mirred egress redirect dev ifb9")
     # Conntrack drops the answers for up to two leases, and TCP backs off meanwhile.
     goal = transfer.sent + (1 << 20)
-    until(lambda: transfer.received >= goal, "the transfer to resume", 4 * PATIENCE)
+    until(lambda: transfer.received >= goal, "the transfer to resume")
     until(lambda: not counted(nat, transfer.advance)["eno1.fast.tx_packets"], "the slow path")
     assert not counted(nat, lambda: transfer.advance(4 << 20))["eno1.fast.tx_packets"]
     transfer.finish()
+
+
+def test_a_lease_ends_on_time_once_its_sender_resends(network, nat):
+    client = Flow(network, "tcp").warm().client
+    time.sleep(1.3)
+    assert client.send() and client.was_fast
+    client.seq -= len(b"data")
+    assert client.send() and client.was_fast
+    assert client.send() and not client.was_fast
