@@ -90,6 +90,7 @@ VERDICT = _in("repeat.c", {
               0, "guards_transmit: ipsec"),
     "encapsulation_route": ("dst->lwtstate", 0, "leases: encapsulating"),
     "vrf": ("in_vrf(p->in) || in_vrf(p->out)", 0, "guards_transmit: vrf"),
+    "redirect": ("gwnat_ip(p->ipv6, redirects, p->skb)", 0, "leases: redirects"),
     "balanced": ("is_translated_by_others(ct, status)", 0, "leases: another_program"),
     "mangled": ("!is_repeatable(p, &conn->keys[p->dir], &note)", 0, "guards: other_changes"),
 })
@@ -114,7 +115,7 @@ TCP = _in("repeat.c", {
     "tcp_flags": ("!gwnat_tcp_is_plain_ack(l4_header(skb, kind.ipv6))", 0,
                   "guards_tcp: genuine_reset"),
 }) | _in("tcp.h", {
-    "old_data": ("(end - window->end)", 0, "guards_tcp: ancient and seq"),
+    "old_data": ("(seq - window->end)", 0, "guards_tcp: ancient and seq"),
     "far_data": ("(window->end_limit - end)", 0, "guards_tcp: past_the_window"),
     "old_ack": ("(ack - window->ack)", 0, "guards_tcp: ancient and ack"),
     "far_ack": ("(window->ack_limit - ack)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
@@ -127,6 +128,7 @@ TCP = _in("repeat.c", {
     "too_far_ack": ("after(sack, own->ack_limit)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
     "liberal": ("IP_CT_TCP_FLAG_BE_LIBERAL", 0, "guards_tcp: mid_stream"),
     "ignored": ("is_tracked(sender, receiver)", 1, "guards_tcp: overshoot"),
+    "resent": ("payload && !after(end, own->end)", 0, "guards_tcp: resends"),
     "yield": ("READ_ONCE(window->ack) - 1", "window->ack_limit", "guards_tcp: overshoot"),
 }) | _in("lease.c", {
     "sync_back": ("gwnat_lease_held(&conn->leases[back])", 0, "guards_tcp: slow_acknowledgement"),

@@ -67,8 +67,9 @@ def test_a_rewritten_ipv6_dscp_is_repeated(nat, flow):
 
 
 def test_a_rewritten_flow_label_gets_no_lease(nat, flow):
+    """Linux 7.2 ignores the partial write that `ip6 flowlabel set` makes."""
     nat.nft("table ip6 t { chain c { type filter hook forward priority 0; "
-            "ip6 flowlabel set 9; }; }")
+            "@nh,0,32 set 0x60000009; }; }")
     for _ in range(3):
         assert flow.client.send() and not flow.client.was_fast
     assert flow.client.change["mangled"] == 1

@@ -87,6 +87,17 @@ def test_a_connection_that_another_program_translates_gets_no_lease(nat, node, o
     assert nat.counters()["declined.special_conntrack"] == 5
 
 
+def test_a_route_that_makes_the_kernel_send_redirects_gets_no_lease(nat, node):
+    neighbour = "10.141.0.78"
+    nat.gwctl("zone add internal --forward-to internal")
+    nat.ip(f"neigh add {neighbour} lladdr {mac(node, 'eth0').hex(':')} dev eno2")
+    capture, injector = Capture(node), Injector(node, mac(nat, "eno2"))
+    for _ in range(5):
+        injector.send(packet.udp((CLIENT, 7), (neighbour, 443)))
+        assert capture.next(dport=443, ttl=63)
+    assert nat.counters()["declined.special_route"] == 4, "all but the connection's first"
+
+
 def test_an_encapsulating_route_gets_no_lease(network, nat):
     flow = Flow(network, "udp")
     nat.ip(f"route add {SERVER} encap ip id 1 dst 192.0.2.1 via 198.51.100.1")
