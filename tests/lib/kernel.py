@@ -12,6 +12,7 @@ from .wait import IN_VM, PATIENCE, until
 
 LINUX = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 LOG_WARNING = 4
+SETTLED_KIB = 64
 
 # A busy host makes an emulated timer late, which says nothing about the guest.
 LATE_TIMERS = "^(hrtimer: interrupt took|clocksource:|sched: DL replenish lagged)"
@@ -66,9 +67,7 @@ class Module:
               "rmmod to succeed")
 
 
-def kernel_memory():
-    """KiB that the kernel holds once its caches have shrunk: the total, and by slab cache."""
-    time.sleep(3)  # for dying namespaces and RCU
+def _shrunk_memory():
     Path("/proc/sys/vm/drop_caches").write_text("2")
     for cache in Path("/sys/kernel/slab").glob("*/shrink"):
         cache.write_text("1")
@@ -76,6 +75,15 @@ def kernel_memory():
                        Path("/proc/meminfo").read_text(), re.MULTILINE)
     rows = map(str.split, Path("/proc/slabinfo").read_text().splitlines()[2:])
     return sum(map(int, sizes)), Counter({row[0]: int(row[2]) * int(row[3]) >> 10 for row in rows})
+
+
+def kernel_memory():
+    """KiB that the kernel holds once dying namespaces are gone: the total, and by slab cache."""
+    samples = []
+    while len(samples) < 4 or samples[-1][0] < samples[-4][0] - SETTLED_KIB:
+        time.sleep(3)
+        samples.append(_shrunk_memory())
+    return min(samples, key=lambda sample: sample[0])
 
 
 def check_lockdep():
