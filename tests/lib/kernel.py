@@ -74,7 +74,10 @@ def _shrunk_memory():
     sizes = re.findall(r"^(?:SUnreclaim|Percpu|VmallocUsed): +(\d+)",
                        Path("/proc/meminfo").read_text(), re.MULTILINE)
     rows = map(str.split, Path("/proc/slabinfo").read_text().splitlines()[2:])
-    return sum(map(int, sizes)), Counter({row[0]: int(row[2]) * int(row[3]) >> 10 for row in rows})
+    caches = Counter({row[0]: int(row[2]) * int(row[3]) >> 10 for row in rows})
+    # The object debugger's records grow without our module too. A record of something that we
+    # leaked would come with that thing, which counts.
+    return sum(map(int, sizes)) - caches.pop("debug_objects_cache"), caches
 
 
 def kernel_memory():
