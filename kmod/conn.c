@@ -2,6 +2,8 @@
 /* The table of connections. All callers hold the RCU read lock. */
 #include "conn.h"
 
+#include "checksum.h"
+
 #include <linux/random.h>
 #include <linux/slab.h>
 #include <net/checksum.h>
@@ -10,7 +12,8 @@ u64 gwnat_hash_secret[3] __ro_after_init;
 
 static struct kmem_cache *conn_cache __ro_after_init;
 
-static struct gwnat_tuple tuple_of(const struct nf_conn *ct, enum ip_conntrack_dir dir)
+static __always_inline struct gwnat_tuple tuple_of(const struct nf_conn *ct,
+						   enum ip_conntrack_dir dir)
 {
 	const struct nf_conntrack_tuple *from = &ct->tuplehash[dir].tuple;
 	const __be32 addrs[] = { from->src.u3.ip, from->dst.u3.ip };
@@ -46,16 +49,18 @@ static u16 sum_difference(__wsum from, __wsum to)
 static void set_deltas(struct gwnat_conn *conn)
 {
 	__wsum addrs[IP_CT_DIR_MAX], all[IP_CT_DIR_MAX];
+	bool translated = conn->ct->status & IPS_NAT_MASK;
+	u16 ttl_delta = gwnat_conn_is_ipv6(conn) ? 0 : GWNAT_TTL_DELTA;
 
-	if (!(conn->ct->status & IPS_NAT_MASK))
-		return;
 	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++) {
 		addrs[dir] = sum_addrs(&conn->ct->tuplehash[dir].tuple);
 		all[dir] = csum_add(addrs[dir], (__force __wsum)conn->keys[dir].tuple.ports);
 	}
 	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++) {
-		conn->addr_deltas[dir] = sum_difference(addrs[dir], addrs[!dir]);
-		conn->keys[dir].l4_delta = sum_difference(all[dir], all[!dir]);
+		u16 addr_delta = translated ? sum_difference(addrs[dir], addrs[!dir]) : 0;
+
+		conn->ip_deltas[dir] = gwnat_sum16_add(addr_delta, ttl_delta);
+		conn->keys[dir].l4_delta = translated ? sum_difference(all[dir], all[!dir]) : 0;
 	}
 }
 
@@ -92,8 +97,11 @@ struct gwnat_conn *gwnat_conn_find(struct gwnat_gateway *gw, const struct nf_con
 				   enum ip_conntrack_dir dir)
 {
 	struct gwnat_tuple tuple = tuple_of(ct, dir);
-	struct gwnat_key *key = gwnat_key_find(gw, &tuple);
+	bool final;
+	const struct gwnat_key *key = gwnat_key_find_quickly(gw, tuple, &final);
 
+	if (!key && unlikely(!final))
+		key = gwnat_key_find(gw, &tuple);
 	return key ? gwnat_conn_of(key) : NULL;
 }
 

@@ -39,14 +39,14 @@ struct gwnat_key {
  * struct gwnat_conn - a connection that the fast path knows
  * @keys: fixed at creation
  * @ct: held, for the slab would hand its memory to another connection at once
- * @addr_deltas: the addresses' part of each key's l4_delta
+ * @ip_deltas: the addresses' part of each key's l4_delta; in IPv4, with the lower TTL
  * @lock: taken by slow packets and the reaper, outside ct->lock
  * @leases: a cache line each, so that two CPUs serve two directions in peace
  */
 struct gwnat_conn {
 	struct gwnat_key keys[IP_CT_DIR_MAX];
 	struct nf_conn *ct;
-	u16 addr_deltas[IP_CT_DIR_MAX];
+	u16 ip_deltas[IP_CT_DIR_MAX];
 	spinlock_t lock;
 
 	struct gwnat_lease leases[IP_CT_DIR_MAX];
@@ -67,15 +67,30 @@ static inline const struct gwnat_key *gwnat_key_back(const struct gwnat_key *key
 	return (void *)((unsigned long)key ^ sizeof(*key));
 }
 
+static __always_inline struct gwnat_lease *gwnat_key_lease(const struct gwnat_key *key)
+{
+	struct gwnat_lease *lease = gwnat_conn_of(key)->leases + (size_t)key->dir;
+
+	/* Or GCC works it out again for each field. */
+	OPTIMIZER_HIDE_VAR(lease);
+	return lease;
+}
+
+static __always_inline const struct gwnat_lease *
+gwnat_conn_other_lease(const struct gwnat_conn *conn, const struct gwnat_lease *lease)
+{
+	return (void *)&conn->leases[1] - ((void *)lease - (void *)conn->leases);
+}
+
 static __always_inline const struct nf_conntrack_tuple *
 gwnat_key_ct_tuple(const struct gwnat_key *key)
 {
 	return &gwnat_conn_of(key)->ct->tuplehash[key->dir].tuple;
 }
 
-static __always_inline u16 gwnat_key_addr_delta(const struct gwnat_key *key)
+static __always_inline u16 gwnat_key_ip_delta(const struct gwnat_key *key)
 {
-	return gwnat_conn_of(key)->addr_deltas[key->dir];
+	return gwnat_conn_of(key)->ip_deltas[key->dir];
 }
 
 static __always_inline bool gwnat_is_tcp_or_udp(u8 protocol)
@@ -114,8 +129,7 @@ static __always_inline u32 gwnat_tuple_hash(const void *data, u32 len, u32 seed)
 	const struct gwnat_tuple *tuple = data;
 	u64 hash = (tuple->addrs ^ gwnat_hash_secret[0]) * gwnat_hash_secret[1];
 
-	hash ^= hash >> 32;
-	hash += (tuple->ports ^ seed) + tuple->protocol;
+	hash = rol64(hash, 32) + (tuple->ports ^ seed);
 	return (hash * gwnat_hash_secret[2]) >> 32;
 }
 
@@ -135,7 +149,7 @@ static const struct rhashtable_params gwnat_conn_params = {
 	.key_len = sizeof(struct gwnat_tuple),
 	.hashfn = gwnat_tuple_hash,
 	.obj_cmpfn = gwnat_tuple_differs,
-	.min_size = 1024,
+	.min_size = 4096,
 	.automatic_shrinking = true,
 };
 

@@ -2,6 +2,7 @@
 /* The life of the module in one namespace: attach, configure, detach. */
 #include "gateway.h"
 
+#include "batch.h"
 #include "conn.h"
 #include "generation.h"
 #include "learn.h"
@@ -30,6 +31,7 @@ struct gwnat_gateway *gwnat_gateway_of(const struct net *net)
 
 static void start_leasing(struct gwnat_gateway *gw)
 {
+	gwnat_batches_start(gw);
 	gwnat_ports_set_hooked(gw, true);
 	gwnat_reaper_start(gw);
 	WRITE_ONCE(gw->settings.enabled, true);
@@ -43,6 +45,7 @@ static void stop_leasing(struct gwnat_gateway *gw)
 	WRITE_ONCE(gw->settings.enabled, false);
 	gwnat_generation_bump(gw);
 	synchronize_net();
+	gwnat_batches_stop(gw);
 	gwnat_reaper_stop(gw);
 	gwnat_ports_set_hooked(gw, false);
 }
@@ -76,9 +79,12 @@ struct gwnat_gateway *gwnat_gateway_attach(struct net *net)
 	gw->stats = alloc_percpu(struct gwnat_stats);
 	if (!gw->stats)
 		goto free_gateway;
-	err = gwnat_conns_init(gw);
+	err = gwnat_batches_init(gw);
 	if (err)
 		goto free_stats;
+	err = gwnat_conns_init(gw);
+	if (err)
+		goto free_batches;
 	err = gwnat_paths_init(gw);
 	if (err)
 		goto free_conns;
@@ -99,6 +105,8 @@ free_paths:
 	rhashtable_destroy(&gw->paths);
 free_conns:
 	rhashtable_destroy(&gw->conns);
+free_batches:
+	gwnat_batches_uninit(gw);
 free_stats:
 	free_percpu(gw->stats);
 free_gateway:
@@ -124,6 +132,7 @@ void gwnat_gateway_detach(struct net *net)
 
 	rhashtable_destroy(&gw->paths);
 	rhashtable_destroy(&gw->conns);
+	gwnat_batches_uninit(gw);
 	free_percpu(gw->stats);
 	kfree(gw);
 }

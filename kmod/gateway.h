@@ -23,12 +23,15 @@ struct gwnat_settings {
  * struct gwnat_gateway - the module's state in one network namespace
  * @net: the namespace, not held
  * @stats: the named counters
+ * @batches: see batch.h
  * @settings: changed under the generic netlink mutex
  * @epoch: our part of the generation; see generation.h
  * @nft_cursor: nftables' generation bit when we last looked
  * @conns: each connection's two &struct gwnat_key
  * @paths: every &struct gwnat_path in use
  * @ports: each device's &struct gwnat_port by ifindex, changed under RTNL
+ * @nearby_ports: of @ports, the first to come for each remainder of an ifindex
+ * @closers_dev: never registered; NAPI wants a device
  * @learn_hooks: one for each IP version
  * @device_notifier: keeps @ports current
  * @ports_hooked: @ports should have their hooks; changed under RTNL
@@ -40,6 +43,7 @@ struct gwnat_settings {
 struct gwnat_gateway {
 	struct net *net;
 	struct gwnat_stats __percpu *stats;
+	struct gwnat_batch __percpu *batches;
 	struct gwnat_settings settings;
 	atomic_t epoch;
 	u8 nft_cursor;
@@ -47,6 +51,8 @@ struct gwnat_gateway {
 
 	struct rhashtable paths ____cacheline_aligned_in_smp;
 	struct xarray ports;
+	struct gwnat_port __rcu *nearby_ports[64];
+	struct net_device *closers_dev;
 	struct nf_hook_ops learn_hooks[2];
 	struct notifier_block device_notifier;
 	bool ports_hooked;

@@ -15,22 +15,29 @@ static __always_inline u32 gwnat_ip_hlen(bool ipv6)
 	return ipv6 ? sizeof(struct ipv6hdr) : sizeof(struct iphdr);
 }
 
+/* The first word of either version holds the DSCP and ECN bits. */
+static __always_inline __be32 gwnat_ip_flow_info(const void *header)
+{
+	return *(const __be32 *)header;
+}
+
 /* Both addresses, which end the header. */
 static __always_inline u32 gwnat_ip_addrs_len(bool ipv6)
 {
 	return 2 * (ipv6 ? sizeof(struct in6_addr) : sizeof(struct in_addr));
 }
 
-/* Verifies the TCP or UDP checksum of a trimmed packet, as conntrack would. */
-static __always_inline bool gwnat_ip_l4_checksum_ok(struct sk_buff *skb, u8 protocol, bool ipv6)
+/* Verifies the TCP or UDP checksum of a trimmed, linear packet. */
+static __always_inline bool gwnat_ip_l4_sum_is_zero(const struct sk_buff *skb, u8 protocol,
+						    bool ipv6)
 {
 	u32 hlen = gwnat_ip_hlen(ipv6), start = hlen - gwnat_ip_addrs_len(ipv6);
+	u32 shortest =
+		hlen + (protocol == IPPROTO_TCP ? sizeof(struct tcphdr) : sizeof(struct udphdr));
+	u16 pseudo = (__force u16)htons(skb->len - hlen + protocol);
 
-	if (unlikely(!gwnat_sum_suits(skb)))
-		return !nf_checksum(skb, NF_INET_PRE_ROUTING, hlen, protocol,
-				    ipv6 ? AF_INET6 : AF_INET);
-	return gwnat_sum_is_zero(gwnat_sum_bytes(skb->data + start, skb->len - start,
-						 (__force u16)htons(skb->len - hlen + protocol)));
+	return gwnat_sum_is_zero(
+		gwnat_sum_bytes(skb->data + start, skb->len - start, shortest - start, pseudo));
 }
 
 #endif /* _GWNAT_IP_H */

@@ -15,14 +15,21 @@ static __always_inline u8 gwnat_ipv4_ttl(const struct iphdr *header)
 	return header->ttl;
 }
 
-static __always_inline u8 gwnat_ipv4_dsfield(const struct iphdr *header)
+static inline u8 gwnat_ipv4_dsfield(__be32 flow_info)
 {
-	return header->tos;
+	return ntohl(flow_info) >> 16;
 }
 
-static __always_inline u32 gwnat_ipv4_flow_label(const struct iphdr *header)
+/* Of gwnat_ip_flow_info(), what may choose a rule or a route: the DSCP. */
+static __always_inline __be32 gwnat_ipv4_flow_info_mask(void)
 {
-	return 0;
+	return htonl(0x00fc0000);
+}
+
+/* What a lease must leave as it is: the ECN bits. */
+static inline __be32 gwnat_ipv4_fixed_info_mask(void)
+{
+	return htonl(0x00030000);
 }
 
 static __always_inline u64 *gwnat_ipv4_addrs(const struct iphdr *header)
@@ -91,24 +98,30 @@ static inline bool gwnat_ipv4_is_translation(const struct iphdr *header,
 static __always_inline void gwnat_ipv4_rewrite(struct iphdr *header, const struct gwnat_key *key,
 					       u8 dscp_flip)
 {
-	u32 sum = (u16) ~(__force u16)header->check + gwnat_key_addr_delta(key) +
-		  (__force u16)htons(0xfeff);
+	u16 delta = gwnat_key_ip_delta(key);
 
 	if (unlikely(dscp_flip)) {
-		sum += (u16) ~(__force u16)htons(header->tos);
+		delta = gwnat_sum16_add(delta, ~(__force u16)htons(header->tos));
 		header->tos ^= dscp_flip;
-		sum += (__force u16)htons(header->tos);
+		delta = gwnat_sum16_add(delta, (__force u16)htons(header->tos));
 	}
 	header->ttl--;
-	header->check = csum_fold((__force __wsum)sum);
+	header->check = gwnat_check_adjust(header->check, delta);
 	put_unaligned(rol64(gwnat_key_back(key)->tuple.addrs, 32), gwnat_ipv4_addrs(header));
+}
+
+/* What translation adds to the sum of the pseudo-header. */
+static __always_inline u16 gwnat_ipv4_addr_delta(const struct gwnat_key *key)
+{
+	return gwnat_sum16_add(gwnat_key_ip_delta(key), GWNAT_TTL_DELTA ^ U16_MAX);
 }
 
 static __always_inline bool gwnat_ipv4_header_checksum_ok(const struct iphdr *header)
 {
-	const u32 *words = (const u32 *)header;
+	const u64 *words = (const u64 *)header;
+	u64 sum = gwnat_sum_add(get_unaligned(words), get_unaligned(words + 1));
 
-	return gwnat_sum_is_zero((u64)words[0] + words[1] + words[2] + words[3] + words[4]);
+	return gwnat_sum_is_zero(gwnat_sum_add(sum, get_unaligned((const u32 *)(words + 2))));
 }
 
 /* Changes with the namespace's routes, rules, addresses and IPsec policies. */

@@ -20,14 +20,21 @@ static __always_inline u8 gwnat_ipv6_ttl(const struct ipv6hdr *header)
 	return header->hop_limit;
 }
 
-static __always_inline u8 gwnat_ipv6_dsfield(const struct ipv6hdr *header)
+static inline u8 gwnat_ipv6_dsfield(__be32 flow_info)
 {
-	return ipv6_get_dsfield(header);
+	return ip6_tclass(flow_info);
 }
 
-static __always_inline u32 gwnat_ipv6_flow_label(const struct ipv6hdr *header)
+/* The DSCP and the flow label. */
+static __always_inline __be32 gwnat_ipv6_flow_info_mask(void)
 {
-	return ntohl(ip6_flowlabel(header));
+	return htonl(0x0fcfffff);
+}
+
+/* The ECN bits and the flow label. */
+static inline __be32 gwnat_ipv6_fixed_info_mask(void)
+{
+	return htonl(0x003fffff);
 }
 
 static __always_inline u32 gwnat_ipv6_len(const struct ipv6hdr *header)
@@ -108,6 +115,11 @@ static __always_inline void gwnat_ipv6_rewrite(struct ipv6hdr *header, const str
 	header->hop_limit--;
 	header->saddr = back->dst.u3.in6;
 	header->daddr = back->src.u3.in6;
+}
+
+static __always_inline u16 gwnat_ipv6_addr_delta(const struct gwnat_key *key)
+{
+	return gwnat_key_ip_delta(key);
 }
 
 static __always_inline bool gwnat_ipv6_header_checksum_ok(const struct ipv6hdr *header)

@@ -14,7 +14,6 @@
 #include <linux/netfilter_ipv4.h>
 #include <linux/netfilter_ipv6.h>
 #include <net/dst_metadata.h>
-#include <net/inet_ecn.h>
 #include <net/netfilter/nf_conntrack_helper.h>
 #include <net/netfilter/nf_conntrack_l4proto.h>
 #include <net/netfilter/nf_conntrack_zones.h>
@@ -39,9 +38,10 @@ static bool is_tcp_or_udp(const struct nf_conn *ct, enum ip_conntrack_info info)
 	return gwnat_is_tcp_or_udp(nf_ct_protonum(ct));
 }
 
-static bool is_opening_or_closing(const struct nf_conn *ct)
+static bool is_closing(const struct nf_conn *ct)
 {
-	return nf_ct_protonum(ct) == IPPROTO_TCP && !nf_conntrack_tcp_established(ct);
+	return nf_ct_protonum(ct) == IPPROTO_TCP &&
+	       READ_ONCE(ct->proto.tcp.state) > TCP_CONNTRACK_ESTABLISHED;
 }
 
 /* A load balancer rewrites an entry's reply tuple, and keeps state of its own. */
@@ -105,15 +105,15 @@ static bool is_repeatable(const struct passage *p, const struct gwnat_key *key,
 	       gwnat_ip(p->ipv6, is_translation, header, key) &&
 	       get_unaligned(ports) == rol32(gwnat_key_back(key)->tuple.ports, 16) &&
 	       gwnat_ip(p->ipv6, ttl, header) == note->ttl - 1 &&
-	       gwnat_ip(p->ipv6, flow_label, header) == note->flow_label &&
-	       !((gwnat_ip(p->ipv6, dsfield, header) ^ note->dsfield) & INET_ECN_MASK);
+	       !((gwnat_ip_flow_info(header) ^ note->flow_info) &
+		 gwnat_ip(p->ipv6, fixed_info_mask));
 }
 
 static void fill_verdict(struct gwnat_verdict *verdict, const struct passage *p,
 			 const struct gwnat_note *note)
 {
 	const struct net_device *dev = p->out->hook.dev;
-	const void *header = skb_network_header(p->skb);
+	__be32 change = gwnat_ip_flow_info(skb_network_header(p->skb)) ^ note->flow_info;
 
 	verdict->out = p->out->counters;
 	verdict->dst = skb_dst(p->skb);
@@ -125,8 +125,7 @@ static void fill_verdict(struct gwnat_verdict *verdict, const struct passage *p,
 	verdict->priority = p->skb->priority;
 	verdict->mtu = min_t(u32, gwnat_ip(p->ipv6, mtu, verdict->dst), U16_MAX);
 	verdict->headroom = LL_RESERVED_SPACE(dev);
-	verdict->dscp_in = note->dsfield & ~INET_ECN_MASK;
-	verdict->dscp_flip = note->dsfield ^ gwnat_ip(p->ipv6, dsfield, header);
+	verdict->dscp_flip = gwnat_ip(p->ipv6, dsfield, change);
 	verdict->direct = READ_ONCE(p->gw->settings.direct) && gwnat_direct_suits(dev);
 }
 
@@ -157,7 +156,7 @@ static enum gwnat_stat learn(const struct passage *p)
 	struct gwnat_conn *conn = gwnat_conn_find(p->gw, p->ct, p->dir);
 	enum gwnat_stat refusal = check_conntrack(p->gw, p->ct);
 
-	if (refusal || is_opening_or_closing(p->ct)) {
+	if (refusal || is_closing(p->ct)) {
 		if (conn && conn->ct == p->ct)
 			gwnat_conn_remove(p->gw, conn);
 		return refusal;
@@ -169,10 +168,11 @@ static enum gwnat_stat learn(const struct passage *p)
 	if (!conn || conn->ct != p->ct) {
 		if (conn)
 			gwnat_conn_remove(p->gw, conn);
+		/* The tuples are final even before conntrack confirms a first packet's entry. */
 		gwnat_conn_add(p->gw, p->ct);
 		return GWNAT_PASS;
 	}
-	return grant(p, conn);
+	return nf_ct_is_confirmed(p->ct) ? grant(p, conn) : GWNAT_PASS;
 }
 
 static void count_slow(const struct passage *p)
@@ -205,8 +205,6 @@ static void observe(struct gwnat_gateway *gw, struct sk_buff *skb,
 		return;
 	gwnat_port_note_forwarding(p.in);
 	gwnat_port_note_forwarding(p.out);
-	if (!nf_ct_is_confirmed(p.ct))
-		return;
 
 	p.dir = CTINFO2DIR(info);
 	refusal = learn(&p);

@@ -24,16 +24,14 @@ struct gwnat_key;
  * @ttl: its time to live
  * @mark: its mark
  * @priority: its priority
- * @flow_label: IPv6's, which can choose the route
- * @dsfield: its DSCP and ECN bits
+ * @flow_info: its header's first word, for DSCP, ECN and IPv6's flow label
  */
 struct gwnat_note {
 	u32 tag : GWNAT_NOTE_TAG_BITS;
 	u32 ttl : 8;
 	u32 mark;
 	u32 priority;
-	u32 flow_label : 24;
-	u32 dsfield : 8;
+	__be32 flow_info;
 };
 
 /**
@@ -46,7 +44,7 @@ struct gwnat_note {
  * @removed: the connection has left the table
  * @window_scale: TCP's, for @window
  * @window: conntrack's view of a TCP sender, kept current in its place
- * @note: what the learn hook cannot see for itself; a lease keeps its flow label there
+ * @note: what the learn hook cannot see for itself; a lease keeps its flow_info there
  * @rcu: for freeing the connection; no note is taken once it is @removed
  *
  * A fast packet writes @carried and @window. All else changes under the
@@ -88,6 +86,29 @@ static __always_inline bool gwnat_lease_expired(const struct gwnat_lease *lease)
 	carried = atomic64_read(&lease->carried);
 	return overdue >= GWNAT_LEASE_GRACE ||
 	       carried >> GWNAT_CARRIED_PACKETS_SHIFT >= READ_ONCE(lease->credit);
+}
+
+/* Tracks a TCP segment that is in order and within the limits; refuses any other. */
+static __always_inline bool gwnat_lease_track_in_order(struct gwnat_lease *lease,
+						       const struct gwnat_lease *peer,
+						       const struct tcphdr *th, u32 payload)
+{
+	struct gwnat_tcp_window *window = &lease->window;
+	u32 seq = ntohl(th->seq), end = seq + payload;
+	u32 ack = ntohl(th->ack_seq);
+
+	if (unlikely(before(seq, window->end) || before(ack, window->ack) ||
+		     !gwnat_tcp_has_no_sack(th)))
+		return false;
+	if ((after(ack, window->ack_limit) || after(end, window->end_limit)) &&
+	    /* Pairs with rcu_assign_pointer() in gwnat_lease_grant(). */
+	    unlikely(!smp_load_acquire(&peer->path) ||
+		     !gwnat_tcp_raise_limits(window, &peer->window, end, ack)))
+		return false;
+	WRITE_ONCE(window->end, end);
+	WRITE_ONCE(window->ack, ack);
+	gwnat_tcp_offer(window, ack, (u32)ntohs(th->window) << lease->window_scale);
+	return true;
 }
 
 void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,

@@ -2,12 +2,39 @@
 /* Keeps one copy of each verdict, and the references that it needs. */
 #include "path.h"
 
+#include <linux/hash.h>
 #include <linux/slab.h>
+
+#define VERDICT_WORDS (sizeof(struct gwnat_verdict) / sizeof(unsigned long))
+
+/* jhash() and memcmp() would add 300 instructions to each renewal. */
+static u32 verdict_hash(const void *verdict, u32 len, u32 seed)
+{
+	const unsigned long *words = verdict;
+	u64 hash = seed;
+
+	for (int i = 0; i < VERDICT_WORDS; i++)
+		hash = rol64((hash + words[i]) * GOLDEN_RATIO_64, 32);
+	return hash;
+}
+
+static int verdict_differs(struct rhashtable_compare_arg *arg, const void *object)
+{
+	const struct gwnat_path *path = object;
+	const unsigned long *wanted = arg->key, *words = (const void *)&path->verdict;
+	unsigned long difference = 0;
+
+	for (int i = 0; i < VERDICT_WORDS; i++)
+		difference |= wanted[i] ^ words[i];
+	return !!difference;
+}
 
 static const struct rhashtable_params path_params = {
 	.head_offset = offsetof(struct gwnat_path, node),
 	.key_offset = offsetof(struct gwnat_path, verdict),
 	.key_len = sizeof(struct gwnat_verdict),
+	.hashfn = verdict_hash,
+	.obj_cmpfn = verdict_differs,
 	.automatic_shrinking = true,
 };
 

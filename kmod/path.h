@@ -25,7 +25,6 @@
  * @mtu: of the route
  * @headroom: what the outgoing device needs
  * @direct: the direct tier is on, and suits that device
- * @dscp_in: the DSCP bits that it came with
  * @dscp_flip: the DSCP bits that rules changed
  *
  * Hashed and compared as bytes, so it has no holes.
@@ -44,9 +43,8 @@ struct gwnat_verdict {
 	u32 priority;
 	u16 ct_status;
 	u16 mtu;
-	u16 headroom : 15;
-	u16 direct : 1;
-	u8 dscp_in;
+	u16 headroom;
+	bool direct;
 	u8 dscp_flip;
 };
 

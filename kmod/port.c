@@ -9,7 +9,6 @@
 #include "reaper.h"
 #include "repeat.h"
 
-#include <linux/rtnetlink.h>
 #include <linux/slab.h>
 
 static void port_set_hooked(struct gwnat_port *port, bool wanted)
@@ -43,6 +42,7 @@ static void port_free(struct rcu_head *rcu)
 /* Without memory the device works as ever, on the slow path and uncounted. */
 static void port_add(struct gwnat_gateway *gw, struct net_device *dev)
 {
+	struct gwnat_port __rcu **slot = gwnat_port_slot(gw, dev->ifindex);
 	struct gwnat_port *port = kzalloc(sizeof(*port), GFP_KERNEL);
 
 	if (!port)
@@ -59,6 +59,8 @@ static void port_add(struct gwnat_gateway *gw, struct net_device *dev)
 	port->counters = alloc_percpu(struct gwnat_port_counters);
 	if (!port->counters || xa_insert(&gw->ports, dev->ifindex, port, GFP_KERNEL))
 		port_free(&port->rcu);
+	else if (!rcu_access_pointer(*slot))
+		rcu_assign_pointer(*slot, port);
 }
 
 /* Paths point to ports' counters without holding them. That is safe because a path is
@@ -66,6 +68,10 @@ static void port_add(struct gwnat_gateway *gw, struct net_device *dev)
  */
 static void port_remove(struct gwnat_gateway *gw, struct gwnat_port *port)
 {
+	struct gwnat_port __rcu **slot = gwnat_port_slot(gw, port->hook.dev->ifindex);
+
+	if (rcu_access_pointer(*slot) == port)
+		RCU_INIT_POINTER(*slot, NULL);
 	xa_erase(&gw->ports, port->hook.dev->ifindex);
 	gwnat_generation_bump(gw);
 	if (READ_ONCE(port->forwards))

@@ -4,6 +4,8 @@
 
 #include "gateway.h"
 
+#include <linux/rtnetlink.h>
+
 struct gwnat_volume {
 	u64 packets;
 	u64 bytes;
@@ -37,8 +39,18 @@ struct gwnat_port {
 	struct rcu_head rcu;
 };
 
+static inline struct gwnat_port __rcu **gwnat_port_slot(struct gwnat_gateway *gw, u32 ifindex)
+{
+	return &gw->nearby_ports[ifindex % ARRAY_SIZE(gw->nearby_ports)];
+}
+
+/* Under RCU or RTNL. Every slow packet asks twice, and xa_load() takes 90 instructions. */
 static inline struct gwnat_port *gwnat_port_find(struct gwnat_gateway *gw, int ifindex)
 {
+	struct gwnat_port *port = rcu_dereference_rtnl(*gwnat_port_slot(gw, ifindex));
+
+	if (likely(port && port->hook.dev->ifindex == ifindex))
+		return port;
 	return xa_load(&gw->ports, ifindex);
 }
 

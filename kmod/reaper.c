@@ -9,11 +9,13 @@
 #include "generation.h"
 #include "path.h"
 
+#include <net/netfilter/nf_conntrack_acct.h>
+
 #define SLICES 32
 #define SLICE_MIN_KEYS 2048U
 #define SMALL_TABLE_PAUSE (HZ / 2)
 #define KEYS_BETWEEN_YIELDS 64
-#define IDLE_LIMIT (5 * HZ)
+#define IDLE_LIMIT (15 * HZ)
 
 typedef void visit_fn(struct gwnat_gateway *gw, struct gwnat_conn *conn);
 
@@ -25,9 +27,13 @@ static bool lease_spent(const struct gwnat_gateway *gw, const struct gwnat_lease
 	       (gwnat_lease_expired(lease) || path->verdict.generation != gwnat_generation(gw));
 }
 
-static bool lease_needs_work(const struct gwnat_gateway *gw, const struct gwnat_lease *lease)
+static bool needs_work(const struct gwnat_gateway *gw, const struct gwnat_conn *conn)
 {
-	return atomic64_read(&lease->carried) || lease_spent(gw, lease);
+	const struct gwnat_lease *leases = conn->leases;
+
+	return lease_spent(gw, &leases[0]) || lease_spent(gw, &leases[1]) ||
+	       (nf_conn_acct_find(conn->ct) &&
+		(atomic64_read(&leases[0].carried) || atomic64_read(&leases[1].carried)));
 }
 
 static bool lease_idle(const struct gwnat_lease *lease)
@@ -44,7 +50,7 @@ static void tend(struct gwnat_gateway *gw, struct gwnat_conn *conn)
 		gwnat_conn_remove(gw, conn);
 		return;
 	}
-	if (!lease_needs_work(gw, &leases[0]) && !lease_needs_work(gw, &leases[1]))
+	if (!needs_work(gw, conn))
 		return;
 
 	spin_lock_bh(&conn->lock);

@@ -6,21 +6,30 @@
  */
 #include "repeat.h"
 
+#include "batch.h"
 #include "conn.h"
-#include "direct.h"
 #include "generation.h"
 #include "note.h"
 #include "path.h"
 
 #include <linux/if_vlan.h>
 #include <linux/udp.h>
-#include <net/inet_ecn.h>
 
-/* A constant in each copy of the inlined code. */
+/**
+ * struct kind - a constant in each copy of the inlined code
+ * @ipv6: or else IPv4
+ * @tcp: or else UDP
+ * @simple: this copy takes only what is_simple(), and passes all that a guard
+ *	stops to the other. So it needs no fix-ups, and keeps its state in registers.
+ */
 struct kind {
 	bool ipv6;
 	bool tcp;
+	bool simple;
 };
+
+typedef unsigned int repeat_fn(const struct gwnat_port *in, struct sk_buff *skb,
+			       const struct gwnat_key *key);
 
 static __always_inline u32 l4_hlen(struct kind kind)
 {
@@ -42,11 +51,17 @@ static __always_inline void *l4_header(const struct sk_buff *skb, bool ipv6)
 	return skb->data + gwnat_ip_hlen(ipv6);
 }
 
+static __always_inline unsigned int pass_up(const struct gwnat_port *in)
+{
+	gwnat_batch_flush(in->gw);
+	return NF_ACCEPT;
+}
+
 static noinline __cold unsigned int decline(const struct gwnat_port *in,
 					    const struct gwnat_key *key, enum gwnat_stat reason)
 {
 	gwnat_lease_decline(in->gw, key, reason, NULL);
-	return NF_ACCEPT;
+	return pass_up(in);
 }
 
 /* For an ordinary packet without a valid lease: what the stack does to it may become one. */
@@ -60,14 +75,28 @@ static noinline unsigned int ask_stack(const struct gwnat_port *in, const struct
 		.ttl = gwnat_ip(ipv6, ttl, ip_header(skb)),
 		.mark = skb->mark,
 		.priority = skb->priority,
-		.flow_label = gwnat_ip(ipv6, flow_label, ip_header(skb)),
-		.dsfield = gwnat_ip(ipv6, dsfield, ip_header(skb)),
+		.flow_info = gwnat_ip_flow_info(ip_header(skb)),
 	};
 
 	gwnat_sample_state(&state, in->gw, conn, gwnat_generation_sample(in->gw));
+	/* Conntrack sets it before any rule can look, so a first answer earns a lease too. */
+	if (key->dir == IP_CT_DIR_REPLY)
+		state.ct_status |= IPS_SEEN_REPLY;
 	note.tag = gwnat_note_tag(skb, &state);
 	gwnat_lease_decline(in->gw, key, reason, &note);
-	return NF_ACCEPT;
+	return pass_up(in);
+}
+
+/* One packet in one piece, with no other owner. check_l4() asks for a whole checksum too. */
+static __always_inline bool is_simple(const struct sk_buff *skb)
+{
+	return likely(!skb->cloned) && likely(!skb->destructor) && likely(!skb_is_nonlinear(skb)) &&
+	       likely(!skb_is_gso(skb));
+}
+
+static __always_inline bool reach(struct sk_buff *skb, u32 len, struct kind kind)
+{
+	return kind.simple ? len <= skb->len : pskb_may_pull(skb, len);
 }
 
 /* Whether the buffer is ours to take, and nothing has attached a decision to it. */
@@ -85,7 +114,7 @@ static __always_inline enum gwnat_stat check_tcp_flags(struct sk_buff *skb, stru
 {
 	if (!kind.tcp)
 		return GWNAT_PASS;
-	if (unlikely(!pskb_may_pull(skb, headers_len(kind))))
+	if (unlikely(!reach(skb, headers_len(kind), kind)))
 		return GWNAT_DECLINE_MALFORMED;
 	if (unlikely(!gwnat_tcp_is_plain_ack(l4_header(skb, kind.ipv6))))
 		return GWNAT_DECLINE_TCP_FLAGS;
@@ -115,11 +144,10 @@ static __always_inline enum gwnat_stat check_input(const struct sk_buff *skb,
 						   const struct gwnat_lease *lease,
 						   const struct gwnat_verdict *verdict, bool ipv6)
 {
-	u8 dscp = gwnat_ip(ipv6, dsfield, ip_header(skb)) & ~INET_ECN_MASK;
+	__be32 news = gwnat_ip_flow_info(ip_header(skb)) ^ lease->note.flow_info;
 
-	if (unlikely(verdict->iif != skb->skb_iif || verdict->dscp_in != dscp ||
-		     verdict->mark_in != skb->mark || verdict->priority_in != skb->priority ||
-		     (ipv6 && lease->note.flow_label != gwnat_ipv6_flow_label(ip_header(skb)))))
+	if (unlikely(verdict->iif != skb->skb_iif || (news & gwnat_ip(ipv6, flow_info_mask)) ||
+		     verdict->mark_in != skb->mark || verdict->priority_in != skb->priority))
 		return GWNAT_DECLINE_INPUT_CHANGED;
 	return GWNAT_PASS;
 }
@@ -138,7 +166,7 @@ static __always_inline enum gwnat_stat check_ip(struct sk_buff *skb, struct kind
 		/* BIG TCP leaves the field at zero. IPv6's stays slow. */
 		if (!kind.ipv6)
 			len = iph_totlen(skb, header);
-		if (len > skb->len || len < headers_len(kind))
+		if (kind.simple || len > skb->len || len < headers_len(kind))
 			return GWNAT_DECLINE_MALFORMED;
 		if (pskb_trim_rcsum(skb, len))
 			return GWNAT_DECLINE_NO_MEMORY;
@@ -148,25 +176,39 @@ static __always_inline enum gwnat_stat check_ip(struct sk_buff *skb, struct kind
 }
 
 /* What conntrack asks of a header. Brings TCP's options into reach. */
-static __always_inline enum gwnat_stat check_l4(struct sk_buff *skb, const struct gwnat_gateway *gw,
+static __always_inline enum gwnat_stat check_l4(struct sk_buff *skb, const struct gwnat_port *in,
 						struct kind kind)
 {
 	const struct udphdr *uh = l4_header(skb, kind.ipv6);
 	const struct tcphdr *th = l4_header(skb, kind.ipv6);
 	u32 claimed = kind.tcp ? th->doff * 4 : ntohs(uh->len);
+	u8 protocol = kind.tcp ? IPPROTO_TCP : IPPROTO_UDP;
 	u32 start = gwnat_ip_hlen(kind.ipv6);
+	bool right;
 
 	if (unlikely(claimed < l4_hlen(kind) || claimed > skb->len - start))
 		return GWNAT_DECLINE_MALFORMED;
-	if (kind.tcp && unlikely(!pskb_may_pull(skb, start + claimed)))
+	if (kind.tcp && !kind.simple && unlikely(!pskb_may_pull(skb, start + claimed)))
 		return GWNAT_DECLINE_NO_MEMORY;
 
-	if ((skb->ip_summed != CHECKSUM_NONE && skb_csum_unnecessary(skb)) ||
-	    (!kind.tcp && !uh->check))
+	if (skb->ip_summed != CHECKSUM_NONE) {
+		if (kind.simple)
+			return skb->ip_summed == CHECKSUM_UNNECESSARY ? GWNAT_PASS :
+									GWNAT_DECLINE_CHECKSUM;
+		if (skb_csum_unnecessary(skb))
+			return GWNAT_PASS;
+	}
+	if (!kind.tcp && unlikely(!uh->check))
 		return GWNAT_PASS;
-	if (likely(gwnat_ip_l4_checksum_ok(skb, kind.tcp ? IPPROTO_TCP : IPPROTO_UDP, kind.ipv6)))
-		return GWNAT_PASS;
-	return gw->net->ct.sysctl_checksum ? GWNAT_DECLINE_CHECKSUM : GWNAT_PASS;
+	if (likely(skb->len <= GWNAT_SUM_MAX_LEN && (kind.simple || gwnat_sum_suits(skb))))
+		right = gwnat_ip_l4_sum_is_zero(skb, protocol, kind.ipv6);
+	else if (kind.simple)
+		return GWNAT_DECLINE_CHECKSUM;
+	else
+		right = !nf_checksum(skb, NF_INET_PRE_ROUTING, start, protocol,
+				     kind.ipv6 ? AF_INET6 : AF_INET);
+	return likely(right) || !in->gw->net->ct.sysctl_checksum ? GWNAT_PASS :
+								   GWNAT_DECLINE_CHECKSUM;
 }
 
 static noinline enum gwnat_stat check_gso(const struct sk_buff *skb,
@@ -182,10 +224,10 @@ static noinline enum gwnat_stat check_gso(const struct sk_buff *skb,
 	return GWNAT_PASS;
 }
 
-static __always_inline enum gwnat_stat check_size(const struct sk_buff *skb,
-						  const struct gwnat_verdict *verdict)
+static __always_inline enum gwnat_stat
+check_size(const struct sk_buff *skb, const struct gwnat_verdict *verdict, struct kind kind)
 {
-	if (unlikely(skb_is_gso(skb)))
+	if (!kind.simple && skb_is_gso(skb))
 		return check_gso(skb, verdict);
 	return likely(skb->len <= verdict->mtu) ? GWNAT_PASS : GWNAT_DECLINE_MTU;
 }
@@ -194,9 +236,10 @@ static __always_inline enum gwnat_stat check_size(const struct sk_buff *skb,
 static __always_inline enum gwnat_stat
 make_writable(struct sk_buff *skb, const struct gwnat_verdict *verdict, struct kind kind)
 {
-	if (likely(!skb_cloned(skb) && skb_headroom(skb) >= verdict->headroom))
+	if (likely((kind.simple || !skb_cloned(skb)) && skb_headroom(skb) >= verdict->headroom))
 		return GWNAT_PASS;
-	if (skb_ensure_writable(skb, headers_len(kind)) || skb_cow_head(skb, verdict->headroom))
+	if (kind.simple || skb_ensure_writable(skb, headers_len(kind)) ||
+	    skb_cow_head(skb, verdict->headroom))
 		return GWNAT_DECLINE_NO_MEMORY;
 	return GWNAT_PASS;
 }
@@ -204,20 +247,21 @@ make_writable(struct sk_buff *skb, const struct gwnat_verdict *verdict, struct k
 /* The last guard, for it records the segment as sent. */
 static __always_inline enum gwnat_stat track_tcp(const struct sk_buff *skb,
 						 const struct gwnat_key *key,
-						 struct gwnat_lease *lease, bool ipv6)
+						 struct gwnat_lease *lease, struct kind kind)
 {
-	const struct tcphdr *th = l4_header(skb, ipv6);
-	u32 payload = skb->len - gwnat_ip_hlen(ipv6) - th->doff * 4;
+	const struct tcphdr *th = l4_header(skb, kind.ipv6);
+	const struct gwnat_lease *peer = gwnat_conn_other_lease(gwnat_conn_of(key), lease);
+	u32 payload = skb->len - gwnat_ip_hlen(kind.ipv6) - th->doff * 4;
 
-	if (likely(gwnat_tcp_track_in_order(&lease->window, lease->window_scale, th, payload)) ||
-	    gwnat_tcp_track(gwnat_conn_of(key), key->dir, th, payload))
+	if (likely(gwnat_lease_track_in_order(lease, peer, th, payload)) ||
+	    (!kind.simple && gwnat_tcp_track(gwnat_conn_of(key), key->dir, th, payload)))
 		return GWNAT_PASS;
 	return GWNAT_DECLINE_TCP_WINDOW;
 }
 
 static __always_inline __sum16 checksum_add(__sum16 check, u16 delta)
 {
-	return csum16_add(check, (__force __be16)delta);
+	return (__force __sum16)gwnat_sum16_add((__force u16)check, delta);
 }
 
 static __always_inline void rewrite(struct sk_buff *skb, const struct gwnat_key *key,
@@ -232,25 +276,27 @@ static __always_inline void rewrite(struct sk_buff *skb, const struct gwnat_key 
 	/* To UDP, zero means no checksum. A partial one is the pseudo-header's sum alone. */
 	if (!kind.tcp && unlikely(!*check))
 		return;
-	if (unlikely(skb->ip_summed == CHECKSUM_PARTIAL))
-		*check = checksum_add(*check, gwnat_key_addr_delta(key));
+	if (!kind.simple && skb->ip_summed == CHECKSUM_PARTIAL)
+		*check = checksum_add(*check, gwnat_ip(kind.ipv6, addr_delta, key));
 	else if (kind.tcp)
-		*check = ~checksum_add(~*check, key->l4_delta);
+		*check = gwnat_check_adjust(*check, key->l4_delta);
 	else /* this form yields all ones in place of zero */
 		*check = checksum_add(*check, (u16)~key->l4_delta);
 }
 
 /* Leaves the buffer as the stack would hand it to the neighbour layer. */
-static __always_inline void turn_around(struct sk_buff *skb, const struct gwnat_verdict *verdict)
+static __always_inline void turn_around(struct sk_buff *skb, const struct gwnat_verdict *verdict,
+					struct kind kind)
 {
-	skb_forward_csum(skb);
-	if (unlikely(skb->destructor))
-		skb_orphan(skb);
+	if (!kind.simple) {
+		skb_forward_csum(skb);
+		if (skb->destructor)
+			skb_orphan(skb);
+	}
 	skb_clear_tstamp(skb);
 	skb_reset_redirect(skb);
 	skb->mark = verdict->mark;
 	skb->priority = verdict->priority;
-	skb->dev = verdict->neigh->dev;
 }
 
 static __always_inline void account(const struct gwnat_port *in, const struct gwnat_key *key,
@@ -275,6 +321,7 @@ static __always_inline void account(const struct gwnat_port *in, const struct gw
 static noinline unsigned int send_general(const struct gwnat_port *in, struct sk_buff *skb,
 					  const struct gwnat_verdict *verdict)
 {
+	gwnat_batch_flush(in->gw);
 	gwnat_count(in->gw, GWNAT_SENT_GENERAL);
 	memset(skb->cb, 0, sizeof(skb->cb));
 	skb_dst_set_noref(skb, verdict->dst);
@@ -282,15 +329,37 @@ static noinline unsigned int send_general(const struct gwnat_port *in, struct sk
 	return NF_STOLEN;
 }
 
+static __always_inline unsigned int send_direct(const struct gwnat_gateway *gw, struct sk_buff *skb,
+						struct net_device *dev)
+{
+	struct netdev_queue *queue;
+
+	/* From here on they live across calls. This lets GCC give them new registers. */
+	OPTIMIZER_HIDE_VAR(skb);
+	OPTIMIZER_HIDE_VAR(dev);
+	queue = gwnat_direct_pick_queue(skb, dev);
+	if (!gwnat_batch_add(gw, skb, queue))
+		gwnat_direct_send(gw, skb, dev, queue);
+	return NF_STOLEN;
+}
+
+/* @otherwise is the copy that is not simple, if this one is. */
 static __always_inline unsigned int repeat(const struct gwnat_port *in, struct sk_buff *skb,
-					   const struct gwnat_key *key, struct kind kind)
+					   const struct gwnat_key *key, struct kind kind,
+					   repeat_fn *otherwise)
 {
 	struct gwnat_conn *conn = gwnat_conn_of(key);
-	struct gwnat_lease *lease = conn->leases + (size_t)key->dir;
+	struct gwnat_lease *lease = gwnat_key_lease(key);
 	const struct gwnat_verdict *verdict;
 	const struct gwnat_path *path;
+	const struct neighbour *neigh;
 	enum gwnat_stat reason;
+	struct net_device *dev;
 
+	if (unlikely(!gwnat_ip(kind.ipv6, matches, ip_header(skb), key)))
+		return NF_ACCEPT;
+	if (kind.simple && unlikely(!is_simple(skb)))
+		return otherwise(in, skb, key);
 	reason = check_buffer(skb) ?: check_tcp_flags(skb, kind);
 	if (unlikely(reason))
 		return decline(in, key, reason);
@@ -308,46 +377,50 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 		return ask_stack(in, skb, key, reason);
 
 	reason = check_ip(skb, kind);
-	reason = reason ?: check_l4(skb, in->gw, kind);
-	reason = reason ?: check_size(skb, verdict);
+	reason = reason ?: check_l4(skb, in, kind);
+	reason = reason ?: check_size(skb, verdict, kind);
 	reason = reason ?: make_writable(skb, verdict, kind);
 	if (kind.tcp)
-		reason = reason ?: track_tcp(skb, key, lease, kind.ipv6);
+		reason = reason ?: track_tcp(skb, key, lease, kind);
 	if (unlikely(reason))
-		return decline(in, key, reason);
+		return kind.simple ? otherwise(in, skb, key) : decline(in, key, reason);
 
+	neigh = verdict->neigh;
+	dev = neigh->dev;
 	rewrite(skb, key, verdict, kind);
-	turn_around(skb, verdict);
-	if (unlikely(skb_is_gso(skb))) {
+	turn_around(skb, verdict, kind);
+	skb->dev = dev;
+	if (!kind.simple && skb_is_gso(skb)) {
 		account(in, key, lease, verdict, gwnat_skb_segments(skb), skb->len, kind.tcp);
 		return send_general(in, skb, verdict);
 	}
 	account(in, key, lease, verdict, 1, skb->len, kind.tcp);
-	if (unlikely(!verdict->direct || !gwnat_direct_send(skb, skb->dev, verdict->neigh)))
-		return send_general(in, skb, verdict);
-	gwnat_count(in->gw, GWNAT_SENT_DIRECT);
-	return NF_STOLEN;
+	if (likely(verdict->direct && gwnat_direct_prepare(skb, dev, neigh, kind.simple)))
+		return send_direct(in->gw, skb, dev);
+	return send_general(in, skb, verdict);
 }
 
-#define DEFINE_REPEAT(name, ...)                                                            \
+#define DEFINE_COPY(name, otherwise, ...)                                                   \
 	static noinline unsigned int name(const struct gwnat_port *in, struct sk_buff *skb, \
 					  const struct gwnat_key *key)                      \
 	{                                                                                   \
-		return repeat(in, skb, key, (struct kind){ __VA_ARGS__ });                  \
+		return repeat(in, skb, key, (struct kind){ __VA_ARGS__ }, otherwise);       \
 	}
+
+#define DEFINE_REPEAT(name, ...)                   \
+	DEFINE_COPY(name##_any, NULL, __VA_ARGS__) \
+	DEFINE_COPY(name, name##_any, __VA_ARGS__, .simple = true)
 
 DEFINE_REPEAT(repeat_udp4, .ipv6 = false, .tcp = false)
 DEFINE_REPEAT(repeat_tcp4, .ipv6 = false, .tcp = true)
 DEFINE_REPEAT(repeat_udp6, .ipv6 = true, .tcp = false)
 DEFINE_REPEAT(repeat_tcp6, .ipv6 = true, .tcp = true)
 
-static __always_inline unsigned int repeat_any(const struct gwnat_port *in, struct sk_buff *skb,
-					       const struct gwnat_key *key, bool ipv6)
+static __always_inline unsigned int dispatch(const struct gwnat_port *in, struct sk_buff *skb,
+					     const struct gwnat_key *key, bool ipv6)
 {
 	u8 version = ipv6 ? GWNAT_TUPLE_IPV6 : 0;
 
-	if (unlikely(!gwnat_ip(ipv6, matches, ip_header(skb), key)))
-		return NF_ACCEPT;
 	if (key->tuple.protocol == (IPPROTO_UDP | version))
 		return ipv6 ? repeat_udp6(in, skb, key) : repeat_udp4(in, skb, key);
 	if (key->tuple.protocol == (IPPROTO_TCP | version))
@@ -381,13 +454,13 @@ static noinline unsigned int look_up_slowly(const struct gwnat_port *in, struct 
 		return NF_ACCEPT;
 	key = gwnat_key_find(in->gw, &tuple);
 	if (!key)
-		return NF_ACCEPT;
+		return pass_up(in);
 
 	if (skb->len < shortest(ipv6))
 		return decline(in, key, GWNAT_DECLINE_MALFORMED);
 	/* Some drivers leave the headers in a page. */
 	if (!skb_shared(skb) && pskb_may_pull(skb, shortest(ipv6)) && is_plain(skb, ipv6))
-		return repeat_any(in, skb, key, ipv6);
+		return dispatch(in, skb, key, ipv6);
 	return decline(in, key, oddity);
 }
 
@@ -403,13 +476,8 @@ static __always_inline unsigned int look_up(const struct gwnat_port *in, struct 
 	tuple = gwnat_ip(ipv6, tuple, ip_header(skb), l4_header(skb, ipv6));
 	key = gwnat_key_find_quickly(in->gw, tuple, &final);
 	if (key)
-		return repeat_any(in, skb, key, ipv6);
-	return likely(final) ? NF_ACCEPT : look_up_slowly(in, skb, ipv6);
-}
-
-static noinline unsigned int look_up_ipv6(const struct gwnat_port *in, struct sk_buff *skb)
-{
-	return look_up(in, skb, true);
+		return dispatch(in, skb, key, ipv6);
+	return likely(final) ? pass_up(in) : look_up_slowly(in, skb, ipv6);
 }
 
 unsigned int gwnat_repeat(void *port, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -418,5 +486,5 @@ unsigned int gwnat_repeat(void *port, struct sk_buff *skb, const struct nf_hook_
 		return NF_ACCEPT;
 	if (skb->protocol == htons(ETH_P_IP))
 		return look_up(port, skb, false);
-	return skb->protocol == htons(ETH_P_IPV6) ? look_up_ipv6(port, skb) : NF_ACCEPT;
+	return skb->protocol == htons(ETH_P_IPV6) ? look_up(port, skb, true) : NF_ACCEPT;
 }

@@ -13,9 +13,8 @@
 #include <net/netfilter/nf_conntrack_l4proto.h>
 #include <net/netfilter/nf_conntrack_timeout.h>
 
-/* Private to nf_conntrack_proto_tcp.c: TCP_ACK_SET and MAXACKWINCONST. */
+/* Private to nf_conntrack_proto_tcp.c: TCP_ACK_SET. */
 #define CT_INDEX_ACK 3
-#define CT_ACK_LAG_MIN 66000U
 
 /* The highest right edge in the first SACK option, or else @ack. */
 static u32 highest_sack(const struct tcphdr *th, u32 ack)
@@ -84,7 +83,7 @@ static bool is_liberal(const struct nf_conn *ct)
 /* Conntrack ignores a sender whose acknowledgements lag further behind its peer. */
 static u32 oldest_ack(u32 peer_end, u32 max_window)
 {
-	return peer_end - max(max_window, CT_ACK_LAG_MIN);
+	return peer_end - max(max_window, GWNAT_CT_ACK_LAG_MIN);
 }
 
 static bool is_tracked(const struct ip_ct_tcp_state *sender, const struct ip_ct_tcp_state *receiver)

@@ -6,6 +6,9 @@
 
 #include <net/tcp.h>
 
+/* MAXACKWINCONST, which is private to nf_conntrack_proto_tcp.c. */
+#define GWNAT_CT_ACK_LAG_MIN 66000U
+
 struct gwnat_conn;
 
 /**
@@ -42,15 +45,15 @@ static __always_inline bool gwnat_tcp_has_no_sack(const struct tcphdr *th)
 	const __be32 timestamp = htonl(TCPOPT_NOP << 24 | TCPOPT_NOP << 16 | TCPOPT_TIMESTAMP << 8 |
 				       TCPOLEN_TIMESTAMP);
 
-	if (th->doff * 4 == sizeof(*th) + TCPOLEN_TSTAMP_ALIGNED)
-		return get_unaligned((const __be32 *)(th + 1)) == timestamp;
-	return th->doff * 4 == sizeof(*th);
+	return th->doff * 4 == sizeof(*th) ||
+	       (th->doff * 4 == sizeof(*th) + TCPOLEN_TSTAMP_ALIGNED &&
+		get_unaligned((const __be32 *)(th + 1)) == timestamp);
 }
 
 static __always_inline void gwnat_tcp_offer(struct gwnat_tcp_window *window, u32 ack, u32 size)
 {
 	/* A closed window may be probed with one byte. */
-	u32 edge = ack + (size ?: 1);
+	u32 edge = ack + size + !size;
 
 	if (after(edge, window->edge))
 		WRITE_ONCE(window->edge, edge);
@@ -58,20 +61,17 @@ static __always_inline void gwnat_tcp_offer(struct gwnat_tcp_window *window, u32
 		WRITE_ONCE(window->max_window, size);
 }
 
-/* Tracks a segment that is in order and within the known limits; refuses any other. */
-static __always_inline bool gwnat_tcp_track_in_order(struct gwnat_tcp_window *window, u8 scale,
-						     const struct tcphdr *th, u32 payload)
+/* Takes the limits from the peer's lease, if that clearly admits a segment. */
+static __always_inline bool gwnat_tcp_raise_limits(struct gwnat_tcp_window *window,
+						   const struct gwnat_tcp_window *peer, u32 end,
+						   u32 ack)
 {
-	u32 seq = ntohl(th->seq), end = seq + payload;
-	u32 ack = ntohl(th->ack_seq);
-	s32 margins = (seq - window->end) | (window->end_limit - end) | (ack - window->ack) |
-		      (window->ack_limit - ack);
+	u32 peer_edge = READ_ONCE(peer->edge), peer_end = READ_ONCE(peer->end);
 
-	if (unlikely(margins < 0 || !gwnat_tcp_has_no_sack(th)))
+	if (unlikely(after(end, peer_edge)) || unlikely(peer_end - ack > GWNAT_CT_ACK_LAG_MIN))
 		return false;
-	WRITE_ONCE(window->end, end);
-	WRITE_ONCE(window->ack, ack);
-	gwnat_tcp_offer(window, ack, (u32)ntohs(th->window) << scale);
+	window->end_limit = peer_edge;
+	window->ack_limit = peer_end;
 	return true;
 }
 

@@ -84,6 +84,14 @@ static inline bool nf_conntrack_tcp_established(const struct nf_conn *ct)
 #define ip_neigh_for_gw(route, skb, ipv6) ((void)(ipv6), ip_neigh_for_gw(route, skb))
 #endif
 
+#ifndef HAVE_NAPI_ADD_WITHOUT_WEIGHT
+#define netif_napi_add(dev, napi, poll) netif_napi_add(dev, napi, poll, NAPI_POLL_WEIGHT)
+#endif
+
+#ifndef HAVE_NAPI_DEL_WITHOUT_WAIT
+#define __netif_napi_del netif_napi_del
+#endif
+
 /* A switch chip has forwarded this packet already, and sent us a copy. */
 static inline bool compat_skb_forwarded_by_switch(const struct sk_buff *skb)
 {

@@ -37,9 +37,24 @@ static inline void compat_skb_turn_to_egress(struct sk_buff *skb)
 #if defined(HAVE_TCX_EGRESS) || defined(CONFIG_NET_CLS_ACT)
 	skb->tc_at_ingress = 0;
 #endif
+}
+
+/* XPS picks a queue by it. */
+static inline void compat_skb_note_sender(struct sk_buff *skb)
+{
 #ifdef CONFIG_XPS
 	if (skb->sender_cpu - 1 >= (u32)NR_CPUS)
 		skb->sender_cpu = raw_smp_processor_id() + 1;
+#endif
+}
+
+/* A driver applies its byte queue limit only when it rings the doorbell. */
+static inline bool compat_queue_has_room(const struct netdev_queue *queue, int len)
+{
+#ifdef CONFIG_BQL
+	return dql_avail(&queue->dql) >= len || !READ_ONCE(queue->dql.num_queued);
+#else
+	return true;
 #endif
 }
 
@@ -79,14 +94,14 @@ static inline void compat_qdisc_run_end(struct Qdisc *qdisc)
 }
 
 #ifdef HAVE_LOCKLESS_BYPASS
-static inline void compat_lockless_count(struct Qdisc *qdisc, unsigned int len)
+static inline void compat_lockless_count(struct Qdisc *qdisc, u32 bytes, u32 packets)
 {
-	_bstats_update(this_cpu_ptr(qdisc->cpu_bstats), len, 1);
+	_bstats_update(this_cpu_ptr(qdisc->cpu_bstats), bytes, packets);
 }
 #else
 /* Here only a dequeue marks a lockless qdisc empty again, so none is bypassed. */
 #define nolock_qdisc_is_empty(qdisc) false
-#define compat_lockless_count(qdisc, len) ((void)(len))
+#define compat_lockless_count(qdisc, bytes, packets) ((void)0)
 #endif
 
 #endif /* _GWNAT_COMPAT_DIRECT_H */

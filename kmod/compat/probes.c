@@ -44,6 +44,12 @@ PROBE(neigh_output, struct sk_buff *skb) { neigh_output(NULL, skb, false); }
 #line 1 "IP_NEIGH_FOR_GW_IPV6"
 PROBE(ip_neigh_for_gw, struct sk_buff *skb, bool *ipv6) { ip_neigh_for_gw(NULL, skb, ipv6); }
 
+#line 1 "NAPI_ADD_WITHOUT_WEIGHT"
+PROBE(napi_add, struct napi_struct *napi) { netif_napi_add(napi->dev, napi, napi->poll); }
+
+#line 1 "NAPI_DEL_WITHOUT_WAIT"
+PROBE(napi_del, struct napi_struct *napi) { __netif_napi_del(napi); }
+
 #line 1 "TCX_EGRESS"
 PROBE(tcx_egress, struct net_device *dev) { dev->tcx_egress = NULL; }
 

@@ -23,6 +23,16 @@ static struct sk_buff *looping;
 static bool pose_as_locked, loop_next;
 static int depth;
 
+/* Packets that come in are held, to arrive again in one poll. */
+static struct sk_buff_head gathered;
+module_param_named(gathered, gathered.qlen, uint, 0400);
+static bool gathering;
+
+/* For each packet: "." if more were to follow, "!" for a doorbell, "x" if refused. */
+static char doorbells[64];
+module_param_string(doorbells, doorbells, sizeof(doorbells), 0400);
+static int until_refusal;
+
 static struct netdev_queue *queue(void)
 {
 	return netdev_get_tx_queue(dev, 0);
@@ -32,6 +42,8 @@ static const char *fault_of(const struct sk_buff *skb)
 {
 	if (!(dev->flags & IFF_UP) || netif_xmit_stopped(queue()))
 		return "a packet while it is stopped";
+	if (skb->next)
+		return "a list";
 	if (skb_is_nonlinear(skb) && !(dev->features & NETIF_F_SG))
 		return "fragments";
 	if (skb->ip_summed == CHECKSUM_COMPLETE)
@@ -63,17 +75,28 @@ static void loop(void)
 
 static netdev_tx_t strict_xmit(struct sk_buff *skb, struct net_device *dev)
 {
-	const char *fault = skb->protocol == htons(ETH_P_IP) ? fault_of(skb) : NULL;
+	bool refused;
 
-	if (fault)
-		pr_warn("the driver got %s\n", fault);
-	else if (looping && skb->protocol == htons(ETH_P_IP))
+	if (skb->protocol != htons(ETH_P_IP))
+		return real_ops->ndo_start_xmit(skb, dev);
+	refused = until_refusal && !--until_refusal;
+	strlcat(doorbells, refused ? "x" : netdev_xmit_more() ? "." : "!", sizeof(doorbells));
+	if (refused)
+		return NETDEV_TX_BUSY;
+
+	if (fault_of(skb))
+		pr_warn("the driver got %s\n", fault_of(skb));
+	else if (looping)
 		loop();
 	return real_ops->ndo_start_xmit(skb, dev);
 }
 
-static unsigned int keep_copy(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int intercept(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
+	if (gathering && skb->protocol == htons(ETH_P_IP)) {
+		skb_queue_tail(&gathered, skb);
+		return NF_STOLEN;
+	}
 	if (loop_next && skb->protocol == htons(ETH_P_IP)) {
 		loop_next = false;
 		looping = skb_copy(skb, GFP_ATOMIC);
@@ -82,7 +105,7 @@ static unsigned int keep_copy(void *priv, struct sk_buff *skb, const struct nf_h
 }
 
 static struct nf_hook_ops hook = {
-	.hook = keep_copy,
+	.hook = intercept,
 	.pf = NFPROTO_NETDEV,
 	.hooknum = NF_NETDEV_INGRESS,
 };
@@ -99,6 +122,18 @@ static void flip_dead(struct neighbour *neigh, void *unused)
 {
 	if (neigh->dev == dev)
 		WRITE_ONCE(neigh->dead, !neigh->dead);
+}
+
+static void release(void)
+{
+	struct sk_buff *skb;
+
+	gathering = false;
+	doorbells[0] = 0;
+	local_bh_disable();
+	while ((skb = skb_dequeue(&gathered)))
+		netif_rx(skb);
+	local_bh_enable();
 }
 
 static int act(const char *what, const struct kernel_param *param)
@@ -118,6 +153,16 @@ static int act(const char *what, const struct kernel_param *param)
 		neigh_for_each(&arp_tbl, flip_dead, NULL);
 	else if (sysfs_streq(what, "forget_headers"))
 		neigh_for_each(&arp_tbl, forget_header, NULL);
+	else if (sysfs_streq(what, "gather"))
+		gathering = true;
+	else if (sysfs_streq(what, "release"))
+		release();
+	else if (sysfs_streq(what, "encapsulate_last"))
+		skb_peek_tail(&gathered)->encapsulation = true;
+	else if (sysfs_streq(what, "refuse_third"))
+		until_refusal = 3;
+	else if (sysfs_streq(what, "reach_byte_limit"))
+		queue()->dql.num_queued = 1;
 	pose_as_locked = sysfs_streq(what, "loop_locked");
 	loop_next = pose_as_locked || sysfs_streq(what, "loop");
 	rtnl_unlock();
@@ -134,6 +179,7 @@ static int __init strict_driver_init(void)
 	hook.dev = __dev_get_by_name(net, "eno2");
 	if (!dev || !hook.dev)
 		return -ENODEV;
+	skb_queue_head_init(&gathered);
 	if (nf_register_net_hook(net, &hook))
 		return -ENOMEM;
 
@@ -151,6 +197,7 @@ static void __exit strict_driver_exit(void)
 	WRITE_ONCE(dev->netdev_ops, real_ops);
 	synchronize_net();
 	consume_skb(looping);
+	skb_queue_purge(&gathered);
 }
 
 module_init(strict_driver_init);

@@ -18,7 +18,7 @@ LOOKUP = _in("repeat.c", {
     "vlan_tag": ("!skb_vlan_tag_present(skb)", 1, "guards: unknown_vlan"),
     "vlan_turn": ("skb_vlan_tag_get_id(skb)", 0, "guards: beside_its_parent"),
     "headlen": ("skb_headlen(skb) >= shortest(ipv6)", 1, "guards_buffers: in_a_page"),
-    "digest": ("!gwnat_ip(ipv6, matches, ip_header(skb), key)", 0, "guards_ipv6: same_digest"),
+    "digest": ("!gwnat_ip(kind.ipv6, matches, ip_header(skb), key)", 0, "guards_ipv6: same_digest"),
 }) | _in("ipv4.h", {
     "options": ("*(const u8 *)header == 0x45", "header->version == 4", "guards: looks_like_ports"),
     "version4": ("*(const u8 *)header == 0x45", "header->ihl == 5", "guards: ethertype and udp4"),
@@ -37,11 +37,16 @@ BUFFER = _in("repeat.c", {
     "extension": ("skb_has_extensions(skb)", 0, "guards_buffers: extension"),
     "switched": ("compat_skb_forwarded_by_switch(skb)", 0, "guards_buffers: switched"),
     "rx_handler": ("rcu_access_pointer(skb->dev->rx_handler)", 0, "guards: macvlan_parent"),
+    "simple_cloned": ("!skb->cloned", 1, "guards: capture_on_the_gateway"),
+    "simple_owned": ("!skb->destructor", 1, "guards_buffers: earlier_layers"),
+    "simple_paged": ("!skb_is_nonlinear(skb)", 1, "guards_buffers: clean_buffer"),
+    "simple_gso": ("!skb_is_gso(skb)", 1, "guards_buffers: listed"),
+    "simple_sum": ("skb->ip_summed == CHECKSUM_UNNECESSARY", 1, "guards_buffers: clean_buffer"),
     "lro": ("!type", 0, "guards_buffers: lro"),
     "fraglist": ("(type & SKB_GSO_FRAGLIST)", 0, "guards_buffers: listed"),
     "cloned": ("!skb_cloned(skb)", 1, "guards: capture_on_the_gateway"),
     "headroom": ("skb_headroom(skb) >= verdict->headroom", 1, "guards_buffers: clean_buffer"),
-    "pull_tcp": ("!pskb_may_pull(skb, headers_len(kind))", 0, "guards_buffers: in_a_page"),
+    "pull_tcp": ("!reach(skb, headers_len(kind), kind)", 0, "guards_buffers: in_a_page"),
     "pull_options": ("!pskb_may_pull(skb, start + claimed)", 0, "guards_buffers: in_a_page"),
     "nic_sum": ("skb_forward_csum(skb)", NOTHING, "guards_buffers: clean_buffer"),
     "orphan": ("skb_orphan(skb)", NOTHING, "guards_buffers: earlier_layers"),
@@ -67,16 +72,15 @@ VERDICT = _in("repeat.c", {
     "dead_route": ("!gwnat_ip(ipv6, route_alive, verdict)", 0, "guards_ipv6: aged"),
     "dead_neighbour": ("READ_ONCE(verdict->neigh->dead)", 0, "guards_buffers: dead_neighbour"),
     "interface": ("verdict->iif != skb->skb_iif", 0, "guards: own_interface"),
-    "dscp": ("verdict->dscp_in != dscp", 0, "guards: own_dscp"),
     "mark": ("verdict->mark_in != skb->mark", 0, "guards: own_mark"),
     "priority": ("verdict->priority_in != skb->priority", 0, "guards: own_mark"),
-    "flow_label": ("lease->note.flow_label != gwnat_ipv6_flow_label(ip_header(skb))", 0,
-                   "guards_ipv6: own_flow_label"),
     "set_mark": ("skb->mark = verdict->mark", 0, "guards: are_repeated"),
     "set_priority": ("skb->priority = verdict->priority", 0, "guards: are_repeated"),
 }) | _in("ipv4.h", {
+    "dscp": ("htonl(0x00fc0000)", 0, "guards: own_dscp"),
     "path_mtu": ("READ_ONCE(verdict->dst->obsolete)", "DST_OBSOLETE_FORCE_CHK", "guards: path_mtu"),
 }) | _in("ipv6.h", {
+    "flow_label": ("htonl(0x0fcfffff)", "htonl(0x0fc00000)", "guards_ipv6: own_flow_label"),
     "route_added": ("atomic_read(&net->ipv6.fib6_sernum)", 0, "guards_ipv6: policy and table"),
     "route_deleted": ("READ_ONCE(net->ipv6.rt6_stats->fib_discarded_routes)", 0,
                       "guards_ipv6: deleted"),
@@ -97,7 +101,7 @@ VERDICT = _in("repeat.c", {
 
 HEADERS = _in("repeat.c", {
     "ip_checksum": ("!gwnat_ip(kind.ipv6, header_checksum_ok, header)", 0, "guards: header_check"),
-    "l4_checksum": ("gw->net->ct.sysctl_checksum", 0, "guards: transport_checksum"),
+    "l4_checksum": ("in->gw->net->ct.sysctl_checksum", 0, "guards: transport_checksum"),
     "ttl": ("gwnat_ip(kind.ipv6, ttl, header) <= 1", 0, "guards: ttl_1"),
     "ip_long": ("len > skb->len", 0, "guards: wrong_ip_length"),
     "ip_short": ("len < headers_len(kind)", 0, "guards: wrong_ip_length"),
@@ -114,12 +118,15 @@ HEADERS = _in("repeat.c", {
 TCP = _in("repeat.c", {
     "tcp_flags": ("!gwnat_tcp_is_plain_ack(l4_header(skb, kind.ipv6))", 0,
                   "guards_tcp: genuine_reset"),
-}) | _in("tcp.h", {
-    "old_data": ("(seq - window->end)", 0, "guards_tcp: ancient and seq"),
-    "far_data": ("(window->end_limit - end)", 0, "guards_tcp: past_the_window"),
-    "old_ack": ("(ack - window->ack)", 0, "guards_tcp: ancient and ack"),
-    "far_ack": ("(window->ack_limit - ack)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
+}) | _in("lease.h", {
+    "old_data": ("before(seq, window->end)", 0, "guards_tcp: ancient and seq"),
+    "far_data": ("after(end, window->end_limit)", 0, "guards_tcp: past_the_window"),
+    "old_ack": ("before(ack, window->ack)", 0, "guards_tcp: ancient and ack"),
+    "far_ack": ("after(ack, window->ack_limit)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
     "sack": ("!gwnat_tcp_has_no_sack(th)", 0, "guards_tcp: selective"),
+}) | _in("tcp.h", {
+    "peer_edge": ("after(end, peer_edge)", 0, "guards_tcp: past_the_window"),
+    "peer_end": ("peer_end - ack > GWNAT_CT_ACK_LAG_MIN", 0, "guards_tcp: overshoot"),
 }) | _in("tcp.c", {
     "too_old_data": ("before(end, own->end - peer_window)", 0, "guards_tcp: ancient and seq"),
     "too_far_data": ("after(end, own->end_limit)", 0, "guards_tcp: past_the_window"),
@@ -140,18 +147,18 @@ DIRECT = _in("repeat.c", {
 }) | _in("direct.h", {
     "nonlinear": ("skb_is_nonlinear(skb)", 0, "guards_buffers: clean_buffer"),
     "encapsulation": ("skb->encapsulation", 0, "guards_buffers: tunnelled"),
-    "no_offload": ("(dev->features & NETIF_F_HW_CSUM)", 1, "guards_transmit: unfinished"),
+    "no_offload": ("(skb->dev->features & NETIF_F_HW_CSUM)", 1, "guards_transmit: unfinished"),
     "device_up": ("dev->flags & IFF_UP", 1, "guards_buffers: going_down"),
     "wants_route": ("dev->priv_flags & IFF_XMIT_DST_RELEASE", 1, "guards_buffers: wants_the"),
-    "egress_hook": ("!compat_dev_has_egress_hook(dev)", 1, "guards_transmit: filter and tc"),
+    "egress_hook": ("compat_dev_has_egress_hook(dev)", 0, "guards_transmit: filter and tc"),
     "lockless_backlog": ("nolock_qdisc_is_empty(qdisc)", 1, "guards_buffers: full_ring and pfifo"),
-    "tap": ("!dev_nit_active(dev)", 1, "guards: capture_on_the_gateway"),
+    "tap": ("dev_nit_active(dev)", 0, "guards: capture_on_the_gateway"),
     "stale": ("READ_ONCE(neigh->nud_state)", "NUD_REACHABLE", "guards_transmit: stale"),
     "no_header": ("smp_load_acquire(&cache->hh_len) != ETH_HLEN", 0, "guards_buffers: no_cached"),
     "lock_owner": ("READ_ONCE(queue->xmit_lock_owner) == cpu", 0, "guards_buffers: loop_locked"),
     "recursion": ("__this_cpu_read(compat_xmit_depth) > COMPAT_XMIT_DEPTH_LIMIT", 0,
                   "guards_buffers: loop"),
-    "stopped": ("!netif_xmit_frozen_or_stopped(queue)", 1, "guards_buffers: full_ring"),
+    "stopped": ("netif_xmit_frozen_or_stopped(queue)", 0, "guards_buffers: full_ring"),
     "deactivated": ("test_bit(__QDISC_STATE_DEACTIVATED, &qdisc->state)", 0,
                     "guards_buffers: being_replaced"),
     "backlog": ("compat_qdisc_has_backlog(qdisc)", 0, "guards_buffers: full_ring and codel"),
@@ -161,7 +168,16 @@ DIRECT = _in("repeat.c", {
     "nft_egress": ("rcu_access_pointer(dev->nf_hooks_egress)", 0, "guards_transmit: nftables"),
 })
 
-# These expressions stand more than once, each time for the same purpose.
-REPEATED = {"lockless_backlog"}
+BATCH = _in("repeat.c", {
+    "flush": ("gwnat_batch_flush(in->gw)", NOTHING, "batches: overtakes"),
+}) | _in("batch.c", {
+    "other_queue": ("batch->queue != queue", 0, "batches: own_device"),
+}) | _in("direct.h", {
+    "byte_limit": ("compat_queue_has_room(queue, len)", 1, "batches: byte_limit"),
+    "refused": ("skb->next = next", 0, "batches: refuses"),
+})
 
-MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT
+# These expressions stand more than once, each time for the same purpose.
+REPEATED = {"lockless_backlog", "flush"}
+
+MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT | BATCH

@@ -95,7 +95,29 @@ def test_a_route_that_makes_the_kernel_send_redirects_gets_no_lease(nat, node):
     for _ in range(5):
         injector.send(packet.udp((CLIENT, 7), (neighbour, 443)))
         assert capture.next(dport=443, ttl=63)
-    assert nat.counters()["declined.special_route"] == 4, "all but the connection's first"
+    assert nat.counters()["declined.special_route"] == 5
+
+
+def test_the_first_answer_earns_a_lease(network, nat):
+    def second_answer_is_fast():
+        server = Flow(network, "udp", assured=False).server
+        assert server.send()
+        return server.was_fast
+    until(second_answer_is_fast, "a flow whose lease does not expire between two packets")
+
+
+def test_a_handshake_s_last_segment_earns_a_lease(network, nat):
+    client = Flow(network, "tcp").client
+    assert client.send(b"") and not client.was_fast
+    assert client.send() and client.was_fast
+
+
+def test_devices_whose_indexes_share_a_slot_are_told_apart(network, nat):
+    index = int(nat.read("/sys/class/net/eno1/ifindex")) + (1 << 20)
+    nat.ip(f"link add eno3 index {index} up type dummy", f"route add {SERVER} dev eno3")
+    nat.gwctl("zone add external --interface eno3")
+    Injector(network.node, mac(nat, "eno2")).send(packet.udp((CLIENT, 7), (SERVER, 443)))
+    until(lambda: nat.counters()["eno3.slow.tx_packets"] == 1, "the packet to count for eno3")
 
 
 def test_an_encapsulating_route_gets_no_lease(network, nat):
