@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 SUBMAKE = --no-print-directory -s -j$(shell nproc)
 
 .PHONY: all module vm-modules install install-module demo test test-mutants fuzz lint clean help
-.PHONY: test-differential bench bench-packets bench-sources bench-control
+.PHONY: test-differential
 .DELETE_ON_ERROR:
 
 all: programs ## the programs, and the module if KDIR has kernel headers
@@ -87,30 +87,6 @@ fuzz: ## libFuzzer on each parser, or those in FUZZERS, for FUZZ_SECONDS each
 	@$(MAKE) $(SUBMAKE) fuzzers
 	@$(MAKE) --no-print-directory $(FUZZERS:%=fuzz-%)
 
-bench: ## the three benchmarks below, in turn
-	@for part in packets sources control; do \
-		$(MAKE) --no-print-directory bench-$$part || exit; \
-	done
-
-bench-packets: ## instructions per packet, beside routing, nftables and the flowtable; options in ARGS
-	@scripts/install-deps build vm
-	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
-	@echo "Counting instructions on Linux $(newest_kernel) in QEMU"
-	@scripts/vm -k $(newest_kernel) -b $(BUILD) -i -t 3600 \
-		env PYTHONPATH=tests $(PYTHON) -um bench.cost $(ARGS)
-
-bench-sources: ## instructions per new connection, with 10 sources and with 10,000
-	@scripts/install-deps build vm
-	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
-	@scripts/vm -k $(newest_kernel) -b $(BUILD) -i -t 3600 \
-		env PYTHONPATH=tests $(PYTHON) -um bench.sources
-
-bench-control: ## changes, reloads and memory, beside firewalld; its time limit in LIMIT
-	@scripts/install-deps build test
-	@$(MAKE) $(SUBMAKE) programs
-	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
-		scripts/with-tools $(PYTHON) -um bench.control $(LIMIT)
-
 lint: ## every linter, or those in LINTERS
 	@scripts/install-deps build lint
 	@$(MAKE) $(SUBMAKE) run-linters
@@ -123,7 +99,7 @@ run-linters:
 clean: ## remove BUILD
 	rm -rf $(BUILD)
 
--include tests/install/targets.mk tests/vm/targets.mk tests/drivers/targets.mk
+-include tests/install/targets.mk tests/vm/targets.mk tests/drivers/targets.mk tests/bench/targets.mk
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter Makefile %.mk,$(MAKEFILE_LIST)) | expand -t 20

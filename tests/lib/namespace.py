@@ -43,12 +43,18 @@ def _shadow(folder):
         os.symlink(f"/run/machine{folder}/{name}", f"{folder}/{name}")
 
 
+def leave_network():
+    """Gives this process a network namespace of its own. Call before any thread."""
+    if os.geteuid():
+        _become_root()
+    _call("unshare", CLONE_NEWNET)
+
+
 @functools.lru_cache(maxsize=None)
 def isolate():
     """Cuts this process off from the machine's network and gwnat state. Call before any thread."""
-    if os.geteuid():
-        _become_root()
-    _call("unshare", CLONE_NEWNS | CLONE_NEWNET)
+    leave_network()
+    _call("unshare", CLONE_NEWNS)
     mount("none", "/", flags=MS_REC | MS_PRIVATE)
     if not IN_VM:
         mount("tmpfs", "/run", "tmpfs", options="mode=755")

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the injector tells tests/bench/tracer.c what to watch: by no-ops with these operands. */
+#ifndef _MARKS_H
+#define _MARKS_H
+
+enum {
+	MARK_TRACE_BEGINS = 0x67776e30,
+	MARK_TRACE_ENDS,
+	MARK_PACKET_BEGINS,
+	MARK_PACKET_ENDS,
+};
+
+#define mark(which) asm volatile("nopl %c0(%%rax)" : : "i"(which) : "memory")
+
+#endif /* _MARKS_H */
