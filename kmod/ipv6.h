@@ -43,9 +43,10 @@ static __always_inline u32 gwnat_ipv6_len(const struct ipv6hdr *header)
 }
 
 /* Version 6, and TCP or UDP comes next. */
+/* The version waits for gwnat_ipv6_matches(), so that this host's own packets are spared it. */
 static __always_inline bool gwnat_ipv6_is_plain(const struct ipv6hdr *header)
 {
-	return header->version == 6 && gwnat_is_tcp_or_udp(header->nexthdr);
+	return gwnat_is_tcp_or_udp(header->nexthdr);
 }
 
 static __always_inline struct gwnat_tuple gwnat_ipv6_tuple(const struct ipv6hdr *header,
@@ -93,7 +94,7 @@ static __always_inline bool gwnat_ipv6_matches(const struct ipv6hdr *header,
 {
 	const struct nf_conntrack_tuple *own = gwnat_key_ct_tuple(key);
 
-	return gwnat_ipv6_has_addrs(header, &own->src.u3, &own->dst.u3);
+	return header->version == 6 && gwnat_ipv6_has_addrs(header, &own->src.u3, &own->dst.u3);
 }
 
 static inline bool gwnat_ipv6_is_translation(const struct ipv6hdr *header,

@@ -59,18 +59,17 @@ def print_profile(kind, floor, fast, symbol):
 
 
 def print_shared_writes(traces, symbol):
-    cpus, writes, writer = Counter(), Counter(), {}
+    cpus, writer = Counter(), {}
     for trace in traces:
         for address, line in trace.lines.items():
             if line.writers:
                 cpus[address] |= line.cpus
-                writes[address] += line.writers
                 writer[address] = line.last_writer
     shared = [address for address in cpus if cpus[address] == 0b11]
     print(f"\nTwo CPUs, {sum(trace.packets for trace in traces)} packets: {len(cpus)} cache lines "
           f"were written, {len(shared)} of them by both")
-    for address in shared:
-        print(f"  {writes[address]:5} times, last by {symbol(writer[address])}")
+    for name, lines in Counter(symbol(writer[address]) for address in shared).most_common():
+        print(f"  {lines:5}  last written by {name}")
 
 
 def main():

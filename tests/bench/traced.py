@@ -30,7 +30,7 @@ def _tracing_fast(host, *groups):
     before = module.stats()
     yield
     change = module.stats() - before
-    assert change["sent_direct"] and not change["leases_granted"], change
+    assert {name for name, count in change.items() if count} == {"sent_direct", "fast"}, change
 
 
 def fast_packets(kind):
@@ -52,6 +52,6 @@ def two_cpus():
         cpus = [ThreadPoolExecutor(1, initializer=os.sched_setaffinity, initargs=(0, {cpu}))
                 for cpu in (0, 1)]
         with _tracing_fast(first.host, first, second):
-            for send, cpu in zip([first.outward, first.inward, second.inward, second.outward],
-                                 cpus * 2):
+            for send, cpu in zip([first.outward, first.inward, second.outward, second.inward],
+                                 cpus + cpus[::-1]):
                 cpu.submit(send, 1).result()
