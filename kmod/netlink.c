@@ -68,7 +68,7 @@ static int put_stat(struct sk_buff *msg, const struct gwnat_gateway *gw, enum gw
 
 static int put_state(struct sk_buff *msg, const struct gwnat_gateway *gw)
 {
-	u32 features = GWNAT_F_IPV4 | GWNAT_F_IPV6 | GWNAT_F_OPT_OUT_MARK;
+	u32 features = GWNAT_F_IPV4 | GWNAT_F_IPV6 | GWNAT_F_OPT_OUT_MARK | GWNAT_F_GET_CONNS;
 
 	if (GWNAT_DIRECT_BUILT)
 		features |= GWNAT_F_DIRECT;
@@ -164,6 +164,73 @@ static int get_ports_dumpit(struct sk_buff *msg, struct netlink_callback *cb)
 	return msg->len;
 }
 
+static int put_conn(struct sk_buff *msg, const struct netlink_callback *cb, struct gwnat_conn *conn)
+{
+	void *header = genlmsg_put(msg, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
+				   &gwnat_family, NLM_F_MULTI, GWNAT_CMD_GET_CONNS);
+	bool leased;
+
+	if (!header)
+		return -EMSGSIZE;
+	spin_lock_bh(&conn->lock);
+	gwnat_leases_flush(conn);
+	leased = gwnat_lease_held(&conn->leases[0]) || gwnat_lease_held(&conn->leases[1]);
+	spin_unlock_bh(&conn->lock);
+
+	if (nla_put_u32(msg, GWNAT_A_CT_ID, nf_ct_get_id(conn->ct)) ||
+	    nla_put_u32(msg, GWNAT_A_PORTS, conn->keys[IP_CT_DIR_ORIGINAL].tuple.ports) ||
+	    (leased && nla_put_flag(msg, GWNAT_A_LEASED))) {
+		genlmsg_cancel(msg, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(msg, header);
+	return 0;
+}
+
+/* Goes on from the bucket in args[1]. One that does not fit is begun again next time. */
+static int put_conns(struct sk_buff *msg, struct netlink_callback *cb, struct bucket_table *table)
+{
+	struct rhash_head *node;
+	struct gwnat_key *key;
+
+	for (; cb->args[1] < table->size; cb->args[1]++) {
+		rht_for_each_entry_rcu(key, node, table, cb->args[1], node)
+		{
+			if (key->dir == IP_CT_DIR_ORIGINAL && put_conn(msg, cb, gwnat_conn_of(key)))
+				return -EMSGSIZE;
+		}
+	}
+	return 0;
+}
+
+/* A walker would outlive a gateway that is detached in mid-dump. So the place is
+ * kept as a bucket of the table whose seed is in args[0], and a resize starts it over.
+ */
+static int get_conns_dumpit(struct sk_buff *msg, struct netlink_callback *cb)
+{
+	struct gwnat_gateway *gw = gwnat_gateway_of(sock_net(cb->skb->sk));
+	struct bucket_table *oldest, *table;
+
+	if (!gw)
+		return 0;
+	rcu_read_lock();
+	oldest = rht_dereference_rcu(gw->conns.tbl, &gw->conns);
+	table = oldest;
+	while (table && table->hash_rnd != (u32)cb->args[0])
+		table = rht_dereference_rcu(table->future_tbl, &gw->conns);
+	for (table = table ?: oldest; table;
+	     table = rht_dereference_rcu(table->future_tbl, &gw->conns)) {
+		if (table->hash_rnd != (u32)cb->args[0]) {
+			cb->args[0] = table->hash_rnd;
+			cb->args[1] = 0;
+		}
+		if (put_conns(msg, cb, table))
+			break;
+	}
+	rcu_read_unlock();
+	return msg->len;
+}
+
 static int void_doit(struct sk_buff *request, struct genl_info *info)
 {
 	struct gwnat_gateway *gw = gwnat_gateway_of(genl_info_net(info));
@@ -183,6 +250,7 @@ static const struct genl_ops gwnat_ops[] = {
 	{ .cmd = GWNAT_CMD_SET, .doit = set_doit, .flags = GENL_ADMIN_PERM },
 	{ .cmd = GWNAT_CMD_GET, .doit = get_doit, .flags = GENL_ADMIN_PERM },
 	{ .cmd = GWNAT_CMD_GET_PORTS, .dumpit = get_ports_dumpit, .flags = GENL_ADMIN_PERM },
+	{ .cmd = GWNAT_CMD_GET_CONNS, .dumpit = get_conns_dumpit, .flags = GENL_ADMIN_PERM },
 	{ .cmd = GWNAT_CMD_VOID, .doit = void_doit, .flags = GENL_ADMIN_PERM },
 	{ .cmd = GWNAT_CMD_DETACH, .doit = detach_doit, .flags = GENL_ADMIN_PERM },
 };

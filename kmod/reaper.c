@@ -27,13 +27,19 @@ static bool lease_spent(const struct gwnat_gateway *gw, const struct gwnat_lease
 	       (gwnat_lease_expired(lease) || path->verdict.generation != gwnat_generation(gw));
 }
 
+/* Until its deadline, a lease is likely to be flushed by its own renewal. */
+static bool lease_owes(const struct gwnat_conn *conn, const struct gwnat_lease *lease)
+{
+	return (s32)(gwnat_now() - READ_ONCE(lease->deadline)) >= 0 &&
+	       atomic64_read(&lease->carried) && nf_conn_acct_find(conn->ct);
+}
+
 static bool needs_work(const struct gwnat_gateway *gw, const struct gwnat_conn *conn)
 {
 	const struct gwnat_lease *leases = conn->leases;
 
 	return lease_spent(gw, &leases[0]) || lease_spent(gw, &leases[1]) ||
-	       (nf_conn_acct_find(conn->ct) &&
-		(atomic64_read(&leases[0].carried) || atomic64_read(&leases[1].carried)));
+	       lease_owes(conn, &leases[0]) || lease_owes(conn, &leases[1]);
 }
 
 static bool lease_idle(const struct gwnat_lease *lease)

@@ -21,6 +21,11 @@
  * GWNAT_CMD_GET_PORTS (a dump)
  *	One message for each interface: IFINDEX, IFNAME, FAST and SLOW.
  *
+ * GWNAT_CMD_GET_CONNS (a dump)
+ *	One message for each connection: CT_ID, PORTS and LEASED. Some may come
+ *	twice. It also adds what each has carried to conntrack's counters, which
+ *	otherwise lag by up to about two seconds.
+ *
  * GWNAT_CMD_VOID
  *	Ends every lease, so that each connection meets the rules again. Send it
  *	after any change of the ruleset. It takes constant time.
@@ -42,6 +47,7 @@ enum gwnat_cmd {
 	GWNAT_CMD_GET_PORTS,
 	GWNAT_CMD_VOID,
 	GWNAT_CMD_DETACH,
+	GWNAT_CMD_GET_CONNS,
 };
 
 enum gwnat_feature {
@@ -49,6 +55,7 @@ enum gwnat_feature {
 	GWNAT_F_DIRECT = 1 << 1, /* the direct transmit tier was built */
 	GWNAT_F_OPT_OUT_MARK = 1 << 2,
 	GWNAT_F_IPV6 = 1 << 3,
+	GWNAT_F_GET_CONNS = 1 << 4,
 };
 
 enum gwnat_attr {
@@ -74,6 +81,11 @@ enum gwnat_attr {
 	GWNAT_A_IFNAME, /* string */
 	GWNAT_A_FAST, /* nest of enum gwnat_traffic_attr */
 	GWNAT_A_SLOW, /* nest of enum gwnat_traffic_attr */
+
+	/* One connection */
+	GWNAT_A_CT_ID, /* be32: its conntrack entry's CTA_ID */
+	GWNAT_A_PORTS, /* two be16: its original source and destination ports */
+	GWNAT_A_LEASED, /* flag: a direction holds a lease */
 
 	__GWNAT_A_MAX
 };

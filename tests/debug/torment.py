@@ -122,7 +122,8 @@ class Torment:
                     for _ in range(self.random.randrange(4)))
                 payload += self.random.choice([b"", b"\1", struct.pack("HH", 999, 2)])
                 with contextlib.suppress(Refusal):
-                    module.call(self.random.choice([0, genl.SET, genl.GET, genl.GET_PORTS, 99]),
+                    module.call(self.random.choice([0, genl.SET, genl.GET, genl.GET_PORTS,
+                                                    genl.GET_CONNS, 99]),
                                 payload, self.random.choice([genl.ACK, genl.DUMP]))
         ask(self.gateway, garbage)
         return 6

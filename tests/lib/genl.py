@@ -5,9 +5,9 @@ import struct
 
 from .gateway import Counters
 
-SET, GET, GET_PORTS, VOID, DETACH = range(1, 6)
+SET, GET, GET_PORTS, VOID, DETACH, GET_CONNS = range(1, 7)
 (ENABLED, DIRECT, MAX_CONNECTIONS, OPT_OUT_MARK, VERSION, FEATURES, ATTACHED, INSTANCE, CONNECTIONS,
- STAT, IFINDEX, IFNAME, FAST, SLOW) = range(2, 16)
+ STAT, IFINDEX, IFNAME, FAST, SLOW, CT_ID, PORTS, LEASED) = range(2, 19)
 STAT_NAME, STAT_VALUE = 2, 4
 SETTINGS = {"enabled": (ENABLED, "B"), "direct": (DIRECT, "B"),
             "max_connections": (MAX_CONNECTIONS, "I"), "opt_out_mark": (OPT_OUT_MARK, "I")}
@@ -47,9 +47,15 @@ class ModuleSocket:
         self._family = number(dict(family)[FAMILY_ID])
 
     def call(self, command, payload=b"", flags=ACK):
-        """Returns each answer as a list of (kind, value)."""
+        self.send(command, payload, flags)
+        return self.answers()
+
+    def send(self, command, payload=b"", flags=ACK):
         self.socket.send(struct.pack("IHHIIBBxx", 20 + len(payload), self._family, REQUEST | flags,
                                      0, 0, command, 1) + payload)
+
+    def answers(self):
+        """Each as a list of (kind, value)."""
         answers = []
         while True:
             data = self.socket.recv(1 << 16)
