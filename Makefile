@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 SUBMAKE = --no-print-directory -s -j$(shell nproc)
 
 .PHONY: all module vm-modules install install-module demo test test-mutants fuzz lint clean help
-.PHONY: test-differential
+.PHONY: test-daemons test-differential
 .DELETE_ON_ERROR:
 
 all: programs ## the programs, and the module if KDIR has kernel headers
@@ -62,9 +62,12 @@ needs_vm = programs vm-modules test-modules
 test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAME
 	@scripts/install-deps build test $(filter vm drivers,$(SUITE:drivers=vm drivers))
 	@echo "Building for: $(SUITE)"
-	@$(MAKE) $(SUBMAKE) $(foreach suite,$(SUITE),$(needs_$(suite)))
+	@$(MAKE) $(SUBMAKE) $(foreach suite,$(SUITE),$(needs_$(suite))) test-daemons
 	@scripts/with-tools $(PYTHON) tests/run.py --build $(BUILD) --match '$(T)' \
 		--kernels $(vm_kernels) --suites $(SUITE)
+
+test-daemons:
+	@for name in journald prometheus; do scripts/test-daemon $$name >/dev/null || exit; done
 
 test-mutants: ## remove each guard of the module in turn, and see a test fail; names in ARGS
 	@scripts/install-deps build test vm

@@ -29,12 +29,13 @@ _gwctl_values() {
 	--service | --include) _gwctl_names service ;;
 	--forward-to | --default-zone) _gwctl_names zone ;;
 	--from | --to) _gwctl_names zone && echo ANY HOST ;;
-	--interface | dev) _gwctl_interfaces ;;
+	--interface | --uplink | --inside | dev) _gwctl_interfaces ;;
+	--sort) echo rate bytes connections address ;;
 	--source) _gwctl_names set | sed 's/^/set:/' ;;
 	--target) echo default accept reject drop ;;
 	--family) echo ipv4 ipv6 ;;
 	--log-denied) echo off all unicast broadcast multicast ;;
-	--entries-from | --socket) compgen -f -- "$word" ;;
+	--entries-from | --socket | --output | --directory) compgen -f -- "$word" ;;
 	--*)
 		case $("${gwctl[@]}" "${words[@]:0:1}" --help | grep -E -- "^  $1 [^ ]") in
 		'') return 1 ;;
@@ -52,6 +53,7 @@ _gwctl_candidates() {
 	'' | help) _gwctl_rows ;;
 	zone | policy | service | set) _gwctl_rows "${words[0]}" ;;
 	route) echo add delete list ;;
+	connections) echo kill && _gwctl_options connections ;;
 	fastpath) echo on off direct ;;
 	'fastpath direct') echo on off ;;
 	apply) compgen -f -- "$word" ;;
@@ -82,7 +84,7 @@ _gwctl() {
 
 	# Not compgen -W, which would expand the candidates.
 	local candidates candidate kept=${word%"${word##*:}"} separators=$' \n'
-	if [[ $previous =~ ^(apply|--entries-from|--socket)$ ]]; then
+	if [[ $previous =~ ^(apply|--entries-from|--socket|--output|--directory)$ ]]; then
 		separators=$'\n'
 		compopt -o filenames 2>/dev/null
 	fi

@@ -16,6 +16,7 @@ TAR_SOURCES := tar --create --sort=name --owner=0 --group=0 --numeric-owner --mo
 .PHONY: install-units install-dkms dist deb rpm test-packages test-floor
 
 install-units:
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/gwnat packaging/monitoring/*
 	install -D -m 755 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/systemd/hold-forwarding
 	install -D -m 644 packaging/systemd/nftables-gwnat.conf \
 		$(DESTDIR)$(UNITDIR)/nftables.service.d/00-gwnat.conf

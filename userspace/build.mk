@@ -6,11 +6,11 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 PROGRAMS := gwnatd gwctl
-USERSPACE_PACKAGES := jansson libmnl libnftnl libnetfilter_conntrack libsystemd
+USERSPACE_PACKAGES := jansson libmnl libnftnl libnetfilter_conntrack libsystemd ncursesw
 USERSPACE_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DGWNAT_RELEASE='"$(VERSION)"' -Iuserspace -Ikmod \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(USERSPACE_PACKAGES))
 USERSPACE_WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes
-USERSPACE_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(USERSPACE_PACKAGES))
+USERSPACE_LIBS = -pthread -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(USERSPACE_PACKAGES))
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 LIBRARY_SOURCES := $(filter-out $(foreach p,$(PROGRAMS),userspace/$(p)/%),$(wildcard userspace/*/*.c))
@@ -52,12 +52,12 @@ $(1)/obj/libgwnat.a: $(LIBRARY_SOURCES:%.c=$(1)/obj/%.o) $(1)/obj/stock_text.o
 	@rm -f $$@
 	@$$(AR) rcs $$@ $$^
 
--include $(wildcard $(1)/obj/userspace/*/*.d $(1)/obj/tests/*/*.d)
+-include $(wildcard $(1)/obj/userspace/*/*.d $(1)/obj/userspace/*/*/*.d $(1)/obj/tests/*/*.d)
 endef
 
 # $(1): output folder, $(2): extra flags, $(3): program
 define userspace_program
-$(1)/bin/$(3): $(patsubst %.c,$(1)/obj/%.o,$(wildcard userspace/$(3)/*.c)) $(1)/obj/libgwnat.a
+$(1)/bin/$(3): $(patsubst %.c,$(1)/obj/%.o,$(wildcard userspace/$(3)/*.c userspace/$(3)/*/*.c)) $(1)/obj/libgwnat.a
 	@mkdir -p $$(@D)
 	@echo "  LD      $$@"
 	@$$(CC) $$(CFLAGS) $(2) $$(LDFLAGS) -o $$@ $$^ $$(USERSPACE_LIBS)

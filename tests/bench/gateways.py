@@ -49,11 +49,17 @@ def gwnat_general(host, six):
     host.gwctl("fastpath direct off")
 
 
+def gwnat_uncounted(host, six):
+    """Without each node's bytes."""
+    gwnat(host, six)
+    host.gwctl("settings --node-accounting off")
+
+
 def gwnat_unbatched(host, six):
     """plug.py turns batches off: the setting is the module's, and only real cards show it."""
     gwnat(host, six)
 
 
 GATEWAYS = {setup.__name__.replace("_", "-"): setup
-            for setup in (routing, firewalld, nftables, flowtable, gwnat_general, gwnat_unbatched,
-                          gwnat)}
+            for setup in (routing, firewalld, nftables, flowtable, gwnat_general, gwnat_uncounted,
+                          gwnat_unbatched, gwnat)}

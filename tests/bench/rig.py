@@ -66,6 +66,7 @@ class Flows:
     A flow is a source port and a server. A round is one packet of each flow, and the methods that
     send rounds return nanoseconds per packet. `kind` is udp4, tcp4, udp6 or tcp6.
     """
+    many_nodes = False
 
     def __init__(self, host, kind, count, translated=True, first_port=FIRST_PORT):
         self.host, self.traced = host, False
@@ -86,9 +87,10 @@ class Flows:
         outward, tcp, l4 = device == "eno2", self.protocol == "tcp", ETHERNET + self._header
         frame = (bytes.fromhex((mac or MACS[device]).replace(":", "")) + b"\2\0\0\0\0\x77"
                  + (b"\x86\xdd" if self.six else b"\x08\0") + data).ljust(SHORTEST_FRAME, b"\0")
-        server_ends = l4 if outward else l4 - len(ip_address(self._server[0]).packed)
+        source_varies = self.many_nodes if outward else not self.many_nodes
+        varied_ends = l4 - len(ip_address(self._server[0]).packed) if source_varies else l4
         return STREAM.pack(0, self._indexes[device], len(frame), l4 if outward else l4 + 2,
-                           server_ends - 2, 0 if self.six else ETHERNET + 10,
+                           varied_ends - 2, 0 if self.six else ETHERNET + 10,
                            l4 + (16 if tcp else 6), l4 if tcp else 0, len(self._payload), frame)
 
     def _build(self, source, destination, flags=ACK, ack=None):
@@ -165,3 +167,12 @@ class Flows:
         listing = self.host.nft("list counter netdev check right")
         right, wanted = int(re.search(r"packets (\d+)", listing)[1]), 6 * self.count
         assert right == wanted, f"only {right} of {wanted} packets left correctly translated"
+
+
+class Crowd(Flows):
+    """UDP from many nodes to one port of one server. It goes outward only."""
+    many_nodes = True
+
+    def __init__(self, host, nodes, ports, server_port):
+        super().__init__(host, "udp4", ports)
+        self._servers, self._server, self.count = nodes, (SERVER, server_port), nodes * ports

@@ -26,7 +26,7 @@ def line(what, figures, value=None, must=None, aim=None):
         verdict = ("aim met" if sign * value >= sign * aim else
                    "must met" if sign * value >= sign * must else "MISSED")
         verdict = f"must {must}, aim {aim}: {verdict}"
-    print(f"{what:14} {figures:56} {verdict}".rstrip(), flush=True)
+    print(f"{what:16} {figures:56} {verdict}".rstrip(), flush=True)
 
 
 class Targets:
@@ -58,6 +58,22 @@ class Targets:
         added = self._call("cost.local", **work)["added"]
         line(name, f"{added:.0f} added", added, 200, 100)
 
+    def accounting(self, name, **work):
+        on, off = (self._call("cost.forwarding", who, **work)
+                   for who in ("gwnat", "gwnat-uncounted"))
+        dearer = max(100 * (on[way] / off[way] - 1) for way in ("outward", "inward"))
+        line(name, "without it {outward:.0f} out, {inward:.0f} in: ".format(**off)
+             + f"{dearer:+.1f}%", dearer, 2, 0)
+
+    def looking(self, name):
+        for nodes in 1250, 5000:
+            cost = self._call("looking.listing", nodes)
+            each = {key: cost[key] / cost["connections"] for key in ("nodes", "list")}
+            line(name, f"{nodes:,} nodes, {cost['connections']:,} connections: each takes "
+                 "{nodes:,.0f} in nodes, {list:,.0f} in connections".format(**each))
+            line("", f"the slowest change takes {cost['change_meanwhile'] / 1e6:.0f} million "
+                 f"meanwhile, and {cost['change'] / 1e6:.0f} million otherwise")
+
     def renewal(self, name):
         slow = self._call("scale.renewal", 32768, 128)
         line(name, "slow packets: {mean:.1%}; in the worst round {worst:.1%}".format(**slow))
@@ -75,6 +91,9 @@ ROWS = {
     "new-tcp": (Targets.new_flow, {"kind": "tcp4"}),
     "local": (Targets.local, {}),
     "local-ipv6": (Targets.local, {"kind": "udp6"}),
+    "accounting": (Targets.accounting, {}),
+    "accounting-32768": (Targets.accounting, {"count": 32768}),
+    "looking": (Targets.looking, {}),
     "renewal": (Targets.renewal, {}),
     "million": (Targets.holding, {"count": 1 << 20}),
 }

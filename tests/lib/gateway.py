@@ -2,6 +2,7 @@
 import json
 import re
 import signal
+import socket
 import subprocess
 from collections import Counter
 
@@ -35,7 +36,7 @@ class Counters(Counter):
     def from_json(cls, report):
         flat = cls()
         for interface in report["interfaces"]:
-            for path in ("fast", "slow"):
+            for path in ("fast", "slow", "denied"):
                 for name, count in interface[path].items():
                     flat[f"{interface['name']}.{path}.{name}"] = count
         for group in ("declined", "events"):
@@ -97,6 +98,24 @@ class Gateway(Host):
 
     def json(self, command, status=0):
         return json.loads(self.gwctl([*words(command), "--json"], status).stdout)
+
+    def ask(self, command, **keys):
+        """The result of a request on the socket, which must not be refused."""
+        with socket.socket(socket.AF_UNIX) as sock:
+            sock.settimeout(PATIENCE)
+            sock.connect(str(self.path("/run/gwnat/gwnatd.sock")))
+            sock.sendall(json.dumps({"version": 1, "command": command, **keys}).encode() + b"\n")
+            answer = json.load(sock.makefile())
+        assert answer["status"] != "refused", answer
+        return answer["result"]
+
+    def nodes(self):
+        """By address: bytes out, bytes in and connections."""
+        return {node["address"]: (node["out_bytes"], node["in_bytes"], node["connections"])
+                for node in self.json("nodes --no-rates")["nodes"]}
+
+    def connections(self, options=""):
+        return self.json(f"connections {options}")["connections"]
 
     def counters(self):
         return Counters.from_json(self.json("counters"))

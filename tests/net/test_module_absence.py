@@ -1,15 +1,12 @@
 """What `status` says of a module that is not there, on hosts made of fixture files."""
 import os
-from pathlib import Path
 
 import pytest
 
-from lib.namespace import MS_BIND, MS_REC, mount
+from lib.fixture_tree import KERNEL_FILES, FixtureTree
 
 RELEASE = os.uname().release
 MODULES = f"lib/modules/{RELEASE}"
-REPLACED = {"lib": ["modules"], "var/lib": ["dkms", "shim-signed"], "etc": ["debian_version"],
-            "sys": ["module", "kernel", "firmware"]}
 
 LOCKDOWN = "sys/kernel/security/lockdown"
 SIG_ENFORCE = "sys/module/module/parameters/sig_enforce"
@@ -29,29 +26,15 @@ def built(path="updates/dkms/gwnat.ko"):
     return {f"{MODULES}/modules.dep": index, f"{MODULES}/{path}": ""}
 
 
-def replace_entries(folder, names, tree, aside):
-    """Covers a folder with links: `names` lead into the tree, the rest to what was there."""
-    aside.mkdir(parents=True)
-    mount(f"/{folder}", aside, flags=MS_BIND | MS_REC)
-    mount("tmpfs", f"/{folder}", "tmpfs", options="mode=755")
-    for name in {*os.listdir(aside), *names}:
-        Path("/", folder, name).symlink_to((tree / folder if name in names else aside) / name)
-
-
 @pytest.fixture
 def reason_with(network):
     """Adds files to a gateway that has none of them, and returns the running daemon's reason."""
     gateway = network.gateway
-    tree = gateway.path("tree")
-    with gateway.namespace.entered():
-        for folder, names in REPLACED.items():
-            replace_entries(folder, names, tree, gateway.path("aside") / folder)
+    tree = FixtureTree(gateway, KERNEL_FILES)
     gateway.start()
 
     def reason_with(files):
-        for name, text in files.items():
-            (tree / name).parent.mkdir(parents=True, exist_ok=True)
-            (tree / name).write_text(text)
+        tree.write(files)
         status = gateway.json("status")
         assert status["fastpath"] == "unavailable"
         return status["reason"]

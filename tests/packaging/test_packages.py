@@ -64,7 +64,7 @@ def test_both_formats_hold_the_same_files(built, package):
 
 
 def test_the_units_are_valid(prefix):
-    units = sorted(prefix.glob("lib/systemd/system/*.service"))
+    units = sorted(prefix.glob("lib/systemd/system/gwnat*"))
     assert "gwnat" not in run("systemd-analyze", "verify", "--man=no", *units)
 
 

@@ -9,14 +9,13 @@ PORT = 7000
 
 
 @pytest.fixture
-def nat(gateway):
-    gateway.masquerade_both_families()
-    gateway.nft(f"""table inet other {{
+def nat(nat):
+    nat.nft(f"""table inet other {{
         counter seen {{}}
         chain forward {{ type filter hook forward priority 10
             meta l4proto udp ct original proto-dst {PORT} counter name seen; }}
     }}""")
-    return gateway
+    return nat
 
 
 @pytest.fixture

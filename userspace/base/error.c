@@ -8,10 +8,8 @@ static void append(struct error *error, const char *text)
 	if (error->length)
 		error->message[error->length++] = '\n';
 	/* Complaints quote bad input, and go on to terminals, logs and JSON. */
-	for (; *text; text++)
-		error->message[error->length++] =
-			(char)(*text >= ' ' && *text <= '~' ? *text : '?');
-	error->message[error->length] = '\0';
+	error->length +=
+		strlen(copy_printable(error->message + error->length, COMPLAINT_MAX, text));
 }
 
 int fail_at(struct error *error, unsigned int line, enum error_code code, const char *format, ...)

@@ -59,6 +59,75 @@ uint64_t hash_bytes(const void *data, size_t length)
 	return hash;
 }
 
+uint64_t clock_usec(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * USEC_PER_SECOND + now.tv_nsec / 1000;
+}
+
+PRINTF(3, 0)
+static void read_first_line(char *line, size_t size, const char *format, va_list arguments)
+{
+	char *path = xvasprintf(format, arguments);
+	FILE *file = fopen(path, "re");
+
+	if (!file || !fgets(line, (int)size, file))
+		line[0] = '\0';
+	line[strcspn(line, "\n")] = '\0';
+	if (file)
+		fclose(file);
+	free(path);
+}
+
+const char *read_line(char *line, size_t size, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	read_first_line(line, size, format, arguments);
+	va_end(arguments);
+	return line;
+}
+
+long read_figure(const char *format, ...)
+{
+	va_list arguments;
+	char line[32];
+
+	va_start(arguments, format);
+	read_first_line(line, sizeof(line), format, arguments);
+	va_end(arguments);
+	return *line ? strtol(line, NULL, 10) : -1;
+}
+
+char *copy_printable(char *copy, size_t size, const char *text)
+{
+	size_t length = strnlen(text, size - 1);
+
+	for (size_t i = 0; i < length; i++)
+		copy[i] = (char)(text[i] >= ' ' && text[i] <= '~' ? text[i] : '?');
+	copy[length] = '\0';
+	return copy;
+}
+
+char *shell_word(const char *text)
+{
+	char *word = xzalloc(4 * strlen(text) + 3), *end = word;
+	const char *c = text;
+
+	while (*c && (isalnum((unsigned char)*c) || strchr("+,-./:=_", *c)))
+		c++;
+	if (*text && !*c)
+		return memcpy(word, text, c - text);
+	*end++ = '\'';
+	for (c = text; *c; c++)
+		end = *c == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, c, 1);
+	*end = '\'';
+	return word;
+}
+
 const char *no_break_space_hint(const char *text)
 {
 	if (!strstr(text, "\xc2\xa0") && !strstr(text, "\xe2\x80\xaf"))

@@ -9,8 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define USEC_PER_SECOND 1000000ULL
 #define BIT(n) (1U << (n))
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 
@@ -29,6 +31,17 @@ void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_
 	((array) = array_grow(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
 uint64_t hash_bytes(const void *data, size_t length);
+
+uint64_t clock_usec(clockid_t clock);
+
+/* For the kernel's one-line files, whose path is formatted. A missing one gives "", or -1. */
+const char *read_line(char *line, size_t size, const char *format, ...) PRINTF(3, 4);
+long read_figure(const char *format, ...) PRINTF(1, 2);
+
+/* Cuts @text to fit, and puts '?' for each byte that is not printable ASCII. Returns @copy. */
+char *copy_printable(char *copy, size_t size, const char *text);
+/* @text as one word of a shell's command, which the caller frees. */
+char *shell_word(const char *text);
 
 static inline bool streq(const char *a, const char *b)
 {

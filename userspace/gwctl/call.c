@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "gwctl/gwctl.h"
@@ -40,23 +39,32 @@ static int explain_silence(const char *path, int cause)
 	return EXIT_NO_DAEMON;
 }
 
-static time_t seconds_now(void)
+void print_json(const json_t *json)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec;
-}
-
-static void print_json(const json_t *json)
-{
-	json_dumpf(json, stdout, JSON_INDENT(2));
+	json_dumpf(json, stdout, JSON_INDENT(2) | JSON_PRECISION);
 	putchar('\n');
 }
 
-static int call(struct invocation *in, const char *command, unsigned int wait_seconds)
+void print_result(const struct invocation *in, void (*render)(const struct invocation *in))
 {
-	time_t give_up = seconds_now() + wait_seconds;
+	if (in->json)
+		print_json(in->result);
+	else
+		render(in);
+}
+
+static int refused(const struct invocation *in, const json_t *answer)
+{
+	if (!in->mute)
+		print_complaint(json_text(answer, "message"));
+	if (in->json)
+		print_json(answer);
+	return EXIT_REFUSED;
+}
+
+int call(struct invocation *in, const char *command, unsigned int wait_seconds)
+{
+	uint64_t give_up = clock_usec(CLOCK_MONOTONIC) + wait_seconds * USEC_PER_SECOND;
 	json_t *answer, *warning;
 	int status = 0;
 	size_t i;
@@ -65,20 +73,25 @@ static int call(struct invocation *in, const char *command, unsigned int wait_se
 	while (!(answer = control_call(&in->address, in->request))) {
 		int cause = errno;
 
-		if (!wait_seconds || cause == EACCES || seconds_now() > give_up)
-			return explain_silence(in->address.sun_path, cause);
+		if (!wait_seconds || cause == EACCES || clock_usec(CLOCK_MONOTONIC) > give_up)
+			return in->mute ? EXIT_NO_DAEMON :
+					  explain_silence(in->address.sun_path, cause);
 		usleep(RETRY_USEC);
 	}
-	json_array_foreach(json_object_get(answer, "warnings"), i, warning)
-		fprintf(stderr, "gwctl: warning: %s\n", json_string_value(warning));
-	if (streq(json_text(answer, "status"), "refused")) {
-		print_complaint(json_text(answer, "message"));
-		if (in->json)
-			print_json(answer);
-		status = EXIT_REFUSED;
+	in->warning[0] = '\0';
+	json_array_foreach(json_object_get(answer, "warnings"), i, warning) {
+		if (!i)
+			snprintf(in->warning, sizeof(in->warning), "%s",
+				 json_string_value(warning));
+		if (!in->quiet)
+			fprintf(stderr, "gwctl: warning: %s\n", json_string_value(warning));
 	}
-	json_decref(in->result);
-	in->result = json_incref(json_object_get(answer, "result"));
+	if (streq(json_text(answer, "status"), "refused")) {
+		status = refused(in, answer);
+	} else {
+		json_decref(in->result);
+		in->result = json_incref(json_object_get(answer, "result"));
+	}
 	json_decref(answer);
 	return status;
 }
@@ -90,13 +103,9 @@ int call_and_print(struct invocation *in, const char *command, unsigned int wait
 
 	if (!status)
 		status = call(in, command, wait_seconds);
-	if (status)
-		return status;
-	if (in->json)
-		print_json(in->result);
-	else
-		render(in);
-	return 0;
+	if (!status)
+		print_result(in, render);
+	return status;
 }
 
 static void render_change(const struct invocation *in)

@@ -8,11 +8,18 @@
 #define EXIT_USAGE 2
 #define EXIT_NO_DAEMON 3
 
+#define JSON_PRECISION JSON_REAL_PRECISION(12)
+
+struct table;
+
 struct invocation {
 	const struct command *command;
 	char **words; /* what is left of the command line; ends with NULL */
 	struct sockaddr_un address;
 	bool json;
+	bool quiet; /* the daemon's warnings are not printed */
+	bool mute; /* nor are its refusals, or its silence */
+	char warning[160]; /* the last answer's first */
 	bool misused; /* a complaint about an option has been printed */
 	json_t *request; /* being built */
 	json_t *result; /* once the daemon has answered */
@@ -35,6 +42,14 @@ const char *take_word(struct invocation *in);
 bool take_flag(struct invocation *in, const char *name);
 /* Consumes --NAME VALUE or --NAME=VALUE. *@value is NULL if that is missing. */
 bool take_option(struct invocation *in, const char *name, const char **value);
+/* Each of these consumes its word or option if that is next. A bad value sets .misused. */
+bool take_verb(struct invocation *in, const char *word, bool *given);
+bool take_switch(struct invocation *in, const char *name, bool *given);
+bool take_text(struct invocation *in, const char *name, const char **value);
+bool take_number(struct invocation *in, const char *name, unsigned long max, unsigned long *number);
+bool take_seconds(struct invocation *in, const char *name, unsigned long *seconds);
+/* Seconds, or such as 1h30m. Returns 0 for anything else. */
+unsigned long read_duration(const char *text);
 /* Copies --runtime, --permanent and, for a change, its other options into the request. */
 bool take_scope_option(struct invocation *in, bool change);
 /* Complains of any word that is left. */
@@ -49,6 +64,10 @@ int read_entries(const char *path, json_t *entries);
 /* call.c */
 void print_complaint(const char *text);
 int request_set_text(json_t *object, const char *key, const char *text);
+/* Sends the request, and keeps the answer's result. */
+int call(struct invocation *in, const char *command, unsigned int wait_seconds);
+void print_json(const json_t *json);
+void print_result(const struct invocation *in, void (*render)(const struct invocation *in));
 /* Takes no more words, asks, and prints the result: as JSON, or through @render. */
 int call_and_print(struct invocation *in, const char *command, unsigned int wait_seconds,
 		   void (*render)(const struct invocation *in));
@@ -91,6 +110,44 @@ void help_status(const struct command *command);
 /* counters.c */
 int run_counters(struct invocation *in);
 void help_counters(const struct command *command);
+
+/* prometheus.c: to standard output if @path is NULL. */
+int print_metrics(struct invocation *in, const char *path);
+
+/* rates.c */
+double seconds_between(const json_t *before, const json_t *now);
+/* An object of the rows, by their member @key. */
+json_t *index_by(const json_t *rows, const char *key);
+json_t *rate_of(const json_t *now, const json_t *before, const char *key, double seconds);
+
+/* nodes.c and top.c */
+int run_nodes(struct invocation *in);
+int run_top(struct invocation *in);
+void help_nodes(const struct command *command);
+
+/* connections.c */
+int run_connections(struct invocation *in);
+void help_connections(const struct command *command);
+/* Adds a cell with the row's members KEY, KEY_port and KEY_name. */
+void add_end(struct table *table, const json_t *row, const char *key);
+/* Looks a name up first. A @host of NULL sets nothing. */
+int request_set_host(struct invocation *in, const char *key, const char *host, int family);
+
+/* explain.c */
+int run_explain(struct invocation *in);
+void help_explain(const struct command *command);
+
+/* who.c */
+int run_who(struct invocation *in);
+void help_who(const struct command *command);
+
+/* doctor.c */
+int run_doctor(struct invocation *in);
+void help_doctor(const struct command *command);
+
+/* setup.c */
+int run_setup(struct invocation *in);
+void help_setup(const struct command *command);
 
 /* items.c */
 /* Takes item options and scope options, to the end of the line. */

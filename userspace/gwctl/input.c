@@ -33,7 +33,7 @@ char *read_input(const char *path)
 	return NULL;
 }
 
-static void read_line(const struct line *line, json_t *entries, struct error *error)
+static void read_entry_line(const struct line *line, json_t *entries, struct error *error)
 {
 	char *text = must(strndup(line->raw, line->raw_length)), *rest = text, *value;
 
@@ -60,7 +60,7 @@ int read_entries(const char *path, json_t *entries)
 	if (!text)
 		return EXIT_REFUSED;
 	while (line_next(&line))
-		read_line(&line, entries, &error);
+		read_entry_line(&line, entries, &error);
 	free(text);
 	return error.count ? report(&error) : 0;
 }

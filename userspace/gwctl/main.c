@@ -2,8 +2,17 @@
 #include "gwctl/gwctl.h"
 
 static const struct command commands[] = {
+	{ "setup", "propose the lines that make this host a gateway", run_setup, help_setup, 0 },
 	{ "status", "whether the gateway runs, and on which path", run_status, help_status, 0 },
-	{ "counters", "forwarded traffic, fast and slow", run_counters, help_counters, 0 },
+	{ "doctor", "find what breaks or slows it", run_doctor, help_doctor, 0 },
+	{ "explain", "what would become of a packet, and why", run_explain, help_explain, 0 },
+	{ "counters", "traffic by interface and zone: fast, slow and denied", run_counters,
+	  help_counters, 0 },
+	{ "nodes", "bytes, rates and connections of each node", run_nodes, help_nodes, 0 },
+	{ "top", "the same, as a live view", run_top, help_nodes, 0 },
+	{ "connections", "list live translations, or end a node's", run_connections,
+	  help_connections, 0 },
+	{ "who", "which node had a public port at some time", run_who, help_who, 0 },
 	{ "zone", "interfaces and sources, and what they may do", run_object, help_object,
 	  OBJECT_ZONE },
 	{ "policy", "rules for traffic between zones", run_object, help_object, OBJECT_POLICY },
@@ -26,7 +35,7 @@ static void help(void)
 {
 	puts("Usage: gwctl [--json] [--socket PATH] COMMAND ...\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-12s%s\n", commands[i].name, commands[i].summary);
+		printf("  %-13s%s\n", commands[i].name, commands[i].summary);
 	puts("\nA gateway takes two commands:\n"
 	     "  gwctl zone add external --interface eno1 --masquerade\n"
 	     "  gwctl zone add internal --interface eno2 --source 10.141.0.0/16\n\n"

@@ -32,7 +32,7 @@ static void print_dropping_chains(const json_t *chains)
 	size_t i;
 
 	json_array_foreach(chains, i, chain) {
-		printf("\nChain %s of table %s %s drops forwarded packets by default, even those that\n"
+		printf("\nChain %s of table %s %s refuses forwarded packets, even those that\n"
 		       "gwnat accepts. To leave the decision to gwnat, run:\n  %s\n",
 		       json_text(chain, "chain"), json_text(chain, "family"),
 		       json_text(chain, "table"), json_text(chain, "fix"));

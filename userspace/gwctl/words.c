@@ -50,6 +50,45 @@ bool take_option(struct invocation *in, const char *name, const char **value)
 	return true;
 }
 
+bool take_verb(struct invocation *in, const char *word, bool *given)
+{
+	if (*given || !*in->words || !streq(*in->words, word))
+		return false;
+	in->words++;
+	return *given = true;
+}
+
+bool take_switch(struct invocation *in, const char *name, bool *given)
+{
+	return take_flag(in, name) && (*given = true);
+}
+
+bool take_text(struct invocation *in, const char *name, const char **value)
+{
+	const char *given;
+
+	if (!take_option(in, name, &given))
+		return false;
+	if (!given || !*given)
+		in->misused = usage_error("--%s needs a value", name);
+	else if (*value)
+		in->misused = usage_error("--%s takes one value, and was given twice", name);
+	else
+		*value = given;
+	return true;
+}
+
+bool take_number(struct invocation *in, const char *name, unsigned long max, unsigned long *number)
+{
+	const char *value;
+
+	if (!take_option(in, name, &value))
+		return false;
+	if (!value || !read_number(value, max, number) || !*number)
+		in->misused = usage_error("--%s needs a number from 1 to %lu", name, max);
+	return true;
+}
+
 static const struct {
 	const char *name;
 	const char *help;
@@ -65,8 +104,7 @@ static const struct {
 	int seconds;
 } units[] = { { 'd', 24 * 3600 }, { 'h', 3600 }, { 'm', 60 }, { 's', 1 } };
 
-/* Seconds, or such as 1h30m. Returns 0 for anything else. */
-static unsigned long read_duration(const char *text)
+unsigned long read_duration(const char *text)
 {
 	unsigned long total = 0;
 
@@ -95,18 +133,26 @@ void print_duration(json_int_t seconds)
 			printf("%lld%c", seconds / units[i].seconds, units[i].letter);
 }
 
+bool take_seconds(struct invocation *in, const char *name, unsigned long *seconds)
+{
+	const char *value;
+
+	if (!take_option(in, name, &value))
+		return false;
+	*seconds = value ? read_duration(value) : 0;
+	if (!*seconds)
+		in->misused = usage_error("--%s needs a time from 1s to 365d, such as 90s, 10m or "
+					  "1h30m",
+					  name);
+	return true;
+}
+
 static bool take_duration(struct invocation *in, const char *option, const char *key)
 {
 	unsigned long seconds;
-	const char *value;
 
-	if (!take_option(in, option, &value))
+	if (!take_seconds(in, option, &seconds))
 		return false;
-	seconds = value ? read_duration(value) : 0;
-	if (!seconds)
-		in->misused = usage_error("--%s needs a time from 1s to 365d, such as 90s, 10m or "
-					  "1h30m",
-					  option);
 	json_object_set_new(in->request, key, json_integer((json_int_t)seconds));
 	return true;
 }

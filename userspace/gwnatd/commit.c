@@ -4,7 +4,6 @@
 
 #include "gwnatd/request.h"
 
-#define LOGGED_REQUEST_MAX 1000
 #define RETRY_USEC USEC_PER_SECOND
 
 struct commit {
@@ -120,18 +119,6 @@ static int stage(struct commit *c)
 	return 0;
 }
 
-static void log_change(const struct request *request)
-{
-	json_t *brief = json_copy(request->json);
-	char *text;
-
-	json_object_del(brief, "text");
-	text = must(json_dumps(brief, JSON_COMPACT | JSON_ENSURE_ASCII));
-	log_info("change by uid %u: %.*s", request->uid, LOGGED_REQUEST_MAX, text);
-	json_decref(brief);
-	free(text);
-}
-
 static void trust_file(struct daemon *daemon)
 {
 	if (!unlink(daemon->store.unconfirmed))
@@ -172,7 +159,7 @@ static int commit(struct commit *c, enum file_use use)
 	if (c->writes_file || (c->on_disk && streq(c->on_disk, plan_text(&daemon->plan))))
 		trust_file(daemon);
 	if (!request->already)
-		log_change(request);
+		request_log(request);
 	if (rules_change)
 		forwarding_start(daemon, c->next->now.running, daemon->running);
 	return 0;

@@ -27,6 +27,8 @@ struct daemon {
 	bool table_damaged; /* another program touched it, so it may differ from .installed */
 	sd_event_source *repair;
 	struct host *host;
+	struct tracking *tracking;
+	json_t *meters;
 
 	struct module module;
 	struct netlink module_watch;

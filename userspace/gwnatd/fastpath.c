@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adopts the module whenever it is there, and does without it otherwise. */
 #include <errno.h>
+#include <sys/utsname.h>
 
 #include "gwnatd/daemon.h"
 #include "gwnatd/module_absence.h"
@@ -16,9 +17,17 @@ static void note_result(struct daemon *daemon, int error)
 
 char *fastpath_trouble(const struct daemon *daemon)
 {
+	struct utsname kernel = { 0 };
+	struct absence absence;
+	char *text;
+
 	if (daemon->module_refusal[0])
 		return xasprintf("the gwnat module refused: %s", daemon->module_refusal);
-	return module_explain_absence();
+	uname(&kernel);
+	absence = module_absence(kernel.release);
+	text = xasprintf("%s; run: %s", absence.cause, absence.cure);
+	absence_free(&absence);
+	return text;
 }
 
 void fastpath_configure(struct daemon *daemon, const struct model *model)

@@ -4,10 +4,8 @@
 #include "netlink/conntrack.h"
 #include "ruleset/evaluate.h"
 
+#include <linux/netfilter/nf_conntrack_common.h>
 #include <linux/rtnetlink.h>
-
-#define IPV4_FORWARDING "net/ipv4/ip_forward"
-#define IPV6_FORWARDING "net/ipv6/conf/all/forwarding"
 
 bool forwarding_is_on(void)
 {
@@ -25,38 +23,29 @@ static void keep_advertised_router(const struct route *route, uint8_t protocol, 
 }
 
 /* False for this host's own addresses: its own connections leak nothing, and must live. */
-static bool locate(struct daemon *daemon, struct packet *packet, enum side side, int family,
-		   const void *address)
+static bool locate(struct daemon *daemon, struct packet *packet, enum side side,
+		   const struct prefix *address)
 {
 	struct route_answer route;
 
-	if (route_lookup(&daemon->rtnl, family, address, &route) || !route.unicast)
+	if (route_lookup(&daemon->rtnl, address, &route) || !route.unicast)
 		return false;
-	packet_set_end(packet, side, family, address, route.interface);
+	packet_set_end(packet, side, address->family, address->address, route.interface);
 	return true;
 }
 
-static bool escapes_translation(const struct nf_conntrack *ct, void *context)
+static bool escapes_translation(const struct conntrack_entry *entry, void *context)
 {
-	int family = nfct_get_attr_u8(ct, ATTR_L3PROTO);
-	bool ipv4 = family == AF_INET;
 	/* The reply's source is where packets really go, after any port forward. */
-	const void *source = nfct_get_attr(ct, ipv4 ? ATTR_ORIG_IPV4_SRC : ATTR_ORIG_IPV6_SRC);
-	const void *destination = nfct_get_attr(ct, ipv4 ? ATTR_REPL_IPV4_SRC : ATTR_REPL_IPV6_SRC);
-	uint16_t source_port = nfct_get_attr_u16(ct, ATTR_ORIG_PORT_SRC);
-	uint16_t destination_port = nfct_get_attr_u16(ct, ATTR_REPL_PORT_SRC);
-	uint32_t status = nfct_get_attr_u32(ct, ATTR_STATUS);
+	const struct endpoint *destination = &entry->reply_source;
+	struct packet packet =
+		packet_opening(entry->protocol, entry->source.port, destination->port);
 	struct daemon *daemon = context;
-	struct packet packet = { 0 };
 
-	if ((status & IPS_SRC_NAT) || !source || !destination)
-		return false;
-	packet.fields[FIELD_L4PROTO][0] = nfct_get_attr_u8(ct, ATTR_L4PROTO);
-	packet_set(&packet, FIELD_SPORT, &source_port);
-	packet_set(&packet, FIELD_DPORT, &destination_port);
-	packet_set(&packet, FIELD_CT_STATUS, &status);
-	return locate(daemon, &packet, SIDE_DESTINATION, family, destination) &&
-	       locate(daemon, &packet, SIDE_SOURCE, family, source) &&
+	packet_set(&packet, FIELD_CT_STATUS, &entry->status);
+	return !(entry->status & IPS_SRC_NAT) &&
+	       locate(daemon, &packet, SIDE_DESTINATION, &destination->address) &&
+	       locate(daemon, &packet, SIDE_SOURCE, &entry->source.address) &&
 	       ruleset_evaluate(daemon->installed, CHAIN_SNAT, &packet) == OUTCOME_TRANSLATE;
 }
 

@@ -4,6 +4,8 @@
 
 #include <linux/rtnetlink.h>
 
+#include "gwnatd/tracking/tracking.h"
+
 /* A link comes up in a burst of events. */
 #define SETTLE_USEC 20000
 
@@ -27,6 +29,13 @@ static void read_addresses(struct daemon *daemon)
 	free(old);
 }
 
+bool subnet_contains(const struct host_address *own, const struct prefix *address)
+{
+	struct prefix subnet = prefix_shortened(own->address, own->subnet_length);
+
+	return prefix_contains(&subnet, address);
+}
+
 static void read_event(const struct nlmsghdr *message, void *context)
 {
 	struct news *news = context;
@@ -45,6 +54,8 @@ void host_catch_up(struct daemon *daemon)
 
 	if (netlink_drain(&host->watch, read_event, &news))
 		news = (struct news){ true, true };
+	if (news.any)
+		places_forget(daemon);
 	if (news.addresses)
 		read_addresses(daemon);
 	sd_event_source_get_enabled(host->settled, &pending);

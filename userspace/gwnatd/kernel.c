@@ -3,6 +3,8 @@
 #include <errno.h>
 
 #include "gwnatd/host.h"
+#include "gwnatd/meters.h"
+#include "gwnatd/tracking/tracking.h"
 #include "netlink/nft.h"
 
 /* Spaces out the repairs if another program keeps undoing them. */
@@ -62,9 +64,13 @@ static int commit(struct daemon *daemon, const struct model *model, struct compi
 {
 	const struct ruleset *installed = daemon->table_damaged ? NULL : daemon->installed;
 	struct ruleset *next = ruleset_compile(model, options);
-	int error = nft_commit(&daemon->nft, installed, next);
-	unsigned int missing = error == -ENOENT ? find_missing_helpers(daemon, next) : 0;
+	unsigned int missing;
+	int error;
 
+	/* The counts so far belong to the old zones, and would go with a table that is replaced. */
+	meters_read(daemon, next);
+	error = nft_commit(&daemon->nft, installed, next);
+	missing = error == -ENOENT ? find_missing_helpers(daemon, next) : 0;
 	if (missing) {
 		options->missing_helpers |= missing;
 		ruleset_free(next);
@@ -73,12 +79,15 @@ static int commit(struct daemon *daemon, const struct model *model, struct compi
 	if (error && installed && !nft_commit(&daemon->nft, NULL, next)) {
 		log_warning("replaced the table, as the kernel refused to edit it: %s",
 			    strerror(-error));
+		installed = NULL;
 		error = 0;
 	}
 	if (error) {
 		ruleset_free(next);
 		return error;
 	}
+	if (!installed)
+		meters_note_new_table(daemon);
 	ruleset_free(daemon->installed);
 	daemon->installed = next;
 	daemon->options = *options;
@@ -94,7 +103,7 @@ static const char *advice(int error)
 	case -EMSGSIZE:
 		return "in a user namespace, net.core.wmem_max limits their size";
 	default:
-		return "it needs nf_tables with conntrack, NAT, fib and reject for the inet family";
+		return "it needs nf_tables with conntrack, NAT, fib, reject and connlimit for the inet family";
 	}
 }
 
@@ -116,6 +125,7 @@ int kernel_apply(struct daemon *daemon, const struct model *model, struct error 
 	options.count_slow = !daemon->module_attached;
 	options.addresses = daemon->host->addresses;
 	options.address_count = daemon->host->address_count;
+	options.killed = ledger_killed(daemon, &options.killed_count);
 	result = commit(daemon, model, &options);
 	if (result == -EOPNOTSUPP && !options.early_route_check) {
 		options.early_route_check = true;
@@ -126,6 +136,7 @@ int kernel_apply(struct daemon *daemon, const struct model *model, struct error 
 				 netlink_strerror(&daemon->nft, result), advice(result));
 	daemon->host->rules_are_stale = false;
 	apply_routes(daemon, model_find(model, OBJECT_ROUTES, ""));
+	tracking_configure(daemon, model);
 	fastpath_configure(daemon, model);
 	fastpath_void_leases(daemon);
 	return 0;

@@ -4,8 +4,11 @@
 #include <signal.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
+#include <unistd.h>
 
+#include "gwnatd/meters.h"
 #include "gwnatd/server.h"
+#include "gwnatd/tracking/tracking.h"
 
 #define EXIT_USAGE 2
 
@@ -22,7 +25,7 @@ static const char usage[] =
 static int on_hangup(sd_event_source *source, const struct signalfd_siginfo *info, void *daemon)
 {
 	static const char reload[] = "{\"version\": 1, \"command\": \"reload\"}";
-	char *line = request_answer(daemon, info->ssi_uid, reload, strlen(reload));
+	char *line = request_answer(daemon, info->ssi_uid, reload, strlen(reload), NULL);
 	json_t *answer = json_loads(line, 0, NULL), *warning;
 	size_t i;
 
@@ -74,6 +77,8 @@ static int serve(struct daemon *daemon, struct server *server, struct error *err
 			fail_with(error, ERROR_KERNEL, "the event loop failed: %s",
 				  strerror(-result));
 	}
+	tracking_close(daemon);
+	meters_close(daemon);
 	fastpath_close(daemon);
 	kernel_close(daemon);
 	return result;
@@ -84,6 +89,8 @@ static int clean_up(struct daemon *daemon, struct server *server, struct error *
 	if (kernel_cleanup(daemon, error))
 		return -1;
 	run_state_remove(&daemon->store);
+	unlink(daemon->store.meters);
+	unlink(daemon->store.nodes);
 	return 0;
 }
 

@@ -3,7 +3,6 @@
 #include "gwnatd/module_absence.h"
 
 #include <limits.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/util.h"
@@ -48,7 +47,7 @@ static bool kernel_has_file(const char *release, const char *name)
 }
 
 /* Looks where modprobe does. A line is "updates/dkms/gwnat.ko.xz: DEPENDENCIES". */
-static bool is_built(const char *release)
+bool module_is_built(const char *release)
 {
 	char path[PATH_MAX], *line = NULL;
 	bool found = false;
@@ -96,39 +95,66 @@ static bool is_enrolled(const char *key_path)
 	return found;
 }
 
-static char *explain_not_built(const char *release)
+static struct absence not_built(const char *release)
 {
-	bool debian = exists("/etc/debian_version");
+	const char *installer = exists("/etc/debian_version") ? "apt-get install linux-headers" :
+								"dnf install kernel-devel";
+	char *word = shell_word(release);
+	char *build = xasprintf("dkms autoinstall -k %s && modprobe gwnat", word);
+	struct absence absence = { 0 };
 
-	if (kernel_has_file(release, "build/Makefile"))
-		return xasprintf("the gwnat module is not built for Linux %s; if dkms status lists "
-				 "no gwnat, install gwnat-dkms; then run: "
-				 "dkms autoinstall && modprobe gwnat",
-				 release);
-	return xasprintf("the gwnat module is not built for Linux %s, whose headers are missing "
-			 "(see dkms status); run: %s-%s && dkms autoinstall && modprobe gwnat",
-			 release,
-			 debian ? "apt-get install linux-headers" : "dnf install kernel-devel",
-			 release);
+	if (kernel_has_file(release, "build/Makefile")) {
+		absence.cause =
+			xasprintf("the gwnat module is not built for Linux %s (if dkms status "
+				  "lists no gwnat, install gwnat-dkms)",
+				  release);
+		absence.cure = xstrdup(build);
+	} else {
+		absence.cause =
+			xasprintf("the gwnat module is not built for Linux %s, whose headers "
+				  "are missing (see dkms status)",
+				  release);
+		absence.cure = xasprintf("%s-%s && %s", installer, word, build);
+	}
+	free(build);
+	free(word);
+	return absence;
 }
 
-char *module_explain_absence(void)
+static struct absence because(const char *cause, const char *cure)
+{
+	return (struct absence){ xstrdup(cause), xstrdup(cure), false };
+}
+
+struct absence module_absence(const char *release)
 {
 	const char *key = exists(UBUNTU_KEY) ? UBUNTU_KEY : DKMS_KEY;
-	struct utsname kernel = { 0 };
 
-	uname(&kernel);
-	if (!is_built(kernel.release))
-		return explain_not_built(kernel.release);
+	if (!module_is_built(release))
+		return not_built(release);
 	if (!signatures_are_enforced())
-		return xstrdup("the gwnat module is not loaded; run: modprobe gwnat");
+		return because("the gwnat module is not loaded", "modprobe gwnat");
 	if (is_enrolled(key))
-		return xstrdup("the gwnat module is not loaded, though Secure Boot has DKMS's key; "
-			       "run: modprobe gwnat; if that rejects the key, rebuild with dkms");
+		return because("the gwnat module is not loaded, though Secure Boot has DKMS's key "
+			       "(if modprobe rejects the key, rebuild with dkms)",
+			       "modprobe gwnat");
 	if (!exists(key))
-		return xstrdup("the gwnat module is built, but " ENFORCED " and DKMS has no key; "
-			       "install mokutil, reinstall gwnat-dkms, and see gwctl status again");
-	return xasprintf("the gwnat module is built, but " ENFORCED "; enrol DKMS's key with: "
-			 "mokutil --import %s, then reboot and choose Enroll MOK at the console",
-			 key);
+		return (struct absence){
+			xstrdup("the gwnat module is built, but " ENFORCED " and DKMS has no key"),
+			xasprintf("%s install mokutil && %s reinstall gwnat-dkms && gwctl doctor",
+				  exists("/etc/debian_version") ? "apt-get" : "dnf",
+				  exists("/etc/debian_version") ? "apt-get" : "dnf"),
+			true
+		};
+	return (struct absence){
+		xstrdup("the gwnat module is built, but " ENFORCED ", and DKMS's key is not "
+			"enrolled (after the import, reboot and choose Enroll MOK at the console)"),
+		xasprintf("mokutil --import %s", key), true
+	};
+}
+
+void absence_free(struct absence *absence)
+{
+	free(absence->cause);
+	free(absence->cure);
 }

@@ -2,7 +2,18 @@
 #ifndef GWNAT_GWNATD_MODULE_ABSENCE_H
 #define GWNAT_GWNATD_MODULE_ABSENCE_H
 
-/* Why gwnat.ko is not loaded, and the cure, as the host's files stand now. The caller frees it. */
-char *module_explain_absence(void);
+#include <stdbool.h>
+
+/* Why gwnat.ko is not loaded, as the host's files stand now. */
+struct absence {
+	char *cause;
+	char *cure; /* a shell command */
+	bool untrusted; /* for want of a signature */
+};
+
+/* @release names a kernel, as uname -r does. */
+bool module_is_built(const char *release);
+struct absence module_absence(const char *release);
+void absence_free(struct absence *absence);
 
 #endif

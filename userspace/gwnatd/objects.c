@@ -199,8 +199,7 @@ static int zone_of_address(struct request *request, const struct parsed *address
 
 	if (zone)
 		return answer_zone(request, zone, NULL);
-	if (prefix->family == AF_PACKET ||
-	    route_lookup(&request->daemon->rtnl, prefix->family, prefix->address, &route))
+	if (prefix->family == AF_PACKET || route_lookup(&request->daemon->rtnl, prefix, &route))
 		return fail_with(&request->error, ERROR_NOT_FOUND,
 				 "no source covers %s, and no route leads there; ask about the "
 				 "interface that it arrives on",

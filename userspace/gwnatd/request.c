@@ -5,6 +5,9 @@
 #define FLAGS " runtime permanent check "
 #define DURATIONS " timeout revert_after "
 #define CHANGE FLAGS DURATIONS
+#define SELECTION " node public remote port "
+
+#define LOGGED_REQUEST_MAX 1000
 
 static const struct handler {
 	const char *command;
@@ -27,6 +30,13 @@ static const struct handler {
 	{ "diff", handle_diff, "" },
 	{ "status", handle_status, "" },
 	{ "counters", handle_counters, "" },
+	{ "nodes", handle_nodes, "" },
+	{ "connections", handle_connections, SELECTION " closed " },
+	{ "kill", handle_kill, SELECTION " check " },
+	{ "explain", handle_explain,
+	  " source destination protocol port source_port interface mac runtime permanent " },
+	{ "doctor", handle_doctor, "" },
+	{ "propose", handle_propose, " uplink inside " },
 };
 
 void request_warn(struct request *request, const char *format, ...)
@@ -42,6 +52,31 @@ const struct model *request_model(const struct request *request)
 {
 	return json_flag(request->json, "permanent") ? request->daemon->saved :
 						       request->daemon->running;
+}
+
+int request_port(struct request *request, const char *key, uint16_t *port)
+{
+	json_int_t number = json_count(request->json, key);
+
+	if (!json_object_get(request->json, key))
+		return 0;
+	if (number < 1 || number > UINT16_MAX)
+		return fail_with(&request->error, ERROR_INVALID,
+				 "\"%s\" is a number from 1 to 65535", key);
+	*port = number;
+	return 0;
+}
+
+void request_log(const struct request *request)
+{
+	json_t *brief = json_copy(request->json);
+	char *text;
+
+	json_object_del(brief, "text");
+	text = must(json_dumps(brief, JSON_COMPACT | JSON_ENSURE_ASCII));
+	log_info("change by uid %u: %.*s", request->uid, LOGGED_REQUEST_MAX, text);
+	json_decref(brief);
+	free(text);
 }
 
 static bool lists(const char *words, const char *word)
@@ -62,7 +97,7 @@ static int check_keys(struct request *request, const struct handler *handler)
 		if (!lists(" version command ", key) && !lists(handler->keys, key))
 			return fail_with(&request->error, ERROR_UNSUPPORTED,
 					 "%s takes no \"%.100s\"", handler->command, key);
-		if (lists(FLAGS " new ", key) && !json_is_boolean(value))
+		if (lists(FLAGS " new closed ", key) && !json_is_boolean(value))
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is true or false", key);
 		if (lists(DURATIONS, key) && (json_integer_value(value) < 1 ||
@@ -103,27 +138,63 @@ char *request_refusal(const struct error *error)
 				 error->message));
 }
 
-char *request_answer(struct daemon *daemon, uid_t uid, const char *text, size_t length)
+FILE *request_begin_long_answer(struct request *request)
 {
-	struct request request = {
-		.daemon = daemon,
-		.uid = uid,
-		.result = json_object(),
-		.warnings = json_array(),
-	};
+	request->long_answer = must(open_memstream(&request->long_text, &request->long_size));
+	fprintf(request->long_answer,
+		"{\"version\":%d,\"status\":\"done\",\"warnings\":[],\"result\":", CONTROL_VERSION);
+	return request->long_answer;
+}
+
+/* Also frees the request. */
+static char *conclude(struct request *request, bool refused)
+{
 	char *answer;
+
+	if (request->long_answer) {
+		fputs("}\n", request->long_answer);
+		fclose(request->long_answer);
+	}
+	if (refused) {
+		free(request->long_text);
+		answer = request_refusal(&request->error);
+	} else if (request->long_answer) {
+		answer = must(request->long_text);
+	} else {
+		answer =
+			to_line(json_pack("{s:i, s:s, s:O, s:O}", "version", CONTROL_VERSION,
+					  "status", request->already ? "already" : "done", "result",
+					  request->result, "warnings", request->warnings));
+	}
+	json_decref(request->json);
+	json_decref(request->result);
+	json_decref(request->warnings);
+	free(request);
+	return answer;
+}
+
+void request_finish(struct request *request)
+{
+	struct waiter *waiter = request->waiter;
+
+	waiter->deliver(waiter, conclude(request, request->error.count));
+}
+
+char *request_answer(struct daemon *daemon, uid_t uid, const char *text, size_t length,
+		     struct waiter *waiter)
+{
+	struct request *request = xzalloc(sizeof(*request));
+	int result;
+
+	request->daemon = daemon;
+	request->uid = uid;
+	request->waiter = waiter;
+	request->result = json_object();
+	request->warnings = json_array();
 
 	/* A script may ask at once after loading or unloading the module. */
 	fastpath_catch_up(daemon);
-	request.json = request_parse(text, length, &request.error);
-	if (!request.json || dispatch(&request))
-		answer = request_refusal(&request.error);
-	else
-		answer = to_line(json_pack("{s:i, s:s, s:O, s:O}", "version", CONTROL_VERSION,
-					   "status", request.already ? "already" : "done", "result",
-					   request.result, "warnings", request.warnings));
-	json_decref(request.json);
-	json_decref(request.result);
-	json_decref(request.warnings);
-	return answer;
+	request->json = request_parse(text, length, &request->error);
+	result = request->json ? dispatch(request) : -1;
+	return result == REQUEST_PENDING ? NULL : conclude(request, result);
 }

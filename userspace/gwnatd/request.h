@@ -5,6 +5,11 @@
 #include "control/protocol.h"
 #include "gwnatd/daemon.h"
 
+/* Whoever takes an answer that is not ready at once. */
+struct waiter {
+	void (*deliver)(struct waiter *waiter, char *answer);
+};
+
 /* One request, and its answer in the making. */
 struct request {
 	struct daemon *daemon;
@@ -14,17 +19,31 @@ struct request {
 	json_t *warnings;
 	bool already; /* nothing needed to change */
 	struct error error;
+	struct waiter *waiter;
+	FILE *long_answer;
+	char *long_text;
+	size_t long_size;
 };
 
-/* Both return one line of JSON. */
-char *request_answer(struct daemon *daemon, uid_t uid, const char *text, size_t length);
+/* Returns one line of JSON; or NULL, and @waiter gets it in a later turn of the loop. */
+char *request_answer(struct daemon *daemon, uid_t uid, const char *text, size_t length,
+		     struct waiter *waiter);
 char *request_refusal(const struct error *error);
+/* Answers a pending request, and frees it. */
+void request_finish(struct request *request);
+/* For a handler that prints its result's JSON, rather than fill .result. */
+FILE *request_begin_long_answer(struct request *request);
 
+/* Leaves *@port alone if the key is absent. */
+int request_port(struct request *request, const char *key, uint16_t *port);
+/* Records who asked for it. */
+void request_log(const struct request *request);
 void request_warn(struct request *request, const char *format, ...) PRINTF(2, 3);
 /* The saved model if the request says "permanent", and otherwise the running one. */
 const struct model *request_model(const struct request *request);
 
-/* Handlers return 0, or -1 with request->error set. Each has a row in request.c. */
+/* Handlers return 0, -1 with request->error set, or this. Each has a row in request.c. */
+#define REQUEST_PENDING 1
 
 /* objects.c */
 int handle_add(struct request *request);
@@ -40,6 +59,16 @@ int handle_status(struct request *request);
 
 /* counters.c */
 int handle_counters(struct request *request);
+
+/* tracking/ */
+int handle_nodes(struct request *request);
+int handle_connections(struct request *request);
+int handle_kill(struct request *request);
+
+/* advice/ */
+int handle_explain(struct request *request);
+int handle_doctor(struct request *request);
+int handle_propose(struct request *request);
 
 /* configuration.c */
 int handle_reload(struct request *request);

@@ -91,10 +91,7 @@ static bool is_neighbour(const struct host *host, const struct model *model,
 	const struct item *item;
 
 	for (size_t i = 0; i < host->address_count; i++) {
-		struct prefix subnet = host->addresses[i].address;
-
-		subnet.length = host->addresses[i].subnet_length;
-		if (prefix_contains(&subnet, address) &&
+		if (subnet_contains(&host->addresses[i], address) &&
 		    (!wanted->device[0] || streq(wanted->device, host->addresses[i].interface)))
 			return true;
 	}

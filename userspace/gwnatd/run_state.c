@@ -4,7 +4,6 @@
  * the configuration file's format, which it points to by offset and length. It holds only for
  * one boot, and for the configuration whose hash it has.
  */
-#include <systemd/sd-id128.h>
 #include <unistd.h>
 
 #include "config/config.h"
@@ -15,13 +14,8 @@
 
 static json_t *identity(const char *config_text)
 {
-	char boot[SD_ID128_STRING_MAX];
-	sd_id128_t id = { 0 };
-
-	sd_id128_get_boot(&id);
-	return json_pack("{s:i, s:s, s:I}", "format", RUN_STATE_FORMAT, "boot",
-			 sd_id128_to_string(id, boot), "config",
-			 (json_int_t)(hash_bytes(config_text, strlen(config_text)) >> 1));
+	return json_pack("{s:i, s:o, s:I}", "format", RUN_STATE_FORMAT, "boot", boot_id_to_json(),
+			 "config", (json_int_t)(hash_bytes(config_text, strlen(config_text)) >> 1));
 }
 
 static void put_text(json_t *json, const char *key, const char *text, FILE *texts)

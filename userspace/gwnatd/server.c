@@ -12,11 +12,12 @@
 
 /* Further clients wait in the listen queue. */
 #define CLIENTS_MAX 512
-/* To send a request, and again to read the answer. */
+/* To send a request, and again to read each part of the answer. */
 #define CLIENT_DEADLINE_USEC 10000000
 #define READ_SIZE ((size_t)16384)
 
 struct client {
+	struct waiter waiter;
 	LIST_ENTRY(client) link;
 	struct server *server;
 	sd_event_source *io, *deadline;
@@ -46,10 +47,7 @@ static void client_close(struct client *client)
 /* The loop's own clock stands still while a long request is handled. */
 static uint64_t next_deadline(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000 + CLIENT_DEADLINE_USEC;
+	return clock_usec(CLOCK_MONOTONIC) + CLIENT_DEADLINE_USEC;
 }
 
 static void client_write(struct client *client)
@@ -57,8 +55,10 @@ static void client_write(struct client *client)
 	ssize_t count = send(client->fd, client->buffer + client->sent,
 			     client->length - client->sent, MSG_NOSIGNAL);
 
-	if (count > 0)
+	if (count > 0) {
 		client->sent += count;
+		sd_event_source_set_time(client->deadline, next_deadline());
+	}
 	if (client->sent == client->length || (count < 0 && errno != EAGAIN))
 		client_close(client);
 }
@@ -72,6 +72,30 @@ static void client_answer(struct client *client, char *answer)
 	sd_event_source_set_io_events(client->io, EPOLLOUT);
 	sd_event_source_set_time(client->deadline, next_deadline());
 	client_write(client);
+}
+
+static void client_enable(struct client *client, bool enabled)
+{
+	sd_event_source_set_enabled(client->io, enabled ? SD_EVENT_ON : SD_EVENT_OFF);
+	sd_event_source_set_enabled(client->deadline, enabled ? SD_EVENT_ONESHOT : SD_EVENT_OFF);
+}
+
+static void client_deliver(struct waiter *waiter, char *answer)
+{
+	client_enable((struct client *)waiter, true);
+	client_answer((struct client *)waiter, answer);
+}
+
+static void client_ask(struct client *client, size_t length)
+{
+	char *answer = request_answer(client->server->daemon, client->uid, client->buffer, length,
+				      &client->waiter);
+
+	/* While it waits, nothing may close it. */
+	if (answer)
+		client_answer(client, answer);
+	else
+		client_enable(client, false);
 }
 
 static void client_refuse(struct client *client, enum error_code code, const char *message)
@@ -105,8 +129,7 @@ static void client_read(struct client *client)
 	if (client->length > CONTROL_REQUEST_MAX)
 		client_refuse(client, ERROR_BAD_REQUEST, "the request is over 16 MiB; split it");
 	else if (end)
-		client_answer(client, request_answer(client->server->daemon, client->uid,
-						     client->buffer, end - client->buffer));
+		client_ask(client, end - client->buffer);
 }
 
 static int on_client_ready(sd_event_source *source, int fd, uint32_t events, void *context)
@@ -142,6 +165,7 @@ static int on_connection(sd_event_source *source, int listener, uint32_t events,
 	if (fd < 0)
 		return 0;
 	client = xzalloc(sizeof(*client));
+	client->waiter.deliver = client_deliver;
 	client->server = server;
 	client->fd = fd;
 	LIST_INSERT_HEAD(&server->clients, client, link);

@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 #include "config/config.h"
-#include "gwnatd/request.h"
+#include "gwnatd/meters.h"
+#include "gwnatd/tracking/tracking.h"
 
 /* Established traffic, loopback and ICMP pass in any zone whose target is the default. */
 static const char rescue_text[] = "[zone public]\n"
@@ -93,8 +94,9 @@ int daemon_start(struct daemon *daemon, struct error *error)
 	file_make_parents(daemon->config_path, &(struct error){ 0 });
 	file_make_parents(daemon->store.last_good, &(struct error){ 0 });
 
-	if (kernel_open(daemon, error) || apply_first(daemon, error) ||
-	    fastpath_open(daemon, error))
+	meters_open(daemon);
+	if (tracking_open(daemon, error) || kernel_open(daemon, error) ||
+	    apply_first(daemon, error) || fastpath_open(daemon, error))
 		return -1;
 	/* The module's settings come from the model, so the first table was made without it. */
 	if (daemon->module_attached)

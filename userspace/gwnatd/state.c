@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwnatd/state.h"
 
-#include <time.h>
-
 #include "config/config.h"
 
 uint64_t boot_time(void)
 {
-	struct timespec now;
+	return clock_usec(CLOCK_BOOTTIME);
+}
 
-	clock_gettime(CLOCK_BOOTTIME, &now);
-	return now.tv_sec * USEC_PER_SECOND + now.tv_nsec / 1000;
+json_t *uptime_to_json(void)
+{
+	return json_real((double)boot_time() / USEC_PER_SECOND);
 }
 
 json_int_t seconds_until(uint64_t deadline)

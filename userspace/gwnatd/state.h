@@ -6,8 +6,6 @@
 
 #include "config/difference.h"
 
-#define USEC_PER_SECOND 1000000ULL
-
 /* A configuration in all its forms. Deadlines are on the clock of boot_time(). */
 struct state {
 	struct model *running;
@@ -26,6 +24,8 @@ struct plan {
 
 /* state.c */
 uint64_t boot_time(void);
+/* The same in seconds, for a client to work out rates by. */
+json_t *uptime_to_json(void);
 json_int_t seconds_until(uint64_t deadline);
 /* Frees *@model, and puts @next in its place. */
 void model_replace(struct model **model, struct model *next);

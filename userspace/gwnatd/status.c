@@ -68,23 +68,11 @@ static void describe_deadlines(const struct plan *plan, json_t *result)
 				    json_integer(seconds_until(plan->revert_at)));
 }
 
-/* The fix is for pasting into a shell, and another program chose the names. */
-static bool is_plain(const char *name)
+static void list_chain(const struct dropping_chain *chain, void *array)
 {
-	return parse_name(name, &(struct parsed){ 0 });
-}
-
-static void list_chain(const char *family, const char *table, const char *chain, void *array)
-{
-	if (!is_plain(table))
-		table = "TABLE";
-	if (!is_plain(chain))
-		chain = "CHAIN";
 	json_array_append_new(array,
-			      json_pack("{s:s, s:s, s:s, s:o}", "family", family, "table", table,
-					"chain", chain, "fix",
-					json_sprintf("nft chain %s %s %s '{ policy accept; }'",
-						     family, table, chain)));
+			      json_pack("{s:s, s:s, s:s, s:s}", "family", chain->family, "table",
+					chain->table, "chain", chain->name, "fix", chain->fix));
 }
 
 int handle_status(struct request *request)

@@ -19,6 +19,8 @@ void store_name_files(struct store *store, const char *config_path, const char *
 	else if (!streq(socket_path, CONTROL_SOCKET))
 		stem = socket_path;
 	store->run_state = xasprintf("%s.state", socket_path);
+	store->meters = xasprintf("%s.counters", socket_path);
+	store->nodes = xasprintf("%s.nodes", socket_path);
 	store->last_good = xasprintf("%s.last-good", stem);
 	store->unconfirmed = xasprintf("%s.unconfirmed", stem);
 }
@@ -99,6 +101,8 @@ void store_close(struct daemon *daemon)
 		settle(daemon);
 	sd_event_source_unref(store->settle);
 	free(store->run_state);
+	free(store->meters);
+	free(store->nodes);
 	free(store->last_good);
 	free(store->unconfirmed);
 }

@@ -16,6 +16,7 @@ struct store {
 	char *run_state; /* the plan, where it is more than the file says */
 	char *last_good; /* the last text that applied */
 	char *unconfirmed; /* the hash of a file that was loaded with --revert-after */
+	char *meters, *nodes; /* figures */
 	sd_event_source *settle;
 	bool unsettled, failing;
 };
@@ -28,6 +29,11 @@ void store_settle_soon(struct daemon *daemon);
 /* Keeps the next start from trusting @text, which the file holds. */
 int store_mark_unconfirmed(struct daemon *daemon, const char *text, struct error *error);
 bool store_is_unconfirmed(const struct store *store, const char *text);
+
+/* figures.c: loading gives an empty object if there are none. A failure to save is ignored. */
+json_t *figures_load(const char *path);
+void figures_save(const char *path, json_t *figures);
+json_t *boot_id_to_json(void);
 
 /* run_state.c */
 /* Leaves @staged empty if the file says it all. */

@@ -8,31 +8,44 @@
 
 #define NAME_MAX_LENGTH 127
 
-static FILE *open_setting(const char *name, const char *mode)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "/proc/sys/%s", name);
-	return fopen(path, mode);
-}
-
 int sysctl_read(const char *name)
 {
-	FILE *file = open_setting(name, "re");
-	int value = -1;
+	return (int)read_figure("/proc/sys/%s", name);
+}
 
-	if (!file)
-		return -1;
-	if (fscanf(file, "%d", &value) != 1)
-		value = -1;
-	fclose(file);
-	return value;
+const char *interface_sysctl(char name[SYSCTL_NAME_MAX], const char *interface, const char *leaf)
+{
+	snprintf(name, SYSCTL_NAME_MAX, "net/ipv4/conf/%s/%s", interface, leaf);
+	return name;
+}
+
+int rp_filter_of(const char *interface)
+{
+	char name[SYSCTL_NAME_MAX];
+	int own = sysctl_read(interface_sysctl(name, interface, "rp_filter"));
+	int all = sysctl_read(interface_sysctl(name, "all", "rp_filter"));
+
+	return own > all ? own : all;
+}
+
+/* Its dots stand for slashes, and its slashes for the dots in a VLAN's name. */
+char *sysctl_word(const char *name)
+{
+	char *swapped = strdupa(name);
+
+	for (char *c = swapped; *c; c++)
+		if (*c == '/' || *c == '.')
+			*c ^= '/' ^ '.';
+	return shell_word(swapped);
 }
 
 static int write_setting(const char *name, int value)
 {
-	FILE *file = open_setting(name, "we");
+	char path[PATH_MAX];
+	FILE *file;
 
+	snprintf(path, sizeof(path), "/proc/sys/%s", name);
+	file = fopen(path, "we");
 	if (!file)
 		return -1;
 	fprintf(file, "%d\n", value);
@@ -66,28 +79,43 @@ void sysctl_change(const struct daemon *daemon, const char *name, int value)
 }
 
 /* The last change is undone first, so that each setting ends as it was first found. */
-static void restore_rest(FILE *list, struct error *error)
+static void restore_rest(FILE *list, const char *only, struct error *error)
 {
 	char name[NAME_MAX_LENGTH + 1];
 	int value;
 
 	if (fscanf(list, "%127s %d", name, &value) != 2)
 		return;
-	restore_rest(list, error);
-	if (value >= 0 && write_setting(name, value) && errno != ENOENT)
+	restore_rest(list, only, error);
+	if (value >= 0 && (!only || streq(name, only)) && write_setting(name, value) &&
+	    errno != ENOENT)
 		fail_with(error, ERROR_KERNEL, "cannot set %s back to %d: %m", name, value);
+}
+
+static void restore(const char *path, const char *only, struct error *error)
+{
+	FILE *list = fopen(path, "re");
+
+	if (list) {
+		restore_rest(list, only, error);
+		fclose(list);
+	}
+}
+
+void sysctl_restore(const struct daemon *daemon, const char *name)
+{
+	char *path = list_path(daemon);
+
+	restore(path, name, &(struct error){ 0 });
+	free(path);
 }
 
 int sysctls_restore(const struct daemon *daemon, struct error *error)
 {
 	unsigned int errors = error->count;
 	char *path = list_path(daemon);
-	FILE *list = fopen(path, "re");
 
-	if (list) {
-		restore_rest(list, error);
-		fclose(list);
-	}
+	restore(path, NULL, error);
 	if (error->count == errors)
 		unlink(path);
 	free(path);

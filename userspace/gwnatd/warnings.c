@@ -77,8 +77,7 @@ static void warn_of_shadowed_sources(struct request *request, const struct model
 	}
 }
 
-/* A masquerading zone that @zone cannot reach, if it reaches none and nothing says so on purpose. */
-static const struct object *unreached_uplink(const struct model *model, const struct object *zone)
+const struct object *unreached_uplink(const struct model *model, const struct object *zone)
 {
 	const struct object *other, *policy, *uplink = NULL;
 

@@ -3,16 +3,10 @@
  * Warns when a change cuts off a port on which this host listens. It puts imagined first packets
  * through the old and the new rules: from a neighbour on each interface, and from bound sources.
  */
-#include <linux/netfilter/nf_conntrack_common.h>
-
-#include "gwnatd/host.h"
-#include "netlink/listeners.h"
-#include "ruleset/evaluate.h"
+#include "gwnatd/listening.h"
 
 #define SOURCES_TRIED_MAX 8 /* for each zone */
 #define OPTIONS_MAX 24
-#define SERVICE_PORTS_MAX 6 /* a larger service opens too much to suggest for one port */
-#define CLIENT_PORT 40000
 
 struct zone_advice {
 	const struct object *zone;
@@ -30,32 +24,6 @@ struct inquiry {
 	struct dict advice; /* by zone */
 };
 
-static bool has_port(const struct object *service, const struct listener *listener)
-{
-	const struct item *item;
-
-	object_for_each(item, service, ITEM_PORT)
-		if (item->value.ports.protocol == listener->protocol &&
-		    item->value.ports.first <= listener->port &&
-		    listener->port <= item->value.ports.last)
-			return item->value.ports.last - item->value.ports.first < SERVICE_PORTS_MAX;
-	return false;
-}
-
-static const struct object *smallest_service(const struct model *model,
-					     const struct listener *listener)
-{
-	const struct object *service, *best = NULL;
-
-	model_for_each(service, model, OBJECT_SERVICE)
-		if (service->counts[ITEM_PORT] <= SERVICE_PORTS_MAX &&
-		    has_port(service, listener) && !object_has_any(service, ITEM_DESTINATION) &&
-		    !object_has_any(service, ITEM_INCLUDE) &&
-		    (!best || service->counts[ITEM_PORT] < best->counts[ITEM_PORT]))
-			best = service;
-	return best;
-}
-
 static void add_once(struct dict *strings, char *text)
 {
 	if (dict_get(strings, text) || strings->count == OPTIONS_MAX)
@@ -67,7 +35,8 @@ static void add_once(struct dict *strings, char *text)
 static void advise(struct inquiry *q, const struct object *zone, const struct listener *listener,
 		   const struct packet *packet)
 {
-	const struct object *service = smallest_service(q->after, listener);
+	const struct object *service =
+		smallest_service(q->after, listener->protocol, listener->port);
 	struct zone_advice *advice = dict_get(&q->advice, zone->name);
 	const char *protocol = protocol_name(listener->protocol);
 
@@ -83,55 +52,25 @@ static void advise(struct inquiry *q, const struct object *zone, const struct li
 					     xasprintf("--port %u/%s", listener->port, protocol));
 }
 
-static const struct object *zone_of(const struct model *model, const struct prefix *sender,
-				    const char *interface)
-{
-	const struct object *zone = zone_of_source(model, sender);
-
-	return zone ? zone : zone_of_interface(model, interface);
-}
-
-static bool admits(const struct ruleset *rules, const struct packet *packet)
-{
-	enum outcome outcome = ruleset_evaluate(rules, CHAIN_INPUT, packet);
-
-	return (outcome == OUTCOME_ACCEPT || outcome == OUTCOME_NONE) &&
-	       ruleset_evaluate(rules, CHAIN_DNAT, packet) != OUTCOME_TRANSLATE;
-}
-
 static void try_sender(struct inquiry *q, const struct prefix *sender,
 		       const struct host_address *own)
 {
-	const struct object *zone = zone_of(q->after, sender, own->interface);
+	const struct object *zone = zone_of_sender(q->after, sender, own->interface);
 	/* Nodes that join an inside zone need these ports, even if the default zone had cut them. */
-	bool joins = !streq(zone->name, zone_of(q->before, sender, own->interface)->name) &&
+	bool joins = !streq(zone->name, zone_of_sender(q->before, sender, own->interface)->name) &&
 		     !object_masquerades(zone) &&
 		     object_number(zone, ITEM_TARGET) == TARGET_DEFAULT;
-	struct packet packet = { 0 };
 
-	packet_set_end(&packet, SIDE_SOURCE, sender->family, sender->address, own->interface);
-	packet_set_end(&packet, SIDE_DESTINATION, sender->family, own->address.address, "");
-	packet_set(&packet, FIELD_SPORT, &(uint16_t){ htons(CLIENT_PORT) });
-	packet_set(&packet, FIELD_CT_STATE, &(uint32_t){ NF_CT_STATE_BIT(IP_CT_NEW) });
-	packet_set(&packet, FIELD_ROUTE_BACK, &(uint32_t){ 1 });
 	for (const struct listener *l = q->listeners; l < q->listeners + q->listener_count; l++) {
 		/* Most unconnected UDP sockets are clients. */
-		bool serves =
-			l->protocol == IPPROTO_TCP || (joins && smallest_service(q->after, l));
+		bool serves = l->protocol == IPPROTO_TCP ||
+			      (joins && smallest_service(q->after, l->protocol, l->port));
+		struct packet packet = listener_call(l, sender, own);
 
-		if (l->address.family && !prefix_contains(&l->address, &own->address))
-			continue;
-		packet_set(&packet, FIELD_L4PROTO, &l->protocol);
-		packet_set(&packet, FIELD_DPORT, &(uint16_t){ htons(l->port) });
-		if (!admits(q->rules, &packet) &&
-		    ((joins && serves) || admits(q->daemon->installed, &packet)))
+		if (listener_serves(l, own) && !rules_admit(q->rules, &packet) &&
+		    ((joins && serves) || rules_admit(q->daemon->installed, &packet)))
 			advise(q, zone, l, &packet);
 	}
-}
-
-static size_t last_byte(const struct prefix *address)
-{
-	return address->family == AF_INET ? 3 : 15;
 }
 
 static void try_neighbours(struct inquiry *q)
@@ -139,24 +78,19 @@ static void try_neighbours(struct inquiry *q)
 	const struct host *host = q->daemon->host;
 
 	for (size_t i = 0; i < host->address_count; i++) {
-		struct prefix sender = host->addresses[i].address;
+		struct prefix sender = neighbour_of(&host->addresses[i]);
 
-		if (prefix_is_link_local(&sender))
-			continue;
-		sender.address[last_byte(&sender)] ^= 3;
-		try_sender(q, &sender, &host->addresses[i]);
+		if (!prefix_is_link_local(&sender))
+			try_sender(q, &sender, &host->addresses[i]);
 	}
 }
 
 static void try_source(struct inquiry *q, struct prefix sender)
 {
 	const struct host *host = q->daemon->host;
-	size_t last = last_byte(&sender);
 	struct route_answer route;
 
-	sender.address[last] |= sender.length < 8 * (last + 1);
-	sender.length = 8 * (last + 1);
-	if (route_lookup(&q->daemon->rtnl, sender.family, sender.address, &route))
+	if (route_lookup(&q->daemon->rtnl, &sender, &route))
 		return;
 	for (size_t i = 0; i < host->address_count; i++) {
 		if (host->addresses[i].address.family == sender.family &&
@@ -184,7 +118,7 @@ static void try_sources(struct inquiry *q, const struct model *model, const stru
 				break;
 			if ((family == AF_INET || family == AF_INET6) &&
 			    (!tried || !twin || !object_has(twin, item))) {
-				try_source(q, item->value.prefix);
+				try_source(q, address_within(&item->value.prefix));
 				tried++;
 			}
 		}
@@ -206,30 +140,18 @@ static char *joined(struct dict *strings, const char *separator)
 	return text;
 }
 
-static struct ruleset *compile(const struct daemon *daemon, const struct model *model)
-{
-	return ruleset_compile(model, &(struct compile_options){
-					      .addresses = daemon->host->addresses,
-					      .address_count = daemon->host->address_count,
-					      .early_route_check = true,
-				      });
-}
-
 static bool opening_would_help(const struct inquiry *q, const struct zone_advice *advice)
 {
-	char *port =
-		xasprintf("%u/%s", advice->listener.port, protocol_name(advice->listener.protocol));
 	struct model *opened = model_copy(q->after);
 	struct ruleset *rules;
 	bool helps;
 
-	object_add_list(model_edit(opened, OBJECT_ZONE, advice->zone->name), ITEM_PORT, port, 0,
-			&(struct error){ 0 });
-	rules = compile(q->daemon, opened);
-	helps = admits(rules, &advice->example);
+	object_add_text(model_edit(opened, OBJECT_ZONE, advice->zone->name), ITEM_PORT, "%u/%s",
+			advice->listener.port, protocol_name(advice->listener.protocol));
+	rules = rules_for(q->daemon, opened);
+	helps = rules_admit(rules, &advice->example);
 	ruleset_free(rules);
 	model_free(opened);
-	free(port);
 	return helps;
 }
 
@@ -261,7 +183,7 @@ void warn_of_cut_ports(struct request *request, const struct model *before,
 	q.listener_count = listeners_read(&q.listeners);
 	if (!q.listener_count)
 		return;
-	q.rules = compile(q.daemon, after);
+	q.rules = rules_for(q.daemon, after);
 	try_neighbours(&q);
 	try_sources(&q, before, after);
 	try_sources(&q, after, before);

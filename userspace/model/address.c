@@ -57,9 +57,8 @@ bool parse_prefix(const char *input, struct parsed *out)
 	} else if (*slash && !read_number(slash + 1, bits, &length)) {
 		return parse_refuse(out, "a prefix length is at most %lu", bits);
 	}
-	prefix->length = length;
-	for (unsigned long bit = length; bit < bits; bit++)
-		prefix->address[bit / 8] &= ~(0x80 >> (bit % 8));
+	prefix->length = bits;
+	*prefix = prefix_shortened(*prefix, length);
 	prefix_text(prefix, out->text);
 	return true;
 }
@@ -76,6 +75,40 @@ const char *prefix_text(const struct prefix *prefix, char text[ADDRESS_TEXT_MAX]
 	if (prefix->length < (prefix->family == AF_INET ? 32 : 128))
 		sprintf(strchr(text, '\0'), "/%u", prefix->length);
 	return text;
+}
+
+const char *address_port_text(const char *address, unsigned int port, char text[ENDPOINT_TEXT_MAX])
+{
+	if (!port)
+		snprintf(text, ENDPOINT_TEXT_MAX, "%s", address);
+	else
+		snprintf(text, ENDPOINT_TEXT_MAX, strchr(address, ':') ? "[%s]:%u" : "%s:%u",
+			 address, port);
+	return text;
+}
+
+const char *endpoint_text(const struct endpoint *end, char text[ENDPOINT_TEXT_MAX])
+{
+	char address[ADDRESS_TEXT_MAX];
+
+	return address_port_text(prefix_text(&end->address, address), end->port, text);
+}
+
+struct prefix prefix_of_address(int family, const void *address)
+{
+	struct prefix prefix = { .family = family, .length = 128 };
+
+	if (family != AF_INET6)
+		prefix.length = family == AF_INET ? 32 : 48;
+	memcpy(prefix.address, address, prefix.length / 8);
+	return prefix;
+}
+
+struct prefix prefix_shortened(struct prefix prefix, unsigned int length)
+{
+	for (; prefix.length > length; prefix.length--)
+		prefix.address[(prefix.length - 1) / 8] &= ~(0x80 >> (prefix.length - 1) % 8);
+	return prefix;
 }
 
 bool prefix_contains(const struct prefix *outer, const struct prefix *inner)

@@ -132,6 +132,40 @@ int object_add_list(struct object *object, enum item_id id, const char *list, un
 	return error->count == errors ? 0 : -1;
 }
 
+bool object_add_text(struct object *object, enum item_id id, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+	int failed;
+
+	va_start(arguments, format);
+	text = xvasprintf(format, arguments);
+	va_end(arguments);
+	failed = object_add_list(object, id, text, 0, &(struct error){ 0 });
+	free(text);
+	return !failed;
+}
+
+char *object_command(const struct object *object)
+{
+	const struct item *item;
+	char *line;
+	size_t size;
+	FILE *out = must(open_memstream(&line, &size));
+
+	fprintf(out, "gwctl %s add %s", object_classes[object->kind].name, object->name);
+	dict_for_each(item, &object->items) {
+		char *value = shell_word(item->text);
+
+		fprintf(out, " --%s", item_kind(item)->name);
+		if (item_kind(item)->arity != ARITY_FLAG)
+			fprintf(out, " %s", value);
+		free(value);
+	}
+	fclose(out);
+	return line;
+}
+
 const struct item *object_find(const struct object *object, enum item_id id, const char *text)
 {
 	char key[ITEM_KEY_MAX];

@@ -36,6 +36,17 @@ const char *protocol_name(uint8_t number)
 	return NULL;
 }
 
+const char *protocol_text(uint8_t number, char text[PROTOCOL_TEXT_MAX])
+{
+	snprintf(text, PROTOCOL_TEXT_MAX, "%hhu", number);
+	return protocol_name(number) ? protocol_name(number) : text;
+}
+
+bool protocol_has_ports(uint8_t number)
+{
+	return protocol_name(number) && protocol_named(protocol_name(number))->has_ports;
+}
+
 bool parse_protocol(const char *input, struct parsed *out)
 {
 	const struct protocol *named = protocol_named(input);
@@ -45,15 +56,12 @@ bool parse_protocol(const char *input, struct parsed *out)
 		return parse_refuse(out,
 				    "a protocol is a name such as vrrp, or a number up to 255");
 	out->value.number = (int)number;
-	if (protocol_name(number))
-		return parsed_as(out, "%s", protocol_name(number));
-	return parsed_as(out, "%lu", number);
+	return parsed_as(out, "%s", protocol_text(number, (char[PROTOCOL_TEXT_MAX]){ 0 }));
 }
 
-bool read_ports(const char *range, const char *protocol_text, struct port_range *ports,
-		struct parsed *out)
+bool read_ports(const char *range, const char *name, struct port_range *ports, struct parsed *out)
 {
-	const struct protocol *protocol = protocol_named(protocol_text);
+	const struct protocol *protocol = protocol_named(name);
 	char copy[VALUE_TEXT_MAX], *last_text = copy, *first_text;
 	unsigned long first, last;
 

@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <jansson.h>
 
+#define NODE_LIMIT_MAX 1000000
+
 bool parse_result(struct parsed *out, bool valid, const char *format, ...)
 {
 	va_list arguments;
@@ -113,6 +115,17 @@ bool parse_log_denied(const char *input, struct parsed *out)
 
 	return parse_word(input, words, ARRAY_SIZE(words), out) ||
 	       parse_refuse(out, "say off, all, unicast, broadcast or multicast");
+}
+
+bool parse_node_limit(const char *input, struct parsed *out)
+{
+	unsigned long limit = 0;
+
+	if (strcasecmp(input, "none") != 0 &&
+	    (!read_number(input, NODE_LIMIT_MAX, &limit) || !limit))
+		return parse_refuse(out, "a limit is 1 to %d connections, or none", NODE_LIMIT_MAX);
+	out->value.number = (int)limit;
+	return limit ? parsed_as(out, "%lu", limit) : parsed_as(out, "none");
 }
 
 bool parse_mark_mask(const char *input, struct parsed *out)

@@ -86,7 +86,7 @@ static const struct rich_rule *rule_with(const struct item *item, enum rich_part
 	return rule && rule->element == element ? rule : NULL;
 }
 
-static bool has_rule_with(const struct object *object, enum rich_part element)
+bool object_has_rule_with(const struct object *object, enum rich_part element)
 {
 	const struct item *item;
 
@@ -114,7 +114,7 @@ const struct port_forward *item_port_forward(const struct item *item)
 bool object_forwards_ports(const struct object *object)
 {
 	return object_has_any(object, ITEM_FORWARD_PORT) ||
-	       has_rule_with(object, RICH_FORWARD_PORT);
+	       object_has_rule_with(object, RICH_FORWARD_PORT);
 }
 
 bool model_forwards_ports(const struct model *model)
@@ -128,7 +128,7 @@ bool model_forwards_ports(const struct model *model)
 bool object_masquerades(const struct object *object)
 {
 	return object_flag(object, ITEM_MASQUERADE) || object_has_any(object, ITEM_SNAT) ||
-	       has_rule_with(object, RICH_MASQUERADE);
+	       object_has_rule_with(object, RICH_MASQUERADE);
 }
 
 static bool end_is_active(const struct model *model, const struct object *policy, enum item_id end)
@@ -253,7 +253,7 @@ static enum coverage coverage_of(const struct object *object, const struct objec
 
 	if (object == other)
 		return COVERS_NO_MORE;
-	if (has_rule_with(object, RICH_MASQUERADE) && !same_items(object, other, ITEM_RULE))
+	if (object_has_rule_with(object, RICH_MASQUERADE) && !same_items(object, other, ITEM_RULE))
 		return COVERS_MORE;
 	/* What one zone gains or loses, another that masquerades may lose or gain. */
 	for (size_t i = 0; i < ARRAY_SIZE(deciding); i++)

@@ -30,6 +30,7 @@ bool zone_is_active(const struct model *model, const struct object *zone);
 bool item_masquerades(const struct item *item);
 /* Of a forward-port, or a rich rule with one; otherwise NULL. */
 const struct port_forward *item_port_forward(const struct item *item);
+bool object_has_rule_with(const struct object *object, enum rich_part element);
 bool object_forwards_ports(const struct object *object);
 bool model_forwards_ports(const struct model *model);
 /* Whether a zone or a policy rewrites source addresses. */

@@ -1,11 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "netlink/conntrack.h"
 
+#include <errno.h>
+#include <libnetfilter_conntrack/libnetfilter_conntrack.h>
+#include <libnetfilter_conntrack/libnetfilter_conntrack_tcp.h>
+#include <linux/sock_diag.h>
+
+/* Room for the end of a whole table of the usual size. Only a backlog takes memory. */
+#define WATCH_BUFFER_SIZE (192 << 20)
+
+struct reader {
+	conntrack_fn *receive;
+	void *context;
+};
+
 struct sweep {
-	struct netlink dump, deletions; /* a socket in mid-dump can ask nothing else */
+	struct netlink dump, deletions;
 	conntrack_test_fn *doomed;
 	void *context;
-	int family;
 	int deleted;
 };
 
@@ -18,52 +30,164 @@ static struct nlmsghdr *start(struct netlink_request *request, int type, int fam
 	return message;
 }
 
-static int delete_entry(struct sweep *sweep, const struct nlmsghdr *entry)
+static struct endpoint endpoint_of(const struct nf_conntrack *ct, enum nf_conntrack_attr ipv4,
+				   enum nf_conntrack_attr ipv6, enum nf_conntrack_attr port)
+{
+	int family = nfct_get_attr_u8(ct, ATTR_L3PROTO);
+	const void *address = nfct_get_attr(ct, family == AF_INET ? ipv4 : ipv6);
+
+	return (struct endpoint){ address ? prefix_of_address(family, address) :
+					    (struct prefix){ 0 },
+				  ntohs(nfct_get_attr_u16(ct, port)) };
+}
+
+static struct conntrack_entry entry_of(const struct nf_conntrack *ct)
+{
+	uint8_t state = nfct_get_attr_u8(ct, ATTR_TCP_STATE);
+	struct conntrack_entry entry = {
+		.status = nfct_get_attr_u32(ct, ATTR_STATUS),
+		.mark = nfct_get_attr_u32(ct, ATTR_MARK),
+		.protocol = nfct_get_attr_u8(ct, ATTR_L4PROTO),
+		.closed = state == TCP_CONNTRACK_TIME_WAIT || state == TCP_CONNTRACK_CLOSE,
+		.source = endpoint_of(ct, ATTR_IPV4_SRC, ATTR_IPV6_SRC, ATTR_PORT_SRC),
+		.destination = endpoint_of(ct, ATTR_IPV4_DST, ATTR_IPV6_DST, ATTR_PORT_DST),
+		.reply_source =
+			endpoint_of(ct, ATTR_REPL_IPV4_SRC, ATTR_REPL_IPV6_SRC, ATTR_REPL_PORT_SRC),
+		.reply_destination =
+			endpoint_of(ct, ATTR_REPL_IPV4_DST, ATTR_REPL_IPV6_DST, ATTR_REPL_PORT_DST),
+		.bytes = nfct_get_attr_u64(ct, ATTR_ORIG_COUNTER_BYTES),
+		.reply_bytes = nfct_get_attr_u64(ct, ATTR_REPL_COUNTER_BYTES),
+		.start_usec = nfct_get_attr_u64(ct, ATTR_TIMESTAMP_START) / 1000,
+		.stop_usec = nfct_get_attr_u64(ct, ATTR_TIMESTAMP_STOP) / 1000,
+	};
+
+	entry.key = conntrack_key(nfct_get_attr_u32(ct, ATTR_ID), entry.source.port,
+				  entry.destination.port);
+	return entry;
+}
+
+static void read_entry(const struct nlmsghdr *message, void *context)
+{
+	struct nf_conntrack *ct = must(nfct_new());
+	const struct reader *reader = context;
+
+	if (!nfct_nlmsg_parse(message, ct)) {
+		struct conntrack_entry entry = entry_of(ct);
+
+		entry.message = message;
+		entry.destroyed = NFNL_MSG_TYPE(message->nlmsg_type) == IPCTNL_MSG_CT_DELETE;
+		if (entry.source.address.family)
+			reader->receive(&entry, reader->context);
+	}
+	nfct_destroy(ct);
+}
+
+int conntrack_dump_start(struct netlink *netlink, int family)
+{
+	struct netlink_request request;
+
+	return netlink_send(netlink, start(&request, IPCTNL_MSG_CT_GET, family, NLM_F_DUMP));
+}
+
+int conntrack_dump_continue(struct netlink *netlink, conntrack_fn *receive, void *context)
+{
+	return netlink_continue(netlink, read_entry, &(struct reader){ receive, context });
+}
+
+/* A request about that one entry, or NULL. */
+static struct nlmsghdr *start_about(struct netlink_request *request, int type,
+				    const struct conntrack_entry *entry)
 {
 	static const uint16_t identity[] = { CTA_TUPLE_ORIG, CTA_ZONE, CTA_ID };
+	struct nlmsghdr *message = start(request, type, entry->source.address.family, 0);
 	const struct nlattr *table[CTA_MAX + 1] = { 0 };
-	struct netlink_request request;
-	struct nlmsghdr *message = start(&request, IPCTNL_MSG_CT_DELETE, sweep->family, 0);
 
-	netlink_parse(entry, sizeof(struct nfgenmsg), table, CTA_MAX);
-	/* Without a tuple, the request would flush the whole table. */
+	netlink_parse(entry->message, sizeof(struct nfgenmsg), table, CTA_MAX);
+	/* Without a tuple, a deletion would flush the whole table. */
 	if (!table[CTA_TUPLE_ORIG])
-		return -1;
+		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(identity); i++) {
 		const struct nlattr *part = table[identity[i]];
 
 		if (part &&
-		    !mnl_attr_put_check(message, sizeof(request), part->nla_type,
+		    !mnl_attr_put_check(message, sizeof(*request) / 2, part->nla_type,
 					mnl_attr_get_payload_len(part), mnl_attr_get_payload(part)))
-			return -1;
+			return NULL;
 	}
-	return netlink_ask(&sweep->deletions, message, NULL, NULL);
+	return message;
 }
 
-static void judge(const struct nlmsghdr *message, void *context)
+int conntrack_delete(struct netlink *netlink, const struct conntrack_entry *entry)
 {
-	struct nf_conntrack *ct = must(nfct_new());
+	struct netlink_request request;
+	struct nlmsghdr *message = start_about(&request, IPCTNL_MSG_CT_DELETE, entry);
+
+	return message ? netlink_ask(netlink, message, NULL, NULL) : -EINVAL;
+}
+
+int conntrack_add_mark(struct netlink *netlink, const struct conntrack_entry *entry, uint32_t bits)
+{
+	struct netlink_request request;
+	struct nlmsghdr *message = start_about(&request, IPCTNL_MSG_CT_NEW, entry);
+
+	if (!message)
+		return -EINVAL;
+	mnl_attr_put_u32(message, CTA_MARK, htonl(entry->mark | bits));
+	return netlink_ask(netlink, message, NULL, NULL);
+}
+
+static void judge(const struct conntrack_entry *entry, void *context)
+{
 	struct sweep *sweep = context;
 
-	if (!nfct_nlmsg_parse(message, ct) && sweep->doomed(ct, sweep->context) &&
-	    !delete_entry(sweep, message))
+	if (sweep->doomed(entry, sweep->context) && !conntrack_delete(&sweep->deletions, entry))
 		sweep->deleted++;
-	nfct_destroy(ct);
 }
 
 int conntrack_delete_if(int family, conntrack_test_fn *doomed, void *context)
 {
-	struct sweep sweep = { .doomed = doomed, .context = context, .family = family };
-	struct netlink_request request;
-	int error = netlink_open(&sweep.dump, NETLINK_NETFILTER);
+	struct sweep sweep = { .doomed = doomed, .context = context };
+	int result = netlink_open(&sweep.dump, NETLINK_NETFILTER);
 
-	if (!error)
-		error = netlink_open(&sweep.deletions, NETLINK_NETFILTER);
-	if (!error)
-		error = netlink_ask(&sweep.dump,
-				    start(&request, IPCTNL_MSG_CT_GET, family, NLM_F_DUMP), judge,
-				    &sweep);
+	if (!result)
+		result = netlink_open(&sweep.deletions, NETLINK_NETFILTER);
+	if (!result)
+		result = conntrack_dump_start(&sweep.dump, family);
+	while (result == NETLINK_MORE)
+		result = conntrack_dump_continue(&sweep.dump, judge, &sweep);
 	netlink_close(&sweep.dump);
 	netlink_close(&sweep.deletions);
-	return error ? error : sweep.deleted;
+	return result ? result : sweep.deleted;
+}
+
+int conntrack_watch_open(struct netlink *watch)
+{
+	int error = netlink_listen(watch, NETLINK_NETFILTER, 0);
+
+	if (!error)
+		netlink_set_buffer(watch, SO_RCVBUF, WATCH_BUFFER_SIZE);
+	return error;
+}
+
+int conntrack_watch_choose(struct netlink *watch, bool starts, bool ends)
+{
+	int error = netlink_subscribe(watch, NFNLGRP_CONNTRACK_NEW, starts);
+
+	return error ? error : netlink_subscribe(watch, NFNLGRP_CONNTRACK_DESTROY, ends);
+}
+
+bool conntrack_watch_read(struct netlink *watch, conntrack_fn *receive, void *context)
+{
+	int result = netlink_continue(watch, read_entry, &(struct reader){ receive, context });
+
+	return result == NETLINK_MORE || result == -ENOBUFS;
+}
+
+uint32_t conntrack_watch_losses(const struct netlink *watch)
+{
+	uint32_t figures[SK_MEMINFO_VARS] = { 0 };
+	socklen_t size = sizeof(figures);
+
+	getsockopt(netlink_fd(watch), SOL_SOCKET, SO_MEMINFO, figures, &size);
+	return figures[SK_MEMINFO_DROPS];
 }

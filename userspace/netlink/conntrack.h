@@ -2,13 +2,48 @@
 #ifndef GWNAT_NETLINK_CONNTRACK_H
 #define GWNAT_NETLINK_CONNTRACK_H
 
+#include "model/value.h"
 #include "netlink/socket.h"
 
-#include <libnetfilter_conntrack/libnetfilter_conntrack.h>
+/* One entry of the kernel's connection table. */
+struct conntrack_entry {
+	const struct nlmsghdr *message; /* valid only while the entry is being received */
+	uint64_t key; /* tells it from every other */
+	uint32_t status, mark;
+	uint8_t protocol;
+	bool closed; /* TCP's ends are done with it, and it waits for its timeout */
+	bool destroyed; /* this is the news of its end */
+	/* Of the first packet, and of an answer, as each arrives. */
+	struct endpoint source, destination, reply_source, reply_destination;
+	uint64_t bytes, reply_bytes;
+	uint64_t start_usec, stop_usec; /* since 1970; 0 if unknown */
+};
 
-typedef bool conntrack_test_fn(const struct nf_conntrack *ct, void *context);
+typedef void conntrack_fn(const struct conntrack_entry *entry, void *context);
+typedef bool conntrack_test_fn(const struct conntrack_entry *entry, void *context);
+
+static inline uint64_t conntrack_key(uint32_t id, uint16_t source_port, uint16_t destination_port)
+{
+	return (uint64_t)id << 32 | (uint32_t)source_port << 16 | destination_port;
+}
+
+/* The table is read a part at a time, as by netlink_continue(). An entry may come twice. */
+int conntrack_dump_start(struct netlink *netlink, int family);
+int conntrack_dump_continue(struct netlink *netlink, conntrack_fn *receive, void *context);
+
+/* A socket in mid-dump can ask nothing else, so these need another. */
+int conntrack_delete(struct netlink *netlink, const struct conntrack_entry *entry);
+int conntrack_add_mark(struct netlink *netlink, const struct conntrack_entry *entry, uint32_t bits);
 
 /* Deletes each connection of the family that @doomed picks. Gives their number, or an error. */
 int conntrack_delete_if(int family, conntrack_test_fn *doomed, void *context);
+
+/* The kernel drops what does not fit the socket, rather than hold entries back for us. */
+int conntrack_watch_open(struct netlink *watch);
+int conntrack_watch_choose(struct netlink *watch, bool starts, bool ends);
+/* Reads one event. Returns false if none was waiting. */
+bool conntrack_watch_read(struct netlink *watch, conntrack_fn *receive, void *context);
+/* How many events the kernel has dropped since the socket was opened. */
+uint32_t conntrack_watch_losses(const struct netlink *watch);
 
 #endif

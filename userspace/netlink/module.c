@@ -3,12 +3,16 @@
 
 #include <errno.h>
 #include <linux/genetlink.h>
+#include <netinet/in.h>
+
+#include "netlink/conntrack.h"
 
 struct reader {
 	module_stat_fn *receive_stat;
 	module_port_fn *receive_port;
 	void *context;
 	uint32_t connections;
+	struct module *module;
 };
 
 static struct nlmsghdr *start(struct netlink_request *request, uint16_t family, uint8_t command,
@@ -100,6 +104,8 @@ static void read_stats(const struct nlmsghdr *message, void *context)
 
 		if (mnl_attr_get_type(attribute) == GWNAT_A_CONNECTIONS)
 			reader->connections = netlink_number(attribute);
+		if (mnl_attr_get_type(attribute) == GWNAT_A_INSTANCE)
+			reader->module->instance = netlink_number(attribute);
 		if (mnl_attr_get_type(attribute) != GWNAT_A_STAT || !reader->receive_stat)
 			continue;
 		netlink_parse_nest(attribute, table, GWNAT_STAT_A_MAX);
@@ -114,7 +120,7 @@ static void read_stats(const struct nlmsghdr *message, void *context)
 int module_read_stats(struct module *module, uint32_t *connections, module_stat_fn *receive,
 		      void *context)
 {
-	struct reader reader = { .receive_stat = receive, .context = context };
+	struct reader reader = { .receive_stat = receive, .context = context, .module = module };
 	int error = ask(module, GWNAT_CMD_GET, 0, read_stats, &reader);
 
 	*connections = reader.connections;
@@ -142,6 +148,7 @@ static void read_port(const struct nlmsghdr *message, void *context)
 
 	netlink_parse(message, GENL_HDRLEN, table, GWNAT_A_MAX);
 	port.name = netlink_string(table[GWNAT_A_IFNAME]);
+	port.ifindex = netlink_number(table[GWNAT_A_IFINDEX]);
 	port.fast = read_traffic(table[GWNAT_A_FAST]);
 	port.slow = read_traffic(table[GWNAT_A_SLOW]);
 	reader->receive_port(&port, reader->context);
@@ -152,6 +159,31 @@ int module_read_ports(struct module *module, module_port_fn *receive, void *cont
 	struct reader reader = { .receive_port = receive, .context = context };
 
 	return ask(module, GWNAT_CMD_GET_PORTS, NLM_F_DUMP, read_port, &reader);
+}
+
+int module_connections_start(const struct module *module, struct netlink *netlink)
+{
+	struct netlink_request request;
+
+	return netlink_send(netlink,
+			    start(&request, module->family, GWNAT_CMD_GET_CONNS, NLM_F_DUMP));
+}
+
+static void read_connection(const struct nlmsghdr *message, void *fast)
+{
+	const struct nlattr *table[GWNAT_A_MAX + 1] = { 0 };
+	uint32_t ports;
+
+	netlink_parse(message, GENL_HDRLEN, table, GWNAT_A_MAX);
+	ports = ntohl(netlink_number(table[GWNAT_A_PORTS]));
+	if (table[GWNAT_A_LEASED])
+		tally_add(fast, conntrack_key(ntohl(netlink_number(table[GWNAT_A_CT_ID])),
+					      ports >> 16, ports));
+}
+
+int module_connections_continue(struct netlink *netlink, struct tally *fast)
+{
+	return netlink_continue(netlink, read_connection, fast);
 }
 
 int module_watch_open(struct netlink *watch)

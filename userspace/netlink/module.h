@@ -2,6 +2,7 @@
 #ifndef GWNAT_NETLINK_MODULE_H
 #define GWNAT_NETLINK_MODULE_H
 
+#include "base/tally.h"
 #include "netlink/socket.h"
 #include "uapi/gwnat.h"
 
@@ -10,6 +11,7 @@ struct module {
 	struct netlink netlink;
 	uint16_t family; /* 0 while the module is not loaded */
 	uint32_t features;
+	uint64_t instance; /* as last read: it changes when the counters restart */
 	char version[32];
 };
 
@@ -31,6 +33,7 @@ struct traffic {
 
 struct module_port {
 	const char *name;
+	uint32_t ifindex;
 	struct traffic fast, slow;
 };
 
@@ -47,6 +50,13 @@ int module_detach(struct module *module);
 int module_read_stats(struct module *module, uint32_t *connections, module_stat_fn *receive,
 		      void *context);
 int module_read_ports(struct module *module, module_port_fn *receive, void *context);
+
+/*
+ * Brings conntrack's counters up to date, a part at a time as by netlink_continue(), and adds
+ * the conntrack_key() of each connection that holds a lease to @fast.
+ */
+int module_connections_start(const struct module *module, struct netlink *netlink);
+int module_connections_continue(struct netlink *netlink, struct tally *fast);
 
 int module_watch_open(struct netlink *watch);
 /* Whether the module may have come or gone. */

@@ -9,9 +9,16 @@
 
 #include "netlink/nft.h"
 
-struct finder {
-	nft_chain_fn *receive;
-	void *context;
+struct forward_chain {
+	uint8_t family;
+	char table[NFT_NAME_MAXLEN], name[NFT_NAME_MAXLEN];
+	bool drops_by_policy;
+	uint64_t last_rule; /* its handle, if it refuses every packet */
+};
+
+struct list {
+	struct forward_chain *chains;
+	size_t count;
 };
 
 static const char *const families[] = {
@@ -24,27 +31,122 @@ static void read_chain(const struct nlmsghdr *message, void *context)
 {
 	const struct nlattr *chain[NFTA_CHAIN_MAX + 1] = { 0 }, *hook[NFTA_HOOK_MAX + 1] = { 0 };
 	uint8_t family = ((const struct nfgenmsg *)mnl_nlmsg_get_payload(message))->nfgen_family;
-	const struct finder *finder = context;
+	struct list *list = context;
+	struct forward_chain *found;
 	const char *table;
 
 	netlink_parse(message, sizeof(struct nfgenmsg), chain, NFTA_CHAIN_MAX);
+	netlink_parse_nest(chain[NFTA_CHAIN_HOOK], hook, NFTA_HOOK_MAX);
 	table = netlink_string(chain[NFTA_CHAIN_TABLE]);
-	if (family >= ARRAY_SIZE(families) || !families[family] || !chain[NFTA_CHAIN_HOOK] ||
+	if (family >= ARRAY_SIZE(families) || !families[family] ||
+	    ntohl(netlink_number(hook[NFTA_HOOK_HOOKNUM])) != NF_INET_FORWARD ||
 	    (family == NFPROTO_INET && streq(table, NFT_TABLE)))
 		return;
-	netlink_parse_nest(chain[NFTA_CHAIN_HOOK], hook, NFTA_HOOK_MAX);
-	if (ntohl(netlink_number(hook[NFTA_HOOK_HOOKNUM])) == NF_INET_FORWARD &&
-	    ntohl(netlink_number(chain[NFTA_CHAIN_POLICY])) == NF_DROP)
-		finder->receive(families[family], table, netlink_string(chain[NFTA_CHAIN_NAME]),
-				finder->context);
+	found = array_push(list->chains, list->count);
+	*found = (struct forward_chain){
+		.family = family,
+		.drops_by_policy = ntohl(netlink_number(chain[NFTA_CHAIN_POLICY])) == NF_DROP,
+	};
+	snprintf(found->table, sizeof(found->table), "%s", table);
+	snprintf(found->name, sizeof(found->name), "%s", netlink_string(chain[NFTA_CHAIN_NAME]));
+}
+
+static bool is_drop(const struct nlattr *immediate)
+{
+	const struct nlattr *fields[NFTA_IMMEDIATE_MAX + 1] = { 0 };
+	const struct nlattr *data[NFTA_DATA_MAX + 1] = { 0 };
+	const struct nlattr *verdict[NFTA_VERDICT_MAX + 1] = { 0 };
+
+	netlink_parse_nest(immediate, fields, NFTA_IMMEDIATE_MAX);
+	netlink_parse_nest(fields[NFTA_IMMEDIATE_DATA], data, NFTA_DATA_MAX);
+	netlink_parse_nest(data[NFTA_DATA_VERDICT], verdict, NFTA_VERDICT_MAX);
+	return verdict[NFTA_VERDICT_CODE] && netlink_number(verdict[NFTA_VERDICT_CODE]) == NF_DROP;
+}
+
+static bool refuses_everything(const struct nlattr *expressions)
+{
+	const struct nlattr *nest;
+
+	mnl_attr_for_each_nested(nest, expressions) {
+		const struct nlattr *expression[NFTA_EXPR_MAX + 1] = { 0 };
+		/* An iptables target has its name first. */
+		const struct nlattr *target[2] = { 0 };
+		const char *name;
+
+		netlink_parse_nest(nest, expression, NFTA_EXPR_MAX);
+		netlink_parse_nest(expression[NFTA_EXPR_DATA], target, 1);
+		name = netlink_string(expression[NFTA_EXPR_NAME]);
+		if (!streq(name, "counter") && !streq(name, "log"))
+			return streq(name, "reject") ||
+			       (streq(name, "immediate") && is_drop(expression[NFTA_EXPR_DATA])) ||
+			       (streq(name, "target") &&
+				streq(netlink_string(target[1]), "REJECT"));
+	}
+	return false;
+}
+
+static void read_rule(const struct nlmsghdr *message, void *context)
+{
+	const struct nlattr *rule[NFTA_RULE_MAX + 1] = { 0 };
+	struct forward_chain *chain = context;
+
+	netlink_parse(message, sizeof(struct nfgenmsg), rule, NFTA_RULE_MAX);
+	chain->last_rule = 0;
+	if (rule[NFTA_RULE_EXPRESSIONS] && refuses_everything(rule[NFTA_RULE_EXPRESSIONS]))
+		chain->last_rule = be64toh(netlink_number(rule[NFTA_RULE_HANDLE]));
+}
+
+static void read_rules(struct netlink *netlink, struct forward_chain *chain)
+{
+	struct netlink_request request = { 0 };
+	struct nlmsghdr *message =
+		nftnl_nlmsg_build_hdr(request.bytes, NFT_MSG_GETRULE, chain->family, NLM_F_DUMP, 0);
+
+	mnl_attr_put_strz(message, NFTA_RULE_TABLE, chain->table);
+	mnl_attr_put_strz(message, NFTA_RULE_CHAIN, chain->name);
+	netlink_ask(netlink, message, read_rule, chain);
+}
+
+/* The fix is for pasting into a shell, and another program chose the names. */
+static const char *plain_or(const char *name, const char *otherwise)
+{
+	return parse_name(name, &(struct parsed){ 0 }) ? name : otherwise;
+}
+
+static void report(const struct forward_chain *found, nft_chain_fn *receive, void *context)
+{
+	struct dropping_chain chain = {
+		.family = families[found->family],
+		.table = plain_or(found->table, "TABLE"),
+		.name = plain_or(found->name, "CHAIN"),
+	};
+
+	if (streq(chain.table, "firewalld"))
+		chain.fix = xstrdup("systemctl disable --now firewalld");
+	else if (found->last_rule)
+		chain.fix =
+			xasprintf("nft delete rule %s %s %s handle %llu", chain.family, chain.table,
+				  chain.name, (unsigned long long)found->last_rule);
+	else
+		chain.fix = xasprintf("nft chain %s %s %s '{ policy accept; }'", chain.family,
+				      chain.table, chain.name);
+	receive(&chain, context);
+	free(chain.fix);
 }
 
 int nft_find_dropping_chains(struct netlink *netlink, nft_chain_fn *receive, void *context)
 {
 	struct netlink_request request = { 0 };
-	struct finder finder = { receive, context };
+	struct list list = { 0 };
 	struct nlmsghdr *message = nftnl_nlmsg_build_hdr(request.bytes, NFT_MSG_GETCHAIN,
 							 NFPROTO_UNSPEC, NLM_F_DUMP, 0);
+	int error = netlink_ask(netlink, message, read_chain, &list);
 
-	return netlink_ask(netlink, message, read_chain, &finder);
+	for (size_t i = 0; i < list.count; i++) {
+		read_rules(netlink, &list.chains[i]);
+		if (list.chains[i].drops_by_policy || list.chains[i].last_rule)
+			report(&list.chains[i], receive, context);
+	}
+	free(list.chains);
+	return error;
 }

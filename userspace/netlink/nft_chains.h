@@ -4,9 +4,14 @@
 
 #include "netlink/socket.h"
 
-typedef void nft_chain_fn(const char *family, const char *table, const char *chain, void *context);
+struct dropping_chain {
+	const char *family, *table, *name;
+	char *fix; /* a shell command */
+};
 
-/* Other programs' chains that see forwarded IP packets, and whose policy is to drop them. */
+typedef void nft_chain_fn(const struct dropping_chain *chain, void *context);
+
+/* Other programs' chains that see forwarded IP packets, and end by refusing all that are left. */
 int nft_find_dropping_chains(struct netlink *netlink, nft_chain_fn *receive, void *context);
 
 #endif

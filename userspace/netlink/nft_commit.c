@@ -16,7 +16,8 @@
 #define MESSAGE_MAX ((size_t)65536)
 /* Fits even with two keys and the longest chain name each. */
 #define ELEMENTS_PER_MESSAGE 128
-#define COUNTER_SET_SIZE 4096
+#define INTERFACES_MAX 4096
+#define LIMITED_NODES_MAX 131072
 
 struct batch {
 	char *bytes;
@@ -152,9 +153,12 @@ static void add_set(struct batch *batch, const struct set *set)
 		flags |= NFT_SET_MAP;
 		nftnl_set_set_u32(out, NFTNL_SET_DATA_TYPE, NFT_DATA_VERDICT);
 	}
-	if (set->flags & SET_COUNTERS) {
+	if (set->flags & SET_DYNAMIC) {
+		bool of_interfaces = set->key == FIELD_IIFNAME || set->key == FIELD_OIFNAME;
+
 		flags |= NFT_SET_EVAL;
-		nftnl_set_set_u32(out, NFTNL_SET_DESC_SIZE, COUNTER_SET_SIZE);
+		nftnl_set_set_u32(out, NFTNL_SET_DESC_SIZE,
+				  of_interfaces ? INTERFACES_MAX : LIMITED_NODES_MAX);
 	}
 	nftnl_set_set_u32(out, NFTNL_SET_FLAGS, flags);
 	nftnl_set_nlmsg_build_payload(start(batch, NFT_MSG_NEWSET, NLM_F_CREATE), out);
@@ -287,12 +291,10 @@ static void delete_unused(struct batch *batch, const struct ruleset *old,
 /* The kernel runs a batch inside the call that sends it, so every refusal is waiting after. */
 static int send_batch(struct netlink *netlink, struct batch *batch)
 {
-	int fd = netlink_fd(netlink), size, error;
+	int error;
 
 	make_room(batch);
-	size = (int)(batch->length + MESSAGE_MAX);
-	if (setsockopt(fd, SOL_SOCKET, SO_SNDBUFFORCE, &size, sizeof(size)))
-		setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &size, sizeof(size));
+	netlink_set_buffer(netlink, SO_SNDBUF, (int)(batch->length + MESSAGE_MAX));
 	netlink->complaint[0] = '\0';
 	if (mnl_socket_sendto(netlink->socket, batch->bytes, batch->length) < 0)
 		error = -errno;

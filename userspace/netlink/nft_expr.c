@@ -13,7 +13,7 @@
 
 static const uint8_t zeroes[KEY_SIZE];
 
-enum origin {
+enum loader {
 	FROM_META,
 	FROM_CT,
 	FROM_PAYLOAD,
@@ -21,7 +21,7 @@ enum origin {
 };
 
 static const struct load {
-	enum origin origin;
+	enum loader loader;
 	uint32_t key; /* of a payload, the header */
 	uint32_t offset;
 } loads[FIELD_COUNT] = {
@@ -63,7 +63,7 @@ static void add_load(struct nftnl_rule *out, enum field field)
 	const struct load *load = &loads[field];
 	struct nftnl_expr *e;
 
-	switch (load->origin) {
+	switch (load->loader) {
 	case FROM_META:
 		e = add(out, "meta");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_META_KEY, load->key);
@@ -156,14 +156,30 @@ static void add_reference(struct nftnl_rule *out, const struct step *step)
 	nftnl_expr_set_str(e, NFTNL_EXPR_OBJREF_IMM_NAME, step->name);
 }
 
-static void add_count_by(struct nftnl_rule *out, const struct step *step)
+/* Each element of the set gets a copy of @own. */
+static void add_dynamic(struct nftnl_rule *out, const struct step *step, uint32_t operation,
+			struct nftnl_expr *own)
 {
 	struct nftnl_expr *e = add(out, "dynset");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_SREG_KEY, NFT_REG_1);
-	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_OP, NFT_DYNSET_OP_UPDATE);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_OP, operation);
 	nftnl_expr_set_str(e, NFTNL_EXPR_DYNSET_SET_NAME, step->set->name);
-	nftnl_expr_set(e, NFTNL_EXPR_DYNSET_EXPR, must(nftnl_expr_alloc("counter")), 0);
+	nftnl_expr_set(e, NFTNL_EXPR_DYNSET_EXPR, own, 0);
+}
+
+static void add_count_by(struct nftnl_rule *out, const struct step *step)
+{
+	add_dynamic(out, step, NFT_DYNSET_OP_UPDATE, must(nftnl_expr_alloc("counter")));
+}
+
+static void add_over_limit(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *limit = must(nftnl_expr_alloc("connlimit"));
+
+	nftnl_expr_set(limit, NFTNL_EXPR_CONNLIMIT_COUNT, step->value, sizeof(uint32_t));
+	nftnl_expr_set_u32(limit, NFTNL_EXPR_CONNLIMIT_FLAGS, NFT_CONNLIMIT_F_INV);
+	add_dynamic(out, step, NFT_DYNSET_OP_ADD, limit);
 }
 
 static void add_masquerade(struct nftnl_rule *out, const struct step *step)
@@ -214,7 +230,7 @@ static uint32_t add_u16(struct nftnl_rule *out, uint32_t reg, uint16_t value)
 
 static void add_assign(struct nftnl_rule *out, const struct step *step)
 {
-	bool ct = loads[step->field].origin == FROM_CT;
+	bool ct = loads[step->field].loader == FROM_CT;
 	struct nftnl_expr *e;
 
 	if (memcmp(step->mask, zeroes, step->length) != 0) {
@@ -351,6 +367,7 @@ static const struct {
 	[STEP_CLAMP_MSS] = { add_clamp_mss, false },
 	[STEP_TRANSLATE] = { add_translate, false },
 	[STEP_COUNT_BY] = { add_count_by, true },
+	[STEP_OVER_LIMIT] = { add_over_limit, true },
 	[STEP_MASQUERADE] = { add_masquerade, false },
 	[STEP_REJECT] = { add_reject, false },
 	[STEP_VERDICT] = { add_verdict, false },

@@ -22,14 +22,9 @@ static size_t address_size(int family)
 /* An absent attribute gives family 0. */
 static struct prefix read_address(const struct nlattr *attribute, int family)
 {
-	struct prefix address = { 0 };
-
-	if (attribute && mnl_attr_get_payload_len(attribute) == address_size(family)) {
-		address.family = family;
-		address.length = 8 * address_size(family);
-		memcpy(address.address, mnl_attr_get_payload(attribute), address_size(family));
-	}
-	return address;
+	if (!attribute || mnl_attr_get_payload_len(attribute) != address_size(family))
+		return (struct prefix){ 0 };
+	return prefix_of_address(family, mnl_attr_get_payload(attribute));
 }
 
 static void read_answer(const struct nlmsghdr *message, void *context)
@@ -40,21 +35,60 @@ static void read_answer(const struct nlmsghdr *message, void *context)
 
 	netlink_parse(message, sizeof(*route), table, RTA_MAX);
 	answer->unicast = route->rtm_type == RTN_UNICAST;
+	answer->local = route->rtm_type == RTN_LOCAL;
+	answer->by_default = !route->rtm_dst_len;
+	answer->via = read_address(table[RTA_GATEWAY], route->rtm_family);
+	answer->own_source = read_address(table[RTA_PREFSRC], route->rtm_family);
 	if_indextoname(netlink_number(table[RTA_OIF]), answer->interface);
 }
 
-int route_lookup(struct netlink *netlink, int family, const void *address,
-		 struct route_answer *answer)
+int route_ask(struct netlink *netlink, const struct route_question *question,
+	      struct route_answer *answer)
 {
 	struct netlink_request request;
 	struct nlmsghdr *message = netlink_start(&request, RTM_GETROUTE, 0);
 	struct rtmsg *route = mnl_nlmsg_put_extra_header(message, sizeof(*route));
+	size_t size = address_size(question->destination.family);
 
 	*answer = (struct route_answer){ 0 };
-	route->rtm_family = family;
-	route->rtm_dst_len = 8 * address_size(family);
-	mnl_attr_put(message, RTA_DST, address_size(family), address);
+	route->rtm_family = question->destination.family;
+	route->rtm_dst_len = 8 * size;
+	route->rtm_src_len = question->source.length;
+	route->rtm_flags = question->as_listed ? RTM_F_FIB_MATCH : 0;
+	mnl_attr_put(message, RTA_DST, size, question->destination.address);
+	if (question->source.family)
+		mnl_attr_put(message, RTA_SRC, size, question->source.address);
+	if (question->arrival)
+		mnl_attr_put_u32(message, RTA_IIF, if_nametoindex(question->arrival));
+	if (question->departure)
+		mnl_attr_put_u32(message, RTA_OIF, if_nametoindex(question->departure));
+	mnl_attr_put_u32(message, RTA_MARK, question->mark);
 	return netlink_ask(netlink, message, read_answer, answer);
+}
+
+int route_lookup(struct netlink *netlink, const struct prefix *address, struct route_answer *answer)
+{
+	return route_ask(netlink, &(struct route_question){ .destination = *address }, answer);
+}
+
+/* Of ranges that are reserved, and that documentation does not use. Nothing is sent there. */
+struct prefix route_far_address(int family)
+{
+	return family == AF_INET ? (struct prefix){ AF_INET, 32, { 192, 88, 99, 254 } } :
+				   (struct prefix){ AF_INET6, 128, { 0x3f, 0xfe, [15] = 1 } };
+}
+
+int route_lookup_default(struct netlink *netlink, int family, const char *departure,
+			 struct route_answer *answer)
+{
+	struct route_question question = { .destination = route_far_address(family),
+					   .departure = departure,
+					   .as_listed = true };
+	/* Otherwise IPv4 takes any address to be a neighbour on the interface that is named. */
+	int error = route_ask(netlink, &question, answer);
+
+	question.as_listed = false;
+	return error ? error : route_ask(netlink, &question, answer);
 }
 
 /* IPv6 lists routes of one place as one, under the first's protocol, whoever added the rest. */
@@ -195,8 +229,6 @@ int route_watch_open(struct netlink *watch)
 	int error = netlink_listen(watch, NETLINK_ROUTE, RTNLGRP_LINK);
 
 	for (size_t i = 0; !error && i < ARRAY_SIZE(more); i++)
-		if (mnl_socket_setsockopt(watch->socket, NETLINK_ADD_MEMBERSHIP, (void *)&more[i],
-					  sizeof(more[i])))
-			error = -errno;
+		error = netlink_subscribe(watch, more[i], true);
 	return error;
 }

@@ -11,14 +11,33 @@
 /* Marks our routes, as "proto 71". Only those are ever deleted. */
 #define ROUTE_PROTOCOL_GWNAT 71
 
-struct route_answer {
-	bool unicast; /* rather than local, broadcast or multicast */
-	char interface[IFNAMSIZ];
+struct route_question {
+	struct prefix destination;
+	struct prefix source; /* of family 0 for any */
+	const char *arrival; /* the interface of a packet in transit; NULL for this host's own */
+	const char *departure; /* the interface that this host's own must leave by, or NULL */
+	uint32_t mark;
+	bool as_listed; /* asks for the table's entry, which may have no single interface */
 };
 
+struct route_answer {
+	bool unicast; /* rather than local, broadcast or multicast */
+	bool local;
+	bool by_default; /* known only .as_listed */
+	char interface[IFNAMSIZ];
+	struct prefix via, own_source; /* of family 0 where there is none */
+};
+
+int route_ask(struct netlink *netlink, const struct route_question *question,
+	      struct route_answer *answer);
 /* How this host would reach an address. */
-int route_lookup(struct netlink *netlink, int family, const void *address,
+int route_lookup(struct netlink *netlink, const struct prefix *address,
 		 struct route_answer *answer);
+/* The same for an address that only a default route covers. */
+int route_lookup_default(struct netlink *netlink, int family, const char *departure,
+			 struct route_answer *answer);
+/* That address. */
+struct prefix route_far_address(int family);
 
 typedef void route_fn(const struct route *route, uint8_t protocol, void *context);
 

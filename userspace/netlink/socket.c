@@ -34,10 +34,22 @@ int netlink_listen(struct netlink *netlink, int bus, int group)
 {
 	int error = open_socket(netlink, bus, SOCK_NONBLOCK);
 
-	if (!error &&
-	    mnl_socket_setsockopt(netlink->socket, NETLINK_ADD_MEMBERSHIP, &group, sizeof(group)))
-		return -errno;
-	return error;
+	return error || !group ? error : netlink_subscribe(netlink, group, true);
+}
+
+int netlink_subscribe(struct netlink *netlink, int group, bool wanted)
+{
+	int option = wanted ? NETLINK_ADD_MEMBERSHIP : NETLINK_DROP_MEMBERSHIP;
+
+	return mnl_socket_setsockopt(netlink->socket, option, &group, sizeof(group)) ? -errno : 0;
+}
+
+void netlink_set_buffer(struct netlink *netlink, int which, int size)
+{
+	int forced = which == SO_SNDBUF ? SO_SNDBUFFORCE : SO_RCVBUFFORCE;
+
+	if (setsockopt(netlink_fd(netlink), SOL_SOCKET, forced, &size, sizeof(size)))
+		setsockopt(netlink_fd(netlink), SOL_SOCKET, which, &size, sizeof(size));
 }
 
 void netlink_close(struct netlink *netlink)
@@ -104,20 +116,36 @@ static int read_once(struct netlink *netlink, struct reading *reading, int flags
 	return 0;
 }
 
+int netlink_send(struct netlink *netlink, struct nlmsghdr *request)
+{
+	netlink->complaint[0] = '\0';
+	request->nlmsg_flags |= NLM_F_ACK;
+	request->nlmsg_seq = ++netlink->sequence;
+	if (mnl_socket_sendto(netlink->socket, request, request->nlmsg_len) < 0)
+		return -errno;
+	return NETLINK_MORE;
+}
+
+int netlink_continue(struct netlink *netlink, netlink_receive_fn *receive, void *context)
+{
+	struct reading reading = { receive, context, netlink->sequence, false, 0 };
+	int error = read_once(netlink, &reading, 0);
+
+	if (error)
+		return error;
+	return reading.finished ? reading.error : NETLINK_MORE;
+}
+
 int netlink_ask(struct netlink *netlink, struct nlmsghdr *request, netlink_receive_fn *receive,
 		void *context)
 {
 	struct reading reading = { .receive = receive, .context = context };
-	int error = 0;
+	int result = netlink_send(netlink, request);
 
-	netlink->complaint[0] = '\0';
-	request->nlmsg_flags |= NLM_F_ACK;
-	reading.sequence = request->nlmsg_seq = ++netlink->sequence;
-	if (mnl_socket_sendto(netlink->socket, request, request->nlmsg_len) < 0)
-		return -errno;
-	while (!error && !reading.finished)
-		error = read_once(netlink, &reading, 0);
-	return error ? error : reading.error;
+	reading.sequence = netlink->sequence;
+	while (result >= 0 && !reading.finished)
+		result = read_once(netlink, &reading, 0);
+	return result < 0 ? result : reading.error;
 }
 
 int netlink_drain(struct netlink *netlink, netlink_receive_fn *receive, void *context)

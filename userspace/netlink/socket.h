@@ -6,7 +6,8 @@
 
 #include "base/util.h"
 
-#define NETLINK_REQUEST_SIZE 1024
+#define NETLINK_REQUEST_SIZE 2048
+#define NETLINK_MORE 1
 
 /* Functions in this folder return 0 or a negative errno, unless they say otherwise. */
 
@@ -23,8 +24,11 @@ struct netlink_request {
 typedef void netlink_receive_fn(const struct nlmsghdr *message, void *context);
 
 int netlink_open(struct netlink *netlink, int bus);
-/* Opens a socket that receives one multicast group and never blocks. */
+/* Opens a socket that never blocks, and receives a multicast group unless that is 0. */
 int netlink_listen(struct netlink *netlink, int bus, int group);
+int netlink_subscribe(struct netlink *netlink, int group, bool wanted);
+/* @which is SO_SNDBUF or SO_RCVBUF. In a user namespace, the host's maximum holds. */
+void netlink_set_buffer(struct netlink *netlink, int which, int size);
 void netlink_close(struct netlink *netlink);
 int netlink_fd(const struct netlink *netlink);
 
@@ -36,6 +40,10 @@ struct nlmsghdr *netlink_start(struct netlink_request *request, uint16_t type, u
  */
 int netlink_ask(struct netlink *netlink, struct nlmsghdr *request, netlink_receive_fn *receive,
 		void *context);
+
+/* netlink_ask() in steps, for a long answer. Both give NETLINK_MORE until it has ended. */
+int netlink_send(struct netlink *netlink, struct nlmsghdr *request);
+int netlink_continue(struct netlink *netlink, netlink_receive_fn *receive, void *context);
 
 /* Reads all that is waiting. Gives the first refusal, or -ENOBUFS if messages were lost. */
 int netlink_drain(struct netlink *netlink, netlink_receive_fn *receive, void *context);

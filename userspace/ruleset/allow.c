@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ports, protocols and services. All the ports of one protocol cost one lookup. */
 #include "ruleset/compiler.h"
+#include "ruleset/evaluate.h"
 
 struct walk {
 	const struct model *model;
+	const struct object *top;
+	const struct item *through;
 	opening_fn *visit;
 	void *context;
 	struct dict services; /* those already visited, by name */
@@ -16,7 +19,7 @@ struct allowing {
 
 static void walk_item(struct walk *walk, const struct object *object, const struct item *item)
 {
-	struct opening opening = { .owner = object, .item = item };
+	struct opening opening = { .owner = object, .item = item, .through = walk->through };
 	const struct item *destination;
 
 	if (!object_has_any(object, ITEM_DESTINATION))
@@ -32,6 +35,8 @@ static void walk_object(struct walk *walk, const struct object *object)
 	const struct item *item;
 
 	dict_for_each(item, &object->items) {
+		if (object == walk->top)
+			walk->through = item;
 		if (item->id == ITEM_SERVICE || item->id == ITEM_INCLUDE) {
 			struct object *service =
 				model_find(walk->model, OBJECT_SERVICE, item->text);
@@ -47,10 +52,10 @@ static void walk_object(struct walk *walk, const struct object *object)
 	}
 }
 
-void visit_openings(const struct compiler *c, const struct object *object, opening_fn *visit,
+void visit_openings(const struct model *model, const struct object *object, opening_fn *visit,
 		    void *context)
 {
-	struct walk walk = { .model = c->model, .visit = visit, .context = context };
+	struct walk walk = { .model = model, .top = object, .visit = visit, .context = context };
 
 	walk_object(&walk, object);
 	dict_clear(&walk.services);
@@ -159,9 +164,36 @@ void compile_allowed(const struct scope *scope)
 
 	if (!scope_filters(scope))
 		return;
-	visit_openings(scope->compiler, scope->object, allow, &a);
+	visit_openings(scope->compiler->model, scope->object, allow, &a);
 	for (size_t side = 0; side < ARRAY_SIZE(a.ports); side++)
 		for (size_t protocol = 0; protocol <= UINT8_MAX; protocol++)
 			if (a.ports[side][protocol])
 				set_normalise(a.ports[side][protocol]);
+}
+
+struct search {
+	const struct packet *packet;
+	const struct item *found;
+};
+
+static void try_opening(const struct opening *opening, void *context)
+{
+	struct search *search = context;
+	struct rule rule = { 0 };
+
+	if (search->found || opening->item->id == ITEM_HELPER)
+		return;
+	match_opening(&rule, opening);
+	if (rule_matches(&rule, search->packet))
+		search->found = opening->through;
+	free(rule.steps);
+}
+
+const struct item *opening_for(const struct model *model, const struct object *object,
+			       const struct packet *packet)
+{
+	struct search search = { .packet = packet };
+
+	visit_openings(model, object, try_opening, &search);
+	return search.found;
 }

@@ -22,8 +22,8 @@ static void collect_zones(struct compiler *c)
 static void compile_slow_counters(struct compiler *c)
 {
 	/* The sets outlast the rules, so that their counts survive the module's arrival. */
-	const struct set *rx = set_new(c->ruleset, FIELD_IIFNAME, SET_COUNTERS, SET_SLOW_RX);
-	const struct set *tx = set_new(c->ruleset, FIELD_OIFNAME, SET_COUNTERS, SET_SLOW_TX);
+	const struct set *rx = set_new(c->ruleset, FIELD_IIFNAME, SET_DYNAMIC, SET_SLOW_RX);
+	const struct set *tx = set_new(c->ruleset, FIELD_OIFNAME, SET_DYNAMIC, SET_SLOW_TX);
 	struct chain *chain;
 
 	if (!c->options->count_slow)
@@ -50,7 +50,7 @@ static void compile_opt_outs(struct compiler *c)
 			then_assign(rule_add(mark), FIELD_CT_MARK, ~bits, bits);
 	}
 	if (chain_prune(c->ruleset, mark)) {
-		base = chain_new(c->ruleset, "no-fastpath");
+		base = chain_new(c->ruleset, CHAIN_OPT_OUT);
 		base->base = (struct attachment){ "filter", NF_INET_FORWARD, COUNT_PRIORITY };
 		for (enum side side = SIDE_SOURCE; side <= SIDE_DESTINATION; side++) {
 			struct chain *end = chain_new(c->ruleset, "no-fastpath/%s",
@@ -68,6 +68,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	struct compiler c = { .model = model, .options = options };
 
 	c.ruleset = xzalloc(sizeof(*c.ruleset));
+	set_new(c.ruleset, FIELD_IIFNAME, SET_DYNAMIC, SET_DENIED);
 	collect_zones(&c);
 	collect_policies(&c);
 	flatten_sources(&c);

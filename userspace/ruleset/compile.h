@@ -12,10 +12,16 @@
 #define CHAIN_OUTPUT "output"
 #define CHAIN_DNAT "prerouting"
 #define CHAIN_SNAT "postrouting"
+#define CHAIN_OUTPUT_DNAT "output-nat"
+#define CHAIN_MARK "marking"
+#define CHAIN_ROUTE_CHECK "route-check"
+#define CHAIN_OPT_OUT "no-fastpath"
 
 /* Forwarded traffic by interface name, counted while the module is not there to do it. */
 #define SET_SLOW_RX "slow/rx"
 #define SET_SLOW_TX "slow/tx"
+/* What zones and policies turned away, by the interface that it came from. */
+#define SET_DENIED "denied"
 
 struct host_address {
 	char interface[IFNAMSIZ];
@@ -27,6 +33,8 @@ struct host_address {
 struct compile_options {
 	const struct host_address *addresses; /* needed only where ports are forwarded */
 	size_t address_count;
+	const struct prefix *killed; /* nodes whose TCP connections may not be picked up again */
+	size_t killed_count;
 	unsigned int missing_helpers; /* a bit for each row of helpers[] that the kernel lacks */
 	bool count_slow;
 	/*
@@ -36,7 +44,13 @@ struct compile_options {
 	bool early_route_check;
 };
 
-/* Pure. The model must be valid; the result does not refer to it. */
+/* Pure. The model must be valid; only the result's origins refer to it. */
 struct ruleset *ruleset_compile(const struct model *model, const struct compile_options *options);
+
+struct packet;
+
+/* The service, port or protocol of a zone or policy that lets a packet in, or NULL. */
+const struct item *opening_for(const struct model *model, const struct object *object,
+			       const struct packet *packet);
 
 #endif

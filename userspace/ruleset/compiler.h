@@ -108,18 +108,28 @@ void compile_target(struct compiler *c, struct chain *chain, const struct object
 void log_denied(struct compiler *c, struct chain *chain, int order, const struct rule *part,
 		const char *owner, const char *fate);
 
+/* deny.c: the first three end a rule, and count its packets as denied. */
+void deny_by_drop(struct compiler *c, struct rule *rule);
+void deny_by_reject(struct compiler *c, struct rule *rule);
+/* The rule must match only what @type can answer. NULL answers "port unreachable". */
+void deny_with(struct compiler *c, struct rule *rule, const struct reject_type *type);
+/* NULL if the zone has none. */
+struct chain *compile_node_limit(struct compiler *c, const struct object *zone);
+void compile_killed_nodes(struct compiler *c, struct chain *base);
+
 /* allow.c */
 
 /* A port, protocol or helper of a zone or policy, or of a service that it reaches. */
 struct opening {
 	const struct object *owner;
 	const struct item *item;
+	const struct item *through; /* the item of the object that the visit began with */
 	const struct prefix *destination; /* NULL for any */
 };
 
 typedef void opening_fn(const struct opening *opening, void *context);
 
-void visit_openings(const struct compiler *c, const struct object *object, opening_fn *visit,
+void visit_openings(const struct model *model, const struct object *object, opening_fn *visit,
 		    void *context);
 void match_opening(struct rule *rule, const struct opening *opening);
 void compile_helper(const struct scope *scope, const struct rule *part, int order,

@@ -118,9 +118,10 @@ void compile_early_route_check(struct compiler *c)
 
 	if (!c->options->early_route_check || !checks_uplink_sources(c))
 		return;
-	base = chain_new(c->ruleset, "route-check");
+	base = chain_new(c->ruleset, CHAIN_ROUTE_CHECK);
 	base->base = (struct attachment){ "filter", NF_INET_PRE_ROUTING, EARLY_CHECK_PRIORITY };
 	forged = chain_new(c->ruleset, "route-check/forged");
+	forged->origin.note = "a bound source arrived on an uplink that has no route back to it";
 	check_route_back(c, base, (struct verdict){ VERDICT_ACCEPT, NULL }, forged);
 
 	drops = xzalloc(c->zone_count * sizeof(*drops));

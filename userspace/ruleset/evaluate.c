@@ -3,6 +3,8 @@
 
 #include <netinet/in.h>
 #include <linux/netfilter.h>
+#include <linux/netfilter/nf_conntrack_common.h>
+#include <netinet/tcp.h>
 
 void packet_set(struct packet *packet, enum field field, const void *value)
 {
@@ -25,6 +27,19 @@ void packet_set_end(struct packet *packet, enum side side, int family, const voi
 		packet->fields[FIELD_IIF][0] = *interface != '\0';
 }
 
+struct packet packet_opening(uint8_t protocol, uint16_t source_port, uint16_t destination_port)
+{
+	struct packet packet = { 0 };
+
+	packet_set(&packet, FIELD_L4PROTO, &protocol);
+	packet_set(&packet, FIELD_SPORT, &(uint16_t){ htons(source_port) });
+	packet_set(&packet, FIELD_DPORT, &(uint16_t){ htons(destination_port) });
+	packet_set(&packet, FIELD_TCP_FLAGS, &(uint8_t){ TH_SYN });
+	packet_set(&packet, FIELD_CT_STATE, &(uint32_t){ NF_CT_STATE_BIT(IP_CT_NEW) });
+	packet_set(&packet, FIELD_ROUTE_BACK, &(uint32_t){ 1 });
+	return packet;
+}
+
 static bool matches(const struct step *step, const uint8_t *field)
 {
 	switch (step->kind) {
@@ -42,32 +57,42 @@ static bool matches(const struct step *step, const uint8_t *field)
 	case STEP_DISPATCH:
 		return set_lookup(step->set, field);
 	default:
-		return true;
+		return step->kind != STEP_OVER_LIMIT;
 	}
 }
 
-/* The last step, if the packet gets that far. */
-static const struct step *reach_end(const struct rule *rule, const struct packet *packet)
+bool rule_matches(const struct rule *rule, const struct packet *packet)
 {
-	const struct step *step = NULL;
-
-	for (size_t i = 0; !rule->impossible && i < rule->count; i++) {
-		step = &rule->steps[i];
+	for (const struct step *step = rule->steps; step < rule->steps + rule->count; step++)
 		if (matches(step, packet->fields[step->field]) == step->negated)
-			return NULL;
-	}
-	return step;
+			return false;
+	return !rule->impossible;
 }
 
-static enum outcome run(const struct chain *chain, const struct packet *packet)
+static void assign(const struct step *step, uint8_t *field)
 {
+	for (size_t i = 0; i < step->length; i++)
+		field[i] = (field[i] & step->mask[i]) ^ step->value[i];
+}
+
+static enum outcome run(const struct chain *chain, struct packet *packet, struct trace *trace)
+{
+	if (chain->zone)
+		trace->zone = chain->zone;
 	for (size_t i = 0; i < chain->count; i++) {
-		const struct step *step = reach_end(chain->rules[i], packet);
+		const struct rule *rule = chain->rules[i];
 		struct verdict verdict = { 0 };
+		const struct step *step;
 		enum outcome outcome;
 
-		if (!step)
+		if (!rule_matches(rule, packet))
 			continue;
+		trace->last = step = &rule->steps[rule->count - 1];
+		if (rule->origin.object || rule->origin.note)
+			trace->origin = rule->origin;
+		trace->helped |= step->kind == STEP_HELP;
+		if (step->kind == STEP_ASSIGN)
+			assign(step, packet->fields[step->field]);
 		if (step->kind == STEP_REJECT)
 			return OUTCOME_REJECT;
 		if (step->kind == STEP_MASQUERADE || step->kind == STEP_TRANSLATE)
@@ -87,9 +112,9 @@ static enum outcome run(const struct chain *chain, const struct packet *packet)
 		case VERDICT_RETURN:
 			return OUTCOME_NONE;
 		case VERDICT_GOTO:
-			return run(verdict.chain, packet);
+			return run(verdict.chain, packet, trace);
 		case VERDICT_JUMP:
-			outcome = run(verdict.chain, packet);
+			outcome = run(verdict.chain, packet, trace);
 			if (outcome != OUTCOME_NONE)
 				return outcome;
 		}
@@ -97,10 +122,19 @@ static enum outcome run(const struct chain *chain, const struct packet *packet)
 	return OUTCOME_NONE;
 }
 
-enum outcome ruleset_evaluate(const struct ruleset *ruleset, const char *chain,
-			      const struct packet *packet)
+enum outcome ruleset_trace(const struct ruleset *ruleset, const char *chain, struct packet *packet,
+			   struct trace *trace)
 {
 	const struct chain *base = dict_get(&ruleset->chains, chain);
 
-	return base ? run(base, packet) : OUTCOME_NONE;
+	*trace = (struct trace){ 0 };
+	return base ? run(base, packet, trace) : OUTCOME_NONE;
+}
+
+enum outcome ruleset_evaluate(const struct ruleset *ruleset, const char *chain,
+			      const struct packet *packet)
+{
+	struct packet copy = *packet;
+
+	return ruleset_trace(ruleset, chain, &copy, &(struct trace){ 0 });
 }

@@ -45,6 +45,7 @@ static void accept_redirected(struct chain *base)
 {
 	struct rule *r = rule_add(base);
 
+	r->origin.note = "what a port forward sends on is always accepted";
 	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
 	then_accept(r);
 }
@@ -53,6 +54,7 @@ static void accept_loopback(struct chain *base, enum side side)
 {
 	struct rule *r = rule_add(base);
 
+	r->origin.note = "this host may always talk to itself";
 	match_interface(r, side, "lo");
 	then_accept(r);
 }
@@ -80,6 +82,7 @@ static void input_prelude(struct compiler *c, struct chain *base)
 static void forward_prelude(struct compiler *c, struct chain *base)
 {
 	accept_established(base);
+	compile_killed_nodes(c, base);
 	accept_redirected(base);
 	/* NAT skips an invalid packet, so it would leave with its private source. */
 	drop_invalid(c, base, &invalid_forward);
@@ -114,11 +117,14 @@ static void end_input(struct compiler *c, const struct object *zone, struct chai
 		struct rule icmp = { 0 };
 
 		match_protocol(&icmp, protocols[i]);
+		chain->origin =
+			(struct origin){ zone, object_find(zone, ITEM_ICMP_BLOCK_INVERSION, NULL),
+					 NOTE_TARGET };
 		if (target == TARGET_DEFAULT && !inverted) {
 			then_accept(rule_add_matching(chain, 0, &icmp));
 		} else if (target == TARGET_ACCEPT && inverted) {
 			log_denied(c, chain, 0, &icmp, zone->title, "icmp-block");
-			then_reject(rule_add_matching(chain, 0, &icmp));
+			deny_by_reject(c, rule_add_matching(chain, 0, &icmp));
 		}
 		free(icmp.steps);
 	}
@@ -149,6 +155,7 @@ static void compile_exits(struct compiler *c, const struct object *zone, struct 
 	if (any) {
 		struct chain *exits = chain_new(c->ruleset, "forward/zone/%s/exits", zone->name);
 
+		exits->origin = (struct origin){ .object = zone, .note = NOTE_FORWARD_TO };
 		dispatch_to_zones(c, exits, SIDE_DESTINATION, verdicts, verdicts);
 		then_jump(rule_add(chain), exits);
 	}
@@ -164,7 +171,7 @@ static void end_forward(struct compiler *c, const struct object *zone, struct ch
 
 static const struct hook_plan plans[HOOK_COUNT] = {
 	[HOOK_MARK] = {
-		.name = "marking",
+		.name = CHAIN_MARK,
 		.attachment = { "filter", NF_INET_PRE_ROUTING, -150 + AFTER_IPTABLES },
 		.has_zones = true,
 	},
@@ -175,7 +182,7 @@ static const struct hook_plan plans[HOOK_COUNT] = {
 		.end_zone = end_dnat,
 	},
 	[HOOK_OUTPUT_DNAT] = {
-		.name = "output-nat",
+		.name = CHAIN_OUTPUT_DNAT,
 		.attachment = { "nat", NF_INET_LOCAL_OUT, -100 + AFTER_IPTABLES },
 	},
 	[HOOK_INPUT] = {
@@ -219,15 +226,23 @@ static void call(struct chain *chain, const struct chain *callee)
 		then_jump(rule_add(chain), callee);
 }
 
-static struct verdict enter_zone(struct compiler *c, struct chain *entry, const struct chain *own,
-				 const struct chain *ending, const struct policy_chains *policies,
-				 bool by_source)
+/* A zone's chains at one hook. Any may be NULL. */
+struct zone_chains {
+	const struct object *zone;
+	struct chain *limit, *own, *ending;
+};
+
+static struct verdict enter_zone(struct compiler *c, struct chain *entry,
+				 const struct zone_chains *chains,
+				 const struct policy_chains *policies, bool by_source)
 {
+	entry->zone = chains->zone;
+	call(entry, chains->limit);
 	call(entry, policies->before[by_source]);
-	call(entry, own);
+	call(entry, chains->own);
 	call(entry, policies->after[by_source]);
-	if (ending)
-		then_goto(rule_add(entry), ending);
+	if (chains->ending)
+		then_goto(rule_add(entry), chains->ending);
 	entry = chain_prune(c->ruleset, entry);
 	return (struct verdict){ entry ? VERDICT_GOTO : VERDICT_RETURN, entry };
 }
@@ -242,21 +257,26 @@ static void compile_zones(struct compiler *c, enum hook hook, struct chain *base
 
 	for (size_t i = 0; i < c->zone_count; i++) {
 		const struct object *zone = c->zones[i];
-		struct chain *own = compile_own_rules(c, zone, hook), *ending = NULL, *entry;
+		struct zone_chains chains = { .zone = zone,
+					      .own = compile_own_rules(c, zone, hook) };
+		struct chain *entry;
 
+		if (hook == HOOK_FORWARD)
+			chains.limit = compile_node_limit(c, zone);
 		if (plan->end_zone) {
-			ending = chain_new(c->ruleset, "%s/zone/%s/end", plan->name, zone->name);
-			plan->end_zone(c, zone, ending, policies);
-			ending = chain_prune(c->ruleset, ending);
+			chains.ending =
+				chain_new(c->ruleset, "%s/zone/%s/end", plan->name, zone->name);
+			plan->end_zone(c, zone, chains.ending, policies);
+			chains.ending = chain_prune(c->ruleset, chains.ending);
 		}
 		/* Where the destination picks the zone, it says nothing about the source. */
 		entry = chain_new(c->ruleset, "%s/zone/%s", plan->name, zone->name);
 		by_source[i] = by_interface[i] =
-			enter_zone(c, entry, own, ending, policies, plan->side == SIDE_DESTINATION);
+			enter_zone(c, entry, &chains, policies, plan->side == SIDE_DESTINATION);
 		if (plan->side == SIDE_SOURCE && object_has_any(zone, ITEM_SOURCE)) {
 			entry = chain_new(c->ruleset, "%s/zone/%s/by-source", plan->name,
 					  zone->name);
-			by_source[i] = enter_zone(c, entry, own, ending, policies, true);
+			by_source[i] = enter_zone(c, entry, &chains, policies, true);
 		}
 		any |= by_source[i].chain || by_interface[i].chain;
 	}

@@ -26,6 +26,7 @@ void compile_source_translation(const struct scope *scope)
 	object_for_each(item, scope->object, ITEM_SNAT) {
 		const struct snat *snat = item->value.detail;
 
+		scope->chain->origin.item = item;
 		r = rule_add_ordered(scope->chain,
 				     STAGE_SNAT + PREFIX_LENGTH_MAX -
 					     (snat->source.family ? snat->source.length : -1));
@@ -35,6 +36,7 @@ void compile_source_translation(const struct scope *scope)
 							 .last = snat->last });
 	}
 	if (object_flag(scope->object, ITEM_MASQUERADE)) {
+		scope->chain->origin.item = object_find(scope->object, ITEM_MASQUERADE, NULL);
 		r = rule_add_ordered(scope->chain, STAGE_ALLOW);
 		match_family(r, AF_INET);
 		then_masquerade(r);
@@ -91,6 +93,7 @@ void then_forward_port(const struct scope *scope, struct rule *rule,
 	/* Given a range, the kernel would pick any port of it. */
 	shift = chain_new(scope->compiler->ruleset, "%s/shift%u", scope->chain->name,
 			  ++scope->compiler->shifts);
+	shift->origin = rule->origin;
 	then_jump(rule, shift);
 	for (int i = 0; i <= from->last - from->first; i++) {
 		uint16_t port = from->first + i, to_port = forward->to_ports.first + i;
@@ -115,6 +118,7 @@ void compile_port_forwards(const struct scope *scope)
 		struct rule *r = rule_add_ordered(
 			scope->chain, forward->address.family ? STAGE_DENY : STAGE_ALLOW);
 
+		r->origin.item = item;
 		match_family(r, port_forward_family(forward));
 		if (forward->address.family)
 			match_prefix(r, SIDE_DESTINATION, &forward->address);
@@ -191,6 +195,7 @@ void compile_hairpin_returns(struct compiler *c, struct chain *base)
 	if (!model_forwards_ports(c->model))
 		return;
 	returns = chain_new(c->ruleset, "%s/hairpin", base->name);
+	returns->origin.note = "a forwarded port that turns back is masqueraded";
 	for (size_t i = 0; i < c->options->address_count; i++) {
 		if (dict_get(&done, addresses[i].interface))
 			continue;

@@ -93,7 +93,8 @@ void matches_add_rich(struct compiler *c, struct matches *matches, const struct 
 		struct rule common = match_ends(c, rich, families[i]);
 
 		if (rich->element == RICH_SERVICE) {
-			visit_openings(c, model_find(c->model, OBJECT_SERVICE, rich->service),
+			visit_openings(c->model,
+				       model_find(c->model, OBJECT_SERVICE, rich->service),
 				       add_opening, &(struct narrowing){ matches, &common });
 			free(common.steps);
 		} else {
@@ -132,7 +133,8 @@ static void compile_helpers(const struct scope *scope, const struct rich_rule *r
 	for (size_t i = 0, count = split_by_family(rich, families); i < count; i++) {
 		struct rule common = match_ends(c, rich, families[i]);
 
-		visit_openings(c, model_find(c->model, OBJECT_SERVICE, rich->service), add_helper,
+		visit_openings(c->model, model_find(c->model, OBJECT_SERVICE, rich->service),
+			       add_helper,
 			       &(struct helping){ scope, &common, order_of(rich, STAGE_DENY) });
 		free(common.steps);
 	}
@@ -163,9 +165,9 @@ static void compile_action(const struct scope *scope, const struct rich_rule *ri
 	if (rich->action == RICH_ACCEPT)
 		then_accept(r);
 	else if (rich->action == RICH_DROP)
-		then_drop(r);
+		deny_by_drop(scope->compiler, r);
 	else if (rich->action == RICH_REJECT)
-		then_reject_with(r, rich->reject);
+		deny_with(scope->compiler, r, rich->reject);
 	else
 		then_assign(r, FIELD_MARK, rich->mark_kept, rich->mark);
 }
@@ -178,7 +180,7 @@ static void compile_effect(const struct scope *scope, const struct rich_rule *ri
 	if (rich->action)
 		compile_action(scope, rich, part);
 	else if (rich->element == RICH_ICMP_BLOCK)
-		then_reject(rule_add_matching(scope->chain, order, part));
+		deny_by_reject(scope->compiler, rule_add_matching(scope->chain, order, part));
 	else if (rich->element == RICH_MASQUERADE)
 		then_masquerade(rule_add_matching(scope->chain, order, part));
 	else if (rich->element == RICH_FORWARD_PORT)
@@ -212,6 +214,7 @@ void compile_rich_rules(const struct scope *scope)
 
 		if (!belongs_at(scope, rich))
 			continue;
+		scope->chain->origin.item = item;
 		if (rich->element == RICH_SERVICE && rich->action == RICH_ACCEPT)
 			compile_helpers(scope, rich);
 		matches_add_rich(scope->compiler, &matches, rich);

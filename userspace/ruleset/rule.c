@@ -204,12 +204,32 @@ void match_rate(struct rule *rule, const struct rate *rate)
 		rule_step(rule, STEP_RATE, 0)->rate = *rate;
 }
 
-void match_any_bit(struct rule *rule, enum field field, uint32_t bits)
+struct step *match_any_bit(struct rule *rule, enum field field, uint32_t bits)
 {
 	struct step *step = rule_step(rule, STEP_MASKED, field);
 
 	memcpy(step->mask, &bits, sizeof(bits));
 	step->negated = true;
+	return step;
+}
+
+struct step *match_tcp_flag(struct rule *rule, uint8_t flag)
+{
+	struct step *step;
+
+	match_protocol(rule, IPPROTO_TCP);
+	step = rule_step(rule, STEP_MASKED, FIELD_TCP_FLAGS);
+	step->mask[0] = flag;
+	step->negated = true;
+	return step;
+}
+
+void match_over_limit(struct rule *rule, const struct set *set, uint32_t connections)
+{
+	struct step *step = match_set(rule, set->key, set);
+
+	step->kind = STEP_OVER_LIMIT;
+	memcpy(step->value, &connections, sizeof(connections));
 }
 
 void match_no_route_back(struct rule *rule)
@@ -275,12 +295,7 @@ void then_assign(struct rule *rule, enum field field, uint32_t kept, uint32_t fl
 
 void then_clamp_mss(struct rule *rule, uint16_t mss)
 {
-	struct step *syn;
-
-	match_protocol(rule, IPPROTO_TCP);
-	syn = rule_step(rule, STEP_MASKED, FIELD_TCP_FLAGS);
-	syn->mask[0] = TH_SYN;
-	syn->negated = true;
+	match_tcp_flag(rule, TH_SYN);
 	rule_step(rule, STEP_CLAMP_MSS, 0)->mss = mss;
 }
 

@@ -31,7 +31,9 @@ void match_packet_type(struct rule *rule, uint8_t type);
 void match_forwarded(struct rule *rule);
 /* Adds nothing if there is no limit. */
 void match_rate(struct rule *rule, const struct rate *rate);
-void match_any_bit(struct rule *rule, enum field field, uint32_t bits);
+struct step *match_any_bit(struct rule *rule, enum field field, uint32_t bits);
+struct step *match_tcp_flag(struct rule *rule, uint8_t flag);
+void match_over_limit(struct rule *rule, const struct set *set, uint32_t connections);
 void match_no_route_back(struct rule *rule);
 
 void then_count(struct rule *rule, struct ruleset *ruleset, const struct counter *counter);

@@ -118,6 +118,7 @@ struct rule *rule_add_ordered(struct chain *chain, int order)
 	size_t at = chain->count;
 
 	rule->order = order;
+	rule->origin = chain->origin;
 	*array_push(chain->rules, chain->count) = NULL;
 	for (; at && chain->rules[at - 1]->order > order; at--)
 		chain->rules[at] = chain->rules[at - 1];

@@ -4,6 +4,7 @@
 
 #include "base/dict.h"
 #include "model/helper.h"
+#include "model/object.h"
 #include "model/rich.h"
 
 /* The contents of gwnat's nftables table, as plain data. */
@@ -62,7 +63,7 @@ struct element {
 enum set_flag {
 	SET_INTERVALS = BIT(0),
 	SET_VERDICTS = BIT(1),
-	SET_COUNTERS = BIT(2), /* the kernel adds the elements, each with a counter */
+	SET_DYNAMIC = BIT(2), /* the kernel adds the elements, each with a count of its own */
 };
 
 /* A name always stands for the same key and flags, so a commit need only compare elements. */
@@ -83,6 +84,7 @@ enum step_kind {
 	STEP_DISPATCH, /* take the verdict that .set has for .field, if any */
 	STEP_COUNT, /* in the counter .name */
 	STEP_COUNT_BY, /* in the element of .set for .field */
+	STEP_OVER_LIMIT, /* .field has more connections in .set than .value */
 	STEP_RATE, /* packets stay within .rate */
 	STEP_LOG,
 	STEP_ASSIGN, /* .field becomes (.field & .mask) ^ .value */
@@ -127,7 +129,19 @@ struct step {
 	};
 };
 
+/* Notes that name an item which the object may have only by default, or has several of. */
+#define NOTE_TARGET "target"
+#define NOTE_FORWARD_TO "forward-to"
+
+/* What a rule was made from. It may be followed only while the compiled model lives. */
+struct origin {
+	const struct object *object;
+	const struct item *item; /* NULL where several share a rule */
+	const char *note; /* for a rule that no item stands for */
+};
+
 struct rule {
+	struct origin origin;
 	struct step *steps;
 	size_t count;
 	int order;
@@ -146,6 +160,8 @@ struct attachment {
 struct chain {
 	char *name;
 	struct attachment base; /* .type is NULL for a regular chain */
+	struct origin origin; /* that of each rule that is added */
+	const struct object *zone; /* packets come here once they are given to it */
 	struct rule **rules; /* sorted by order, then by age */
 	size_t count;
 };

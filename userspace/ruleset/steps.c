@@ -38,7 +38,7 @@ static void block_icmp(const struct scope *scope, const struct icmp_type *icmp, 
 	} else {
 		log_denied(scope->compiler, scope->chain, STAGE_DENY, &part, scope->object->title,
 			   "icmp-block");
-		then_reject(rule_add_matching(scope->chain, STAGE_DENY, &part));
+		deny_by_reject(scope->compiler, rule_add_matching(scope->chain, STAGE_DENY, &part));
 	}
 	free(part.steps);
 }
@@ -50,6 +50,7 @@ static void compile_icmp_blocks(const struct scope *scope)
 	if (!scope_filters(scope))
 		return;
 	object_for_each(item, scope->object, ITEM_ICMP_BLOCK) {
+		scope->chain->origin.item = item;
 		block_icmp(scope, item->value.icmp, AF_INET);
 		block_icmp(scope, item->value.icmp, AF_INET6);
 	}
@@ -61,6 +62,7 @@ static void compile_forward_within(const struct scope *scope)
 
 	if (scope->hook != HOOK_FORWARD || !object_flag(scope->object, ITEM_FORWARD))
 		return;
+	scope->chain->origin.item = object_find(scope->object, ITEM_FORWARD, NULL);
 	matches_add_zone(scope->compiler, &members, scope->object, SIDE_DESTINATION, true);
 	for (size_t i = 0; i < members.count; i++)
 		then_accept(rule_add_matching(scope->chain, STAGE_ALLOW, &members.parts[i]));
@@ -78,15 +80,16 @@ void compile_target(struct compiler *c, struct chain *chain, const struct object
 {
 	enum target target = object_number(object, ITEM_TARGET);
 
+	chain->origin = (struct origin){ .object = object, .note = NOTE_TARGET };
 	if (target != TARGET_ACCEPT)
 		log_denied(c, chain, STAGE_TARGET, &(struct rule){ 0 }, object->title,
 			   target == TARGET_DROP ? "drop" : "reject");
 	if (target == TARGET_ACCEPT)
 		then_accept(rule_add_ordered(chain, STAGE_TARGET));
 	else if (target == TARGET_DROP)
-		then_drop(rule_add_ordered(chain, STAGE_TARGET));
+		deny_by_drop(c, rule_add_ordered(chain, STAGE_TARGET));
 	else
-		then_reject(rule_add_ordered(chain, STAGE_TARGET));
+		deny_by_reject(c, rule_add_ordered(chain, STAGE_TARGET));
 }
 
 #define OWN_RULES "%s/%s/%s/rules"
@@ -100,8 +103,10 @@ struct chain *compile_own_rules(struct compiler *c, const struct object *object,
 	if (scope.chain)
 		return scope.chain;
 	scope.chain = chain_new(c->ruleset, OWN_RULES, hook_name(hook), kind, object->name);
-	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		scope.chain->origin = (struct origin){ .object = object };
 		steps[i](&scope);
+	}
 	/* A zone's target waits for the policies that follow it; a policy's default is to go on. */
 	if (object->kind == OBJECT_POLICY && scope_filters(&scope) &&
 	    object_number(object, ITEM_TARGET) != TARGET_DEFAULT)

@@ -1,0 +1,138 @@
+"""gwctl explain, held against real packets."""
+import os
+import random
+import re
+from ipaddress import ip_address
+
+import pytest
+
+from lib.network import INSIDE, PUBLIC, ROUTER, SERVER, SERVER6
+from lib.scenario import Scenario, probes
+from lib.traffic import probe
+from lib.volley import FROM_HOST, Range
+
+SAMPLE, FIXES = 300, 6
+
+
+def seeds():
+    first, _, last = os.environ.get("SEEDS", "1-4").partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
+def explain(gateway, each):
+    question = {"source": each.source, "destination": each.destination, "protocol": each.protocol}
+    if isinstance(each.what, int):
+        question.update(port=each.what, source_port=each.source_port or 20000)
+    if each.leg != FROM_HOST:
+        question.update(interface=f"eno{each.leg}", mac=each.mac)
+    return gateway.ask("explain", **question)
+
+
+def predicted(each, answer):
+    """In the words of Range.fire()."""
+    if answer["verdict"] != "accept":
+        return answer["verdict"]
+    source = str(ip_address(answer.get("new_source", {"to": each.source})["to"]))
+    destination, port = each.destination, each.what if isinstance(each.what, int) else None
+    if "new_destination" in answer:
+        destination, _, port = answer["new_destination"]["to"].rpartition(":")
+    place = answer.get("out_interface", "host")
+    if place == "host" and ":" in source:
+        destination = "::"  # a raw IPv6 socket hides it
+    return f"accept at {place}: {source} > {destination.strip('[]')} port {port}"
+
+
+@pytest.mark.parametrize("seed", seeds())
+def test_it_agrees_with_packets_and_its_fixes_work(seed):
+    volley = [each for each in probes() if each.what != "timestamp-request"]
+    volley = random.Random(seed).sample(volley, SAMPLE)
+    with Range() as place:
+        gateway = place.gateway
+        gateway.config.write_text(Scenario(seed).text())
+        print(gateway.config.read_text())
+        gateway.start()
+        answers = [explain(gateway, each) for each in volley]
+        outcomes = place.fire(volley)
+        assert len({outcome.split()[0] for outcome in outcomes}) > 1
+        for each, answer, outcome in zip(volley, answers, outcomes):
+            assert predicted(each, answer) == outcome, (each, answer)
+
+        fixes = {re.sub(r"\d+", "", answer["fix"]): (each, answer["fix"])
+                 for each, answer in zip(volley, answers) if "fix" in answer}
+        assert fixes
+        for each, fix in list(fixes.values())[:FIXES]:
+            gateway.run("conntrack -F")
+            gateway.run(f"{fix} --runtime")
+            assert place.fire([each])[0].startswith("accept"), (each, fix)
+            gateway.gwctl("reload")
+        gateway.check_daemon()
+
+
+def test_it_tells_the_whole_way_out(nat, node):
+    assert nat.json(f"explain {node.address} {SERVER} 443/tcp").items() >= {
+        "verdict": "accept", "zone": "internal", "policy": "cluster-out", "rule": "target accept",
+        "in_interface": "eno2", "out_interface": "eno1", "via": ROUTER, "to_zone": "external",
+        "new_source": {"to": PUBLIC, "by": "zone external: masquerade"}, "fast": False}.items()
+    assert "module is not loaded" in nat.gwctl(f"explain {node.address} {SERVER} 443/tcp").stdout
+
+
+@pytest.mark.parametrize("change, question, because", [
+    ("zone add internal --service cluster-head", f"10.141.0.1 {INSIDE} 2049/tcp",
+     "zone internal accepts it by its service cluster-head"),
+    ("zone add external --icmp-block echo-request", f"{SERVER} {PUBLIC} icmp",
+     "zone external rejects it by its icmp-block echo-request"),
+    ("zone add external --forward-to internal", f"{SERVER} 10.141.0.1 gre",
+     "zone external accepts it by its forward-to internal"),
+    ("policy add out --from internal --to external --rule 'rule service name=ldap drop'",
+     f"10.141.0.1 {SERVER} 389/TCP", 'policy out drops it by its rule service name="ldap" drop'),
+    ("zone add trusted --source 10.9.0.0/16", f"10.141.0.1 {PUBLIC} 99/udp --interface eno1",
+     "nothing allows it, so zone external rejects it by its target default")])
+def test_it_names_the_line_that_decides(nat, change, question, because):
+    nat.gwctl(change)
+    assert nat.json(f"explain {question}")["because"] == because
+
+
+def only_some_are_translated(gateway):
+    gateway.gwctl("zone add uplink --interface eno1 --snat 10.141.9.0/24=198.51.100.2")
+
+
+@pytest.mark.parametrize("obstruct, server", [
+    (lambda gateway: gateway.gwctl("zone delete internal"), SERVER),
+    (lambda gateway: gateway.gwctl("policy delete cluster-out"), SERVER),
+    (lambda gateway: gateway.gwctl("policy add out --from internal --to external --port 1/tcp"),
+     SERVER),
+    (lambda gateway: gateway.set_sysctls({"net.ipv4.ip_forward": 0}), SERVER),
+    (lambda gateway: gateway.set_sysctls({"net.ipv4.conf.eno2.forwarding": 0}), SERVER),
+    (only_some_are_translated, SERVER), (lambda gateway: None, SERVER6)])
+def test_its_fix_lets_a_node_reach_the_licence_server(nat, node, outside, obstruct, server):
+    obstruct(nat)
+    source = node.address6 if ":" in server else node.address
+    answer = nat.json(f"explain {source} {server} 27000/tcp")
+    assert answer["verdict"] == probe(node, outside, server, 27000) != "accept"
+    nat.run(["sh", "-ec", answer["fix"]])
+    verdict = probe(node, outside, server, 27000)
+    assert verdict == "accept" and verdict.seen != node.address
+
+
+@pytest.mark.parametrize("route", ["del default", f"add blackhole {SERVER}",
+                                   f"add prohibit {SERVER}"])
+def test_it_knows_what_the_routes_refuse(nat, node, outside, route):
+    nat.ip(f"route {route}")
+    answer = nat.json(f"explain {node.address} {SERVER} 80/tcp")
+    assert answer["verdict"] == probe(node, outside, SERVER, 80) and "rout" in answer["because"]
+
+
+def test_it_knows_a_node_by_its_mac(nat, node, outside):
+    assert probe(node, outside, SERVER, 80) == "accept"
+    nat.gwctl(f"zone add drop --source {node.read('/sys/class/net/eth0/address').strip()}")
+    assert nat.json(f"explain {node.address} {INSIDE} 22/tcp")["verdict"] == "drop"
+
+
+@pytest.mark.parametrize("question, status, complaint", [
+    (f"10.141.0.1 {SERVER}", 2, "443/tcp"), (f"10.141.0.1 {SERVER} 80", 2, "its protocol"),
+    (f"10.141.0.1 {SERVER} tcp", 1, "the port too"),
+    (f"10.141.0.1 {SERVER6} 80/tcp", 1, "versions"),
+    (f"10.141.0.0/16 {SERVER} 80/tcp", 1, "not an address"),
+    (f"10.141.0.1 {SERVER} 80/tcp --interface eno7", 1, "no interface")])
+def test_a_bad_question_is_refused(nat, question, status, complaint):
+    assert complaint in nat.gwctl(f"explain {question}", status).stderr

@@ -1,0 +1,125 @@
+"""The NAT log in the real journald, and gwctl who."""
+import os
+import signal
+import time
+
+import pytest
+
+from lib import crowd
+from lib.daemons import Journal
+from lib.network import PUBLIC, PUBLIC6, ROUTER, SERVER, SERVER6
+from lib.traffic import UdpFlow
+from lib.wait import until
+
+PORT = 5000
+
+
+@pytest.fixture
+def journal(network):
+    journal = Journal(network.gateway).start()
+    network.gateway.start()
+    network.gateway.masquerade_both_families()
+    network.gateway.gwctl("settings --nat-log on")
+    return journal
+
+
+def records(journal, event, count):
+    return until(lambda: (found := journal.entries(f"GWNAT_EVENT={event}")) and len(found) >= count
+                 and found, f"{count} records of {event}")
+
+
+def next_second():
+    """Returns a second that begins after all that has happened, and waits until it is over."""
+    second = int(time.time()) + 1
+    time.sleep(second + 1 - time.time())
+    return second
+
+
+def test_the_log_is_off_until_asked_for(network):
+    journal, gateway = Journal(network.gateway).start(), network.gateway
+    gateway.start()
+    gateway.masquerade()
+    UdpFlow(network.node, network.outside, source_port=PORT).exchange()
+    assert gateway.json(f"who {PUBLIC}:{PORT}")["node"] == network.node.address
+    assert "--nat-log on" in gateway.gwctl(f"who {PUBLIC}:{PORT} --at now", status=1).stderr
+    assert not journal.entries("SYSLOG_IDENTIFIER=gwnat-nat")
+
+
+def test_a_port_that_changed_hands_is_told_by_the_time(journal, network, node, node2, outside):
+    gateway, held = network.gateway, {}
+    for host in node, node2:
+        UdpFlow(host, outside, port=53, source_port=PORT).exchange()
+        held[host.address] = next_second()
+        gateway.run("conntrack -F")
+    end = records(journal, "end", 2)[0]
+    assert end.items() >= {
+        "GWNAT_NODE": node.address, "GWNAT_PUBLIC": PUBLIC, "GWNAT_PUBLIC_PORT": f"{PORT}",
+        "GWNAT_REMOTE": SERVER, "GWNAT_REMOTE_PORT": "53", "GWNAT_OUT_BYTES": "92"}.items()
+    assert gateway.json(f"who {PUBLIC}:{PORT}")["node"] == node2.address
+
+    gateway.stop()
+    for address, second in held.items():
+        [translation] = gateway.json(f"who {PUBLIC}:{PORT} --at @{second}")["translations"]
+        assert translation["node"] == address and translation["start"] and translation["end"]
+    assert "no node" in gateway.gwctl(f"who {PUBLIC}:{PORT} --at '1h ago'", status=1).stderr
+
+
+def test_two_nodes_on_one_port_are_told_by_the_remote(journal, network, node, node2, outside):
+    UdpFlow(node, outside, SERVER, 53, source_port=PORT).send()
+    UdpFlow(node2, outside, ROUTER, 54, source_port=PORT).send()
+    UdpFlow(node2, outside, SERVER6, 53, source_port=PORT).send()
+    records(journal, "start", 3)
+    gateway = network.gateway
+    assert gateway.json(f"who {PUBLIC}:{PORT} --at now")["node"] is None
+    assert gateway.json(f"who {PUBLIC}:{PORT} --at now --remote {ROUTER}")["node"] == node2.address
+    assert node2.address6 in gateway.gwctl(f"who [{PUBLIC6}]:{PORT} --at now").stdout
+
+
+def test_a_user_cannot_forge_a_record(journal, network, node, outside):
+    UdpFlow(node, outside, source_port=PORT).send()
+    [start] = records(journal, "start", 1)
+    forgery = "".join(f"{key}={value.replace(node.address, '10.141.6.6')}\n"
+                      for key, value in start.items() if not key.startswith("_"))
+    network.gateway.run("logger --journald", forgery, user=65534)
+    records(journal, "start", 2)
+    assert network.gateway.json(f"who {PUBLIC}:{PORT} --at now")["node"] == node.address
+
+
+def test_a_stalled_journal_holds_nothing_up_and_misses_nothing(journal, network):
+    journal.process.send_signal(signal.SIGSTOP)
+    crowd.send_flows(network, ((0, 2000 + number, 9) for number in range(2000)))
+    network.gateway.gwctl("zone add internal --port 1/tcp")
+    journal.process.send_signal(signal.SIGCONT)
+    assert len(records(journal, "start", 2000)) == 2000
+
+
+def test_lost_records_are_counted_and_told(journal, network, node, outside):
+    gateway = network.gateway
+    journal.process.terminate()
+    journal.process.wait()
+    crowd.send_flows(network, ((0, 2000 + number, 9) for number in range(7)))
+    until(lambda: gateway.counters()["events.nat_log_lost"] == 7, "the losses to be counted")
+    journal.start()
+    until(lambda: not gateway.run("logger --socket-errors=on -u /run/systemd/journal/socket up",
+                                  status=None).returncode, "journald to listen")
+    UdpFlow(node, outside, source_port=PORT).send()
+    records(journal, "start", 1)
+    assert "lost 7 records" in gateway.gwctl(f"who {PUBLIC}:2000 --at now", status=1).stderr
+
+
+@pytest.mark.parametrize("time_given, understood", [
+    ("2026-03-17 14:05", "2026-03-17T14:05:00+0100"),
+    (" 2026-07-01t14:05:20.123z ", "2026-07-01T16:05:20+0200"),
+    ("2026-03-17T14:05:20-05:00", "2026-03-17T20:05:20+0100"),
+    ("17/Mar/2026:14:05:20 +0000", "2026-03-17T15:05:20+0100"),
+    ("2026-03-17 14:05 utc", "2026-03-17T15:05:00+0100"),
+    ("@1773752720", "2026-03-17T14:05:20+0100"),
+    ("2025-10-26 02:30", "came twice"), ("2026-03-29 02:30", "no such time"),
+    ("2026-02-30 10:00Z", "no such time"), ("2026-03-17 14:05 CET", "a zone is UTC"),
+    ("03/17/2026", "such as"), ("1405", "such as"), ("2999-01-01", "yet to come")])
+def test_times_are_read_as_people_write_them(network, time_given, understood):
+    done = network.gateway.gwctl(
+        ["who", f"{PUBLIC}:1", "--at", time_given, "--directory", network.gateway.path(".")],
+        status=1 if understood[0].isdigit() else 2,
+        env=dict(os.environ, TZ="CET-1CEST,M3.5.0,M10.5.0/3"))
+    assert understood in done.stderr

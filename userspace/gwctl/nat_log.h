@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_GWCTL_NAT_LOG_H
+#define GWNAT_GWCTL_NAT_LOG_H
+
+#include <jansson.h>
+
+#include "gwctl/moment.h"
+#include "model/value.h"
+
+/* Near a time means within this of it. */
+#define LOSS_WINDOW_HOURS 1
+
+struct log_search {
+	const char *directory; /* of journal files; NULL for this host's */
+	struct endpoint public;
+	struct moment at;
+
+	json_t *translations; /* those that held .public then, oldest first */
+	json_t *latest; /* the last that ended before then, or NULL */
+	uint64_t lost; /* records that the log lost near then */
+	bool has_log; /* it has any record at all */
+};
+
+/* Returns 0 or a negative errno. The caller releases the JSON either way. */
+int nat_log_search(struct log_search *search);
+
+#endif

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Rules, routes and switches that keep traffic from getting through. */
+#include "gwnatd/advice/doctor.h"
+#include "netlink/nft_chains.h"
+
+#define SOURCES_TRIED_MAX 8 /* for each interface */
+
+static void report_chain(const struct dropping_chain *chain, void *e)
+{
+	prescribe(
+		finding(e, SEVERITY_ERROR, "forward-drop",
+			"Chain %s of table %s %s refuses forwarded packets, even those that gwnat "
+			"accepts.%s",
+			chain->name, chain->family, chain->table,
+			streq(chain->name, "FORWARD") ?
+				" Docker sets this policy when it starts; from Docker 28, "
+				"\"ip-forward-no-drop\": true in /etc/docker/daemon.json stops that." :
+				""),
+		"%s", chain->fix);
+}
+
+static const struct leg *leg_in(const struct examination *e, const struct object *zone)
+{
+	for_each_leg(leg, e) if (zone ? leg->zone == zone : !leg->uplink) return leg;
+	return NULL;
+}
+
+static bool is_entered(const struct model *model, const struct object *uplink)
+{
+	const struct object *zone, *policy;
+
+	model_for_each(zone, model, OBJECT_ZONE) {
+		if (zone == uplink || !zone_is_active(model, zone))
+			continue;
+		if (zone_may_exit(model, zone, uplink))
+			return true;
+		model_for_each(policy, model, OBJECT_POLICY)
+			if (policy_covers(policy, zone, uplink))
+				return true;
+	}
+	return false;
+}
+
+static void report_unused_uplink(struct examination *e, const struct object *zone)
+{
+	json_t *found =
+		finding(e, SEVERITY_ERROR, "no-way-out",
+			"Zone %s masquerades, but no zone may go out through it.", zone->name);
+	const struct leg *inside = leg_in(e, NULL);
+
+	if (inside)
+		prescribe(found, "gwctl zone add %s --forward-to %s", inside->zone->name,
+			  zone->name);
+	else
+		prescribe(found, "gwctl setup");
+}
+
+static void check_uplink(struct examination *e, const struct object *zone)
+{
+	struct route_answer way_out;
+	char *word;
+
+	if (leg_in(e, zone) || object_has_any(zone, ITEM_SOURCE)) {
+		/* One zone for both sides forwards within itself. */
+		if (!is_entered(e->model, zone) &&
+		    (zone != zone_default(e->model) || !object_flag(zone, ITEM_FORWARD) ||
+		     !zone_is_bound(zone)))
+			report_unused_uplink(e, zone);
+		return;
+	}
+	route_lookup_default(&e->daemon->rtnl, AF_INET, NULL, &way_out);
+	word = shell_word(*way_out.interface ? way_out.interface : "UPLINK");
+	prescribe(finding(e, SEVERITY_ERROR, "no-way-out",
+			  "Zone %s masquerades, but has no interface with an address.", zone->name),
+		  "gwctl zone add %s --interface %s", zone->name, word);
+	free(word);
+}
+
+static void check_ways_out(struct examination *e)
+{
+	const struct object *zone, *uplink;
+
+	model_for_each(zone, e->model, OBJECT_ZONE) {
+		if (object_masquerades(zone) && zone_is_active(e->model, zone))
+			check_uplink(e, zone);
+		uplink = unreached_uplink(e->model, zone);
+		if (uplink && is_entered(e->model, uplink))
+			prescribe(finding(e, SEVERITY_INFO, "zone-stays-in",
+					  "Nothing lets zone %s out through zone %s.", zone->name,
+					  uplink->name),
+				  "gwctl zone add %s --forward-to %s", zone->name, uplink->name);
+	}
+}
+
+static void check_default_route(struct examination *e)
+{
+	struct route_answer route;
+	const struct leg *uplink = NULL;
+	char *word;
+
+	for_each_leg(leg, e) uplink = !uplink && leg->uplink ? leg : uplink;
+	if (!uplink || !route_lookup_default(&e->daemon->rtnl, AF_INET, NULL, &route))
+		return;
+	word = shell_word(uplink->name);
+	prescribe(
+		finding(e, SEVERITY_ERROR, "no-default-route",
+			"There is no default route, so nodes reach only the networks that ip route "
+			"lists. ROUTER is the next hop on %s.",
+			uplink->name),
+		"gwctl route add default via ROUTER dev %s", word);
+	free(word);
+}
+
+static bool check_switch(struct examination *e, const char *name, const char *what)
+{
+	if (sysctl_read(name))
+		return true;
+	prescribe_sysctl(finding(e, SEVERITY_ERROR, "forwarding-off",
+				 "Forwarding is off for %s. Another program or a sysctl.d file has "
+				 "switched it off.",
+				 what),
+			 name, 1);
+	return false;
+}
+
+static void check_forwarding(struct examination *e)
+{
+	char name[SYSCTL_NAME_MAX];
+
+	if (model_forwards(e->model, AF_INET6))
+		check_switch(e, IPV6_FORWARDING, "IPv6");
+	if (!model_forwards(e->model, AF_INET) || !check_switch(e, IPV4_FORWARDING, "IPv4"))
+		return;
+	for_each_leg(leg, e)
+		check_switch(e, interface_sysctl(name, leg->name, "forwarding"), leg->name);
+}
+
+/* Asks the kernel itself. Returns true if it reported. */
+static bool check_sender(struct examination *e, const struct host_address *own,
+			 struct prefix sender, const char *who)
+{
+	struct route_question question = { own->address, sender, own->interface, NULL, 0, false };
+	char name[SYSCTL_NAME_MAX];
+	struct route_answer route;
+
+	if (route_lookup(&e->daemon->rtnl, &sender, &route) || !route.unicast ||
+	    !route_ask(&e->daemon->rtnl, &question, &(struct route_answer){ 0 }))
+		return false;
+	prescribe_sysctl(finding(e, SEVERITY_WARNING, "rp-filter",
+				 "Strict rp_filter drops what arrives on %s from %s, because the "
+				 "route back leaves by %s.",
+				 own->interface, who, route.interface),
+			 interface_sysctl(name, own->interface, "rp_filter"), RP_FILTER_LOOSE);
+	return true;
+}
+
+static void check_rp_filter(struct examination *e, const struct leg *leg,
+			    const struct host_address *own)
+{
+	struct netlink *rtnl = &e->daemon->rtnl;
+	struct route_answer route;
+	const struct item *source;
+	unsigned int tried = 0;
+
+	if (own->address.family != AF_INET || rp_filter_of(leg->name) != RP_FILTER_STRICT)
+		return;
+	if (own->subnet_length < 31 && check_sender(e, own, neighbour_of(own), "its own network"))
+		return;
+	if (!route_lookup_default(rtnl, AF_INET, leg->name, &route) &&
+	    check_sender(e, own, route_far_address(AF_INET), "the internet"))
+		return;
+	object_for_each(source, leg->zone, ITEM_SOURCE) {
+		struct prefix sender = address_within(&source->value.prefix);
+
+		if (sender.family != AF_INET || ++tried > SOURCES_TRIED_MAX)
+			continue;
+		/* A source that another of the zone's interfaces serves does not come by this one. */
+		if (!route_lookup(rtnl, &sender, &route) &&
+		    object_masquerades(zone_of_interface(e->model, route.interface)) &&
+		    object_find(leg->zone, ITEM_INTERFACE, leg->name) &&
+		    check_sender(e, own, sender, source->text))
+			return;
+	}
+}
+
+static void check_services(struct examination *e, const struct leg *leg, struct object *wanted)
+{
+	char *line;
+
+	if (!wanted->items.count)
+		return;
+	line = object_command(wanted);
+	prescribe(finding(e, SEVERITY_WARNING, "service-refused",
+			  "Cluster services listen on this host, but zone %s refuses them to the "
+			  "nodes on %s.",
+			  leg->zone->name, leg->name),
+		  "%s", line);
+	free(line);
+}
+
+static void check_leg(struct examination *e, const struct leg *leg)
+{
+	struct object *wanted = object_new(OBJECT_ZONE, leg->zone->name);
+	const struct host *host = e->daemon->host;
+
+	for (const struct host_address *own = host->addresses;
+	     own < host->addresses + host->address_count; own++) {
+		if (!streq(own->interface, leg->name) || prefix_is_link_local(&own->address))
+			continue;
+		check_rp_filter(e, leg, own);
+		/* Another target shuts them out on purpose. */
+		if (!leg->uplink && object_number(leg->zone, ITEM_TARGET) == TARGET_DEFAULT)
+			open_cluster_services(wanted, e->model, e->daemon->installed, own);
+	}
+	check_services(e, leg, wanted);
+	object_release(wanted);
+}
+
+void examine_rules(struct examination *e)
+{
+	const char *degraded = e->daemon->degraded;
+
+	if (degraded)
+		prescribe(finding(e, SEVERITY_ERROR, "degraded",
+				  "The configuration file is not in use, and needs mending: %.*s",
+				  (int)strcspn(degraded, "\n"), degraded),
+			  "gwctl reload");
+	if (model_forwards(e->model, AF_INET) || model_forwards(e->model, AF_INET6))
+		nft_find_dropping_chains(&e->daemon->nft, report_chain, e);
+	else
+		prescribe(finding(e, SEVERITY_INFO, "not-a-gateway",
+				  "Nothing is masqueraded or forwarded."),
+			  "gwctl setup");
+	check_ways_out(e);
+	check_default_route(e);
+	check_forwarding(e);
+	for_each_leg(leg, e) check_leg(e, leg);
+}

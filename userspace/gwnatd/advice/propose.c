@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The request "propose": the changes that would make this host a gateway. */
+#include <fnmatch.h>
+
+#include "gwnatd/listening.h"
+#include "model/edit.h"
+
+#define UPLINK_ZONE "external"
+#define INSIDE_ZONE "internal"
+
+struct proposal {
+	struct request *request;
+	const struct host *host;
+	struct model *model; /* the running one, with what is proposed so far */
+	char uplink[IFNAMSIZ];
+	struct object *outside, *inside;
+};
+
+static bool is_private(const struct prefix *address)
+{
+	static const struct prefix ranges[] = { { AF_INET, 8, { 10 } },
+						{ AF_INET, 12, { 172, 16 } },
+						{ AF_INET, 16, { 192, 168 } },
+						{ AF_INET, 10, { 100, 64 } } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
+		if (prefix_contains(&ranges[i], address))
+			return true;
+	return false;
+}
+
+/* Containers, virtual machines, VPNs, and the USB link to the host's own BMC. */
+static bool belongs_to_another_program(const char *interface)
+{
+	static const char *const patterns[] = { "docker*", "br-*",  "virbr*", "podman*",
+						"cni*",	   "lxc*",  "lxd*",   "flannel*",
+						"cali*",   "tun*",  "wg*",    "tailscale*",
+						"usb*",	   "idrac*" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], interface, 0))
+			return true;
+	return false;
+}
+
+static int check_interface(struct request *request, const char *name)
+{
+	if (strlen(name) < IFNAMSIZ && if_nametoindex(name) && !streq(name, "lo") &&
+	    parse_interface(name, &(struct parsed){ 0 }))
+		return 0;
+	return fail_with(&request->error, ERROR_NOT_FOUND,
+			 "this host has no interface \"%.100s\" that a zone can take; see ip link",
+			 name);
+}
+
+static int choose_uplink(struct proposal *p)
+{
+	const char *name = json_text(p->request->json, "uplink");
+	struct route_answer route;
+
+	if (!*name && route_lookup_default(&p->request->daemon->rtnl, AF_INET, NULL, &route))
+		return fail_with(&p->request->error, ERROR_NOT_FOUND,
+				 "there is no default route to show the way out; add one, or name "
+				 "the interface with --uplink");
+	name = *name ? name : route.interface;
+	if (check_interface(p->request, name))
+		return -1;
+	memcpy(p->uplink, name, strlen(name));
+	object_add_text(p->outside, ITEM_INTERFACE, "%s", name);
+	object_add_text(p->outside, ITEM_MASQUERADE, "%s", "");
+	return 0;
+}
+
+static bool looks_inside(const struct proposal *p, const struct host_address *own)
+{
+	const struct object *zone = zone_of_interface(p->model, own->interface);
+
+	return is_private(&own->address) && !streq(own->interface, "lo") &&
+	       !streq(own->interface, p->uplink) && !belongs_to_another_program(own->interface) &&
+	       (zone == zone_default(p->model) || streq(zone->name, INSIDE_ZONE));
+}
+
+static void add_sources(struct proposal *p)
+{
+	for (const struct host_address *own = p->host->addresses;
+	     own < p->host->addresses + p->host->address_count; own++) {
+		struct prefix network = prefix_shortened(own->address, own->subnet_length);
+		char text[ADDRESS_TEXT_MAX];
+
+		if (network.family == AF_INET && network.length < 32 &&
+		    object_find(p->inside, ITEM_INTERFACE, own->interface) &&
+		    !zone_of_source(p->model, &network))
+			object_add_text(p->inside, ITEM_SOURCE, "%s", prefix_text(&network, text));
+	}
+}
+
+static int choose_inside(struct proposal *p)
+{
+	const json_t *given = json_object_get(p->request->json, "inside");
+
+	for (size_t i = 0; i < json_array_size(given); i++) {
+		const char *name = json_string_value(json_array_get(given, i));
+
+		if (check_interface(p->request, name ? name : ""))
+			return -1;
+		if (name && streq(name, p->uplink))
+			return fail_with(&p->request->error, ERROR_CONFLICT,
+					 "%s is the uplink; name another with --inside or --uplink",
+					 name);
+		object_add_text(p->inside, ITEM_INTERFACE, "%s", name);
+	}
+	for (size_t i = 0; !json_array_size(given) && i < p->host->address_count; i++)
+		if (looks_inside(p, &p->host->addresses[i]))
+			object_add_text(p->inside, ITEM_INTERFACE, "%s",
+					p->host->addresses[i].interface);
+	if (!p->inside->items.count)
+		return fail_with(
+			&p->request->error, ERROR_NOT_FOUND,
+			"no free interface but the uplink, %s, has a private address; give "
+			"the nodes' interface one, or name it with --inside",
+			p->uplink);
+	add_sources(p);
+	return 0;
+}
+
+/* Whatever gets in today still does. */
+static void keep_open(const struct proposal *p, struct object *zone, const struct ruleset *rules,
+		      const struct host_address *own)
+{
+	struct prefix sender = neighbour_of(own);
+	struct listener *listeners;
+	size_t count = listeners_read(&listeners);
+
+	for (const struct listener *l = listeners; l < listeners + count; l++) {
+		struct packet call = listener_call(l, &sender, own);
+
+		if (l->protocol == IPPROTO_TCP && listener_serves(l, own) &&
+		    rules_admit(p->request->daemon->installed, &call) && !rules_admit(rules, &call))
+			open_port(zone, p->model, l->protocol, l->port);
+	}
+	free(listeners);
+}
+
+static void choose_services(struct proposal *p)
+{
+	struct ruleset *rules = rules_for(p->request->daemon, p->model);
+
+	for (const struct host_address *own = p->host->addresses;
+	     own < p->host->addresses + p->host->address_count; own++) {
+		if (prefix_is_link_local(&own->address))
+			continue;
+		if (streq(own->interface, p->uplink))
+			keep_open(p, p->outside, rules, own);
+		if (!object_find(p->inside, ITEM_INTERFACE, own->interface))
+			continue;
+		open_cluster_services(p->inside, p->model, rules, own);
+		keep_open(p, p->inside, rules, own);
+	}
+	ruleset_free(rules);
+}
+
+static void list_change(const struct proposal *p, const struct object *wanted, json_t *changes)
+{
+	const struct model *running = p->request->daemon->running;
+	json_t *items = json_object();
+	const struct item *item;
+	char *line = object_command(wanted);
+
+	dict_for_each(item, &wanted->items) {
+		const char *name = item_kind(item)->name;
+
+		if (!json_object_get(items, name))
+			json_object_set_new(items, name, *item->text ? json_array() : json_true());
+		json_array_append_new(json_object_get(items, name), json_string(item->text));
+	}
+	if (!object_has_items(model_find(running, OBJECT_ZONE, wanted->name), wanted))
+		json_array_append_new(changes,
+				      json_pack("{s:s, s:s, s:s, s:O}", "line", line, "kind",
+						"zone", "name", wanted->name, "items", items));
+	json_decref(items);
+	free(line);
+}
+
+static int propose(struct proposal *p)
+{
+	json_t *changes, *inside = NULL;
+
+	if (choose_uplink(p) || choose_inside(p))
+		return -1;
+	/* An uplink that masquerades already stays in its zone. */
+	if (object_masquerades(zone_of_interface(p->model, p->uplink))) {
+		object_release(p->outside);
+		p->outside = object_new(OBJECT_ZONE, zone_of_interface(p->model, p->uplink)->name);
+	}
+	model_add_items(p->model, p->outside);
+	model_add_items(p->model, p->inside);
+	if (model_validate(p->model, &p->request->error))
+		return -1;
+	choose_services(p);
+
+	changes = json_array();
+	list_change(p, p->outside, changes);
+	list_change(p, p->inside, changes);
+	inside = object_to_json(p->inside);
+	json_object_update_new(p->request->result,
+			       json_pack("{s:s, s:O, s:O, s:o}", "uplink", p->uplink, "inside",
+					 json_object_get(inside, "interface"), "services",
+					 json_object_get(inside, "service"), "changes", changes));
+	json_decref(inside);
+	return 0;
+}
+
+int handle_propose(struct request *request)
+{
+	struct proposal p = {
+		.request = request,
+		.host = request->daemon->host,
+		.model = model_copy(request->daemon->running),
+		.outside = object_new(OBJECT_ZONE, UPLINK_ZONE),
+		.inside = object_new(OBJECT_ZONE, INSIDE_ZONE),
+	};
+	int result;
+
+	host_catch_up(request->daemon);
+	result = propose(&p);
+	object_release(p.outside);
+	object_release(p.inside);
+	model_free(p.model);
+	return result;
+}

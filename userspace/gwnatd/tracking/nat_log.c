@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sends translations to the journal. sd_journal_send() would wait for a busy journald, and says
+ * nothing of an absent one, so this speaks the native protocol, with a queue of its own.
+ */
+#include "control/nat_log.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "gwnatd/meters.h"
+#include "gwnatd/tracking/tracking.h"
+
+#define JOURNAL_SOCKET "/run/systemd/journal/socket"
+#define COMMON_FIELDS "\nSYSLOG_IDENTIFIER=gwnat-nat\n"
+#define QUEUE_MAX 131072
+#define RECORDS_A_TURN 256
+#define RECORD_SIZE 1024
+#define PATIENCE_AT_EXIT_MS 1000
+
+struct record {
+	STAILQ_ENTRY(record) link;
+	struct connection connection;
+	bool ended;
+	uint64_t start_usec, end_usec;
+};
+
+struct nat_log {
+	int fd; /* -1 while there is no journal */
+	sd_event_source *writable;
+	STAILQ_HEAD(, record) queue;
+	size_t queued;
+	uint64_t untold_losses;
+};
+
+static const struct counter records_lost = {
+	"nat_log_lost", "Records of the NAT log that the journal did not take in time, or at all."
+};
+
+static struct nat_log *log_of(struct daemon *daemon)
+{
+	struct tracking *tracking = daemon->tracking;
+
+	if (!tracking->log) {
+		tracking->log = xzalloc(sizeof(*tracking->log));
+		tracking->log->fd = -1;
+		STAILQ_INIT(&tracking->log->queue);
+		meters_count(daemon, &records_lost, 0);
+	}
+	return tracking->log;
+}
+
+static void print_end(FILE *text, const char *field, const struct endpoint *end)
+{
+	char address[ADDRESS_TEXT_MAX];
+
+	fprintf(text, "GWNAT_%s=%s\nGWNAT_%s_PORT=%u\n", field, prefix_text(&end->address, address),
+		field, end->port);
+}
+
+static void print_record(FILE *text, const struct record *record)
+{
+	const struct connection *c = &record->connection;
+	const char *event = record->ended ? "end" : "start";
+	char ends[3][ENDPOINT_TEXT_MAX], number[PROTOCOL_TEXT_MAX];
+	const char *protocol = protocol_text(c->protocol, number);
+
+	fprintf(text, NAT_LOG_TRANSLATION COMMON_FIELDS "PRIORITY=%d\n", LOG_INFO);
+	fprintf(text, "MESSAGE=%s %s %s as %s %s %s\n", event, protocol,
+		endpoint_text(&c->node, ends[0]), endpoint_text(&c->public, ends[1]),
+		c->inbound ? "from" : "to", endpoint_text(&c->remote, ends[2]));
+	fprintf(text, "GWNAT_EVENT=%s\nGWNAT_ID=%016" PRIx64 "\nGWNAT_PROTOCOL=%s\n", event, c->key,
+		protocol);
+	print_end(text, "NODE", &c->node);
+	print_end(text, "PUBLIC", &c->public);
+	print_end(text, "REMOTE", &c->remote);
+	if (record->start_usec)
+		fprintf(text, "GWNAT_START_USEC=%" PRIu64 "\n", record->start_usec);
+	if (record->ended)
+		fprintf(text,
+			"GWNAT_END_USEC=%" PRIu64 "\nGWNAT_OUT_BYTES=%" PRIu64
+			"\nGWNAT_IN_BYTES=%" PRIu64 "\n",
+			record->end_usec, c->out_bytes, c->in_bytes);
+}
+
+static void print_losses(FILE *text, uint64_t count)
+{
+	fprintf(text,
+		NAT_LOG_LOSS COMMON_FIELDS "PRIORITY=%d\nGWNAT_EVENT=lost\nGWNAT_LOST=%" PRIu64
+					   "\nMESSAGE=%" PRIu64
+					   " records of the NAT log were lost\n",
+		LOG_WARNING, count, count);
+}
+
+static void disconnect(struct nat_log *log)
+{
+	log->writable = sd_event_source_unref(log->writable);
+	if (log->fd >= 0)
+		close(log->fd);
+	log->fd = -1;
+}
+
+static void lose(struct daemon *daemon, uint64_t count)
+{
+	log_of(daemon)->untold_losses += count;
+	meters_count(daemon, &records_lost, count);
+}
+
+static void drop_first(struct nat_log *log)
+{
+	struct record *first = STAILQ_FIRST(&log->queue);
+
+	STAILQ_REMOVE_HEAD(&log->queue, link);
+	log->queued--;
+	free(first);
+}
+
+static void give_up(struct daemon *daemon)
+{
+	struct nat_log *log = log_of(daemon);
+
+	disconnect(log);
+	lose(daemon, log->queued);
+	while (log->queued)
+		drop_first(log);
+}
+
+/* Losses are told as soon as the journal takes anything. Returns 0 or an errno. */
+static int send_next(struct nat_log *log)
+{
+	char buffer[RECORD_SIZE];
+	FILE *text = must(fmemopen(buffer, sizeof(buffer), "w"));
+
+	if (log->untold_losses)
+		print_losses(text, log->untold_losses);
+	else
+		print_record(text, STAILQ_FIRST(&log->queue));
+	fclose(text);
+	if (send(log->fd, buffer, strlen(buffer), MSG_NOSIGNAL) < 0)
+		return errno;
+	if (log->untold_losses)
+		log->untold_losses = 0;
+	else
+		drop_first(log);
+	return 0;
+}
+
+static bool has_work(const struct nat_log *log)
+{
+	return log->fd >= 0 && (log->queued || log->untold_losses);
+}
+
+static int on_writable(sd_event_source *source, int fd, uint32_t events, void *daemon)
+{
+	struct nat_log *log = log_of(daemon);
+	int error = 0;
+
+	for (int i = 0; !error && has_work(log) && i < RECORDS_A_TURN; i++)
+		error = send_next(log);
+	if (error && error != EAGAIN)
+		give_up(daemon);
+	else if (!has_work(log))
+		sd_event_source_set_enabled(source, SD_EVENT_OFF);
+	return 0;
+}
+
+static void wake(struct daemon *daemon)
+{
+	static const struct sockaddr_un journal = { AF_UNIX, JOURNAL_SOCKET };
+	struct nat_log *log = log_of(daemon);
+
+	if (log->fd >= 0) {
+		sd_event_source_set_enabled(log->writable, SD_EVENT_ON);
+		return;
+	}
+	log->fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (log->fd < 0 || connect(log->fd, (const struct sockaddr *)&journal, sizeof(journal)) ||
+	    sd_event_add_io(daemon->loop, &log->writable, log->fd, EPOLLOUT, on_writable, daemon) <
+		    0)
+		give_up(daemon);
+}
+
+void nat_log_write(struct daemon *daemon, const struct conntrack_entry *entry,
+		   const struct connection *connection)
+{
+	struct nat_log *log = log_of(daemon);
+	struct record *record;
+
+	if (log->queued == QUEUE_MAX) {
+		lose(daemon, 1);
+		return;
+	}
+	record = xzalloc(sizeof(*record));
+	record->connection = *connection;
+	record->ended = entry->destroyed;
+	record->start_usec = entry->destroyed ? entry->start_usec : clock_usec(CLOCK_REALTIME);
+	record->end_usec = entry->stop_usec ? entry->stop_usec : clock_usec(CLOCK_REALTIME);
+	STAILQ_INSERT_TAIL(&log->queue, record, link);
+	log->queued++;
+	wake(daemon);
+}
+
+void nat_log_note_loss(struct daemon *daemon, uint32_t events)
+{
+	log_of(daemon)->untold_losses += events;
+	wake(daemon);
+}
+
+void nat_log_close(struct daemon *daemon)
+{
+	struct nat_log *log = daemon->tracking->log;
+
+	if (!log)
+		return;
+	while (has_work(log) &&
+	       poll(&(struct pollfd){ log->fd, POLLOUT, 0 }, 1, PATIENCE_AT_EXIT_MS) > 0 &&
+	       !send_next(log))
+		continue;
+	give_up(daemon);
+	free(log);
+}

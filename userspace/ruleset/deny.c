@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turning packets away, and counting them. */
+#include <linux/netfilter/nf_conntrack_common.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include "ruleset/compiler.h"
+
+static const int families[] = { AF_INET, AF_INET6 };
+
+static const struct counter over_limit = {
+	"node_limit", "New connections that were rejected because their node was at its limit."
+};
+
+/*
+ * Goes to a chain that counts, and returns its empty last rule if the chain is new. A count can
+ * fail, so in the denying rule itself it would let the packet through.
+ */
+static struct rule *count_denial(struct compiler *c, struct rule *rule, const char *fate)
+{
+	struct chain *chain = chain_find(c->ruleset, "deny/%s", fate);
+	bool is_new = !chain;
+
+	if (is_new) {
+		chain = chain_new(c->ruleset, "deny/%s", fate);
+		then_count_by(rule_add(chain), set_find(c->ruleset, SET_DENIED));
+	}
+	then_goto(rule, chain);
+	return is_new ? rule_add(chain) : NULL;
+}
+
+void deny_by_drop(struct compiler *c, struct rule *rule)
+{
+	struct rule *last = count_denial(c, rule, "drop");
+
+	if (last)
+		then_drop(last);
+}
+
+void deny_by_reject(struct compiler *c, struct rule *rule)
+{
+	struct rule *last = count_denial(c, rule, "reject");
+
+	if (last)
+		then_reject(last);
+}
+
+void deny_with(struct compiler *c, struct rule *rule, const struct reject_type *type)
+{
+	char fate[32] = "port-unreachable";
+	struct rule *last;
+
+	if (type && type->family)
+		snprintf(fate, sizeof(fate), "%s/%d", source_family_name(type->family), type->code);
+	last = count_denial(c, rule, type && type->code < 0 ? "tcp-reset" : fate);
+	if (!last)
+		return;
+	if (type && type->code < 0)
+		match_protocol(last, IPPROTO_TCP);
+	then_reject_with(last, type);
+}
+
+struct chain *compile_node_limit(struct compiler *c, const struct object *zone)
+{
+	int limit = object_number(zone, ITEM_NODE_LIMIT);
+	struct chain *chain;
+
+	if (!limit)
+		return NULL;
+	chain = chain_new(c->ruleset, "forward/zone/%s/limit", zone->name);
+	chain->origin = (struct origin){ zone, object_find(zone, ITEM_NODE_LIMIT, NULL), NULL };
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		struct rule *r = rule_add(chain);
+
+		/* Every packet of an unanswered flow comes here, and only the first is judged. */
+		match_any_bit(r, FIELD_CT_STATUS, IPS_CONFIRMED)->negated = false;
+		/* An element keeps the limit that it was made with. */
+		match_over_limit(r,
+				 set_new(c->ruleset, address_field(SIDE_SOURCE, families[i]),
+					 SET_DYNAMIC, "zone/%s/limit/%d/%s", zone->name, limit,
+					 source_family_name(families[i])),
+				 limit);
+		then_count(r, c->ruleset, &over_limit);
+		deny_by_reject(c, r);
+	}
+	return chain;
+}
+
+/* Conntrack would pick a deleted TCP connection up again in mid-stream. */
+void compile_killed_nodes(struct compiler *c, struct chain *base)
+{
+	for (size_t i = 0; c->options->killed_count && i < ARRAY_SIZE(families); i++) {
+		struct set *set = set_new(c->ruleset, address_field(SIDE_SOURCE, families[i]), 0,
+					  "killed/%s", source_family_name(families[i]));
+
+		for (size_t n = 0; n < c->options->killed_count; n++) {
+			struct element element = prefix_element(&c->options->killed[n]);
+
+			if (c->options->killed[n].family == families[i])
+				set_add(set, &element);
+		}
+		set_normalise(set);
+		for (enum side side = SIDE_SOURCE; set->count && side <= SIDE_DESTINATION; side++) {
+			struct rule *r = rule_add(base);
+
+			match_tcp_flag(r, TH_SYN)->negated = false;
+			match_set(r, address_field(side, families[i]), set);
+			deny_with(c, r, reject_type_named("tcp-reset", families[i]));
+		}
+	}
+}
