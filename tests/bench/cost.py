@@ -10,7 +10,7 @@ from lib.gateway import Gateway
 from lib.genl import ModuleSocket
 
 from . import rig
-from .gateways import GATEWAYS
+from .gateways import GATEWAYS, check_offloaded
 
 # Long enough to hold a gateway's periodic work, such as renewing leases, in proportion.
 RUN_NANOSECONDS, RUN_ROUNDS = 1.2e9, 32
@@ -53,6 +53,8 @@ def forwarding(gateway, kind="udp4", count=1024, qdisc="fq_codel", least_rounds=
             outward, inward = flows.outward(rounds), flows.inward(rounds)
         forwarded, wanted = rig.sent(host) - before, 2 * rounds * flows.count
         assert forwarded >= wanted, f"{gateway} forwarded {forwarded} of {wanted} packets"
+        if gateway == "flowtable":
+            check_offloaded(host, flows.protocol, flows.six)
         flows.check_translation()
     return {"outward": outward - floor, "inward": inward - floor, "new_flow": new_flow}
 

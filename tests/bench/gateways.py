@@ -33,6 +33,13 @@ def flowtable(host, six):
     host.nft(FLOWTABLE)
 
 
+def check_offloaded(host, protocol, six=False):
+    """A flowtable that did not engage would flatter gwnat."""
+    listing = f"conntrack -L -f ipv{6 if six else 4} -p {protocol} 2>/dev/null | head -n 500"
+    entries = host.run(["sh", "-c", listing], timeout=None).stdout
+    assert "OFFLOAD" in entries, "the flowtable offloaded nothing"
+
+
 def gwnat(host, six):
     host.start()
     if six:

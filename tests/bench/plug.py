@@ -9,7 +9,7 @@ from lib.genl import ModuleSocket
 from lib.network import wait_for_link
 
 from . import rig
-from .gateways import GATEWAYS
+from .gateways import GATEWAYS, check_offloaded
 
 BATCH = Path("/sys/module/gwnat/parameters/batch")
 USUAL_BATCH = BATCH.read_text()
@@ -59,6 +59,8 @@ def gateway(name):
 
 def counts():
     """The uplink's doorbells, and the packets that gwnat's fast path has sent."""
+    if _plugged.name == "flowtable":
+        check_offloaded(_plugged, "udp")
     kicks = re.findall(r"tx(?:_queue_)?0_kicks: (\d+)", _plugged.run("ethtool -S eno1").stdout)
     return {"kicks": int(*kicks),
             "fast": ModuleSocket(_plugged).stats()["fast"] if _plugged.daemon else None}

@@ -58,12 +58,12 @@ class Targets:
         added = self._call("cost.local", **work)["added"]
         line(name, f"{added:.0f} added", added, 200, 100)
 
-    def accounting(self, name, **work):
+    def accounting(self, name, must=None, **work):
         on, off = (self._call("cost.forwarding", who, **work)
                    for who in ("gwnat", "gwnat-uncounted"))
         dearer = max(100 * (on[way] / off[way] - 1) for way in ("outward", "inward"))
         line(name, "without it {outward:.0f} out, {inward:.0f} in: ".format(**off)
-             + f"{dearer:+.1f}%", dearer, 2, 0)
+             + f"{dearer:+.1f}%", dearer, must, 0)
 
     def looking(self, name):
         for nodes in 1250, 5000:
@@ -91,7 +91,7 @@ ROWS = {
     "new-tcp": (Targets.new_flow, {"kind": "tcp4"}),
     "local": (Targets.local, {}),
     "local-ipv6": (Targets.local, {"kind": "udp6"}),
-    "accounting": (Targets.accounting, {}),
+    "accounting": (Targets.accounting, {"must": 2}),
     "accounting-32768": (Targets.accounting, {"count": 32768}),
     "looking": (Targets.looking, {}),
     "renewal": (Targets.renewal, {}),

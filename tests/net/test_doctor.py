@@ -47,6 +47,16 @@ def test_another_tables_forward_drop(nat, node, outside, body):
     assert probe(node, outside, SERVER, 80) == "accept"
 
 
+@pytest.mark.parametrize("family, table, rule", [
+    ("ip6", "", ""), ("ip", "flags dormant;", ""),
+    ("ip", "chain user { iifname eno2 accept; oifname eno2 accept; };", "jump user;")])
+def test_a_drop_that_spares_the_nodes_is_no_error(nat, node, outside, family, table, rule):
+    nat.nft(f"table {family} filter {{ {table} chain FORWARD {{ "
+            f"type filter hook forward priority 0; policy drop; {rule} }}; }}")
+    assert probe(node, outside, SERVER, 80) == "accept"
+    assert "forward-drop" not in findings(nat)
+
+
 def test_firewalld_beside_us(nat):
     Firewalld(nat).start()
     assert findings(nat)["forward-drop"]["fix"] == "systemctl disable --now firewalld"

@@ -122,6 +122,26 @@ def test_it_knows_what_the_routes_refuse(nat, node, outside, route):
     assert answer["verdict"] == probe(node, outside, SERVER, 80) and "rout" in answer["because"]
 
 
+@pytest.mark.parametrize("changes, destination", [
+    (["zone add public --interface eno1", "zone add internal --interface eno2 --forward-to public"],
+     "10.141.0.1"), (["zone add block --source 203.0.113.0/24 --source 198.51.100.0/24"], PUBLIC)])
+def test_its_fix_lets_no_other_stranger_in(network, gateway, outside, changes, destination):
+    for change in changes:
+        gateway.gwctl(change)
+    gateway.run(gateway.json(f"explain {SERVER} {destination} 22/tcp")["fix"])
+    server = gateway if destination == PUBLIC else network.node
+    assert [probe(outside, server, destination, 22, source=source)
+            for source in (SERVER, ROUTER)] == ["accept", "reject"]
+
+
+def test_it_follows_a_node_that_has_no_address_yet(nat):
+    question = "explain 0.0.0.0 255.255.255.255 67/udp"
+    assert "--interface" in nat.gwctl(question, 1).stderr
+    assert nat.json(f"{question} --interface eno2")["verdict"] == "reject"
+    nat.gwctl("zone add internal --service dhcp")
+    assert nat.json(f"{question} --interface eno2")["verdict"] == "accept"
+
+
 def test_it_knows_a_node_by_its_mac(nat, node, outside):
     assert probe(node, outside, SERVER, 80) == "accept"
     nat.gwctl(f"zone add drop --source {node.read('/sys/class/net/eth0/address').strip()}")

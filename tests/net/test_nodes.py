@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from lib import crowd
+from lib import crowd, packet
 from lib.network import INSIDE, PUBLIC, PUBLIC6, SERVER, SERVER6
 from lib.traffic import UdpFlow, chat, connect, probe, repeating
 from lib.wait import until
+from lib.wire import Capture, Injector, mac
 
 DATAGRAM = 64 + 28
 
@@ -143,6 +144,17 @@ def test_a_killed_nodes_connections_do_not_come_back(nat, node, node2, outside, 
     chat(*spared)
     assert [row["node"] for row in nat.connections()] == [node2.address]
     chat(*connect(node, outside))
+
+
+def test_a_stray_segment_resets_no_later_connection_of_a_killed_node(nat, node, outside):
+    nat.gwctl(f"connections kill --node {node.address}")
+    client, server = connect(node, outside)
+    near = Capture(node)
+    Injector(node, mac(nat, "eno2")).send(packet.tcp(
+        client.getsockname(), client.getpeername(), packet.FIN, 1, 1))
+    assert not [each for each in near.drain(src=SERVER) if each.flags & packet.RST]
+    assert nat.counters()["events.invalid_forward"] == 1
+    chat(client, server)
 
 
 @pytest.mark.parametrize("command, status, complaint", [

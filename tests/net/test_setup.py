@@ -1,7 +1,7 @@
 """gwctl setup."""
 import pytest
 
-from lib.network import INSIDE, PUBLIC, SERVER
+from lib.network import INSIDE, PUBLIC, ROUTER, SERVER
 from lib.traffic import probe
 from lib.wait import until
 
@@ -15,18 +15,30 @@ def proposed(gateway, options=""):
 
 def test_a_yes_makes_a_gateway(gateway, node, outside):
     gateway.ip("link add docker0 up type bridge", "addr add 172.17.0.1/16 dev docker0")
-    gateway.listen("tcp", port=2049), gateway.listen("tcp", port=2222)
-    gateway.gwctl("zone add public --port 2222/tcp")
+    gateway.listen("tcp", port=2049), gateway.listen("udp", "::", 546)
 
     shown = gateway.gwctl("setup", input=" Yes\r\n").stdout
 
-    assert f"  {LINES[0]} --port 2222/tcp\n  {LINES[1]} --service nfs --port 2222/tcp\n" in shown
+    assert f"  {LINES[0]} --service dhcpv6-client\n  {LINES[1]} --service nfs\n" in shown
     assert probe(node, outside, SERVER, 80).seen == PUBLIC
     assert node.socket("tcp").connect_ex((INSIDE, 2049)) == 0
-    assert outside.socket("tcp").connect_ex((PUBLIC, 2222)) == 0
     assert outside.socket("tcp").connect_ex((PUBLIC, 2049)) != 0
     gateway.gwctl("confirm")
     assert "eno2" in gateway.config.read_text() and "already" in gateway.gwctl("setup").stdout
+
+
+def test_rules_written_for_the_uplink_hold_exactly(gateway, node, outside):
+    gateway.gwctl("zone remove public --service ssh")
+    gateway.gwctl(f"zone add public --rule 'rule source address={ROUTER} port port=99 protocol=tcp "
+                  "accept'")
+
+    def verdicts():
+        return [probe(outside, gateway, PUBLIC, port, source=source)
+                for port in (22, 99) for source in (ROUTER, SERVER)]
+    with gateway.listen("tcp", port=99):
+        gateway.gwctl("setup --yes")
+    assert verdicts() == ["reject", "reject", "accept", "reject"]
+    assert probe(node, outside, SERVER, 80).seen == PUBLIC
 
 
 @pytest.mark.parametrize("options, answer, status", [
@@ -37,10 +49,13 @@ def test_anything_else_changes_nothing(gateway, options, answer, status):
     assert proposed(gateway) == LINES
 
 
-def test_it_is_reverted_unless_confirmed(gateway, node, outside):
-    gateway.gwctl("setup --yes --revert-after 1s")
-    until(lambda: proposed(gateway) == LINES, "the revert")
-    assert probe(node, outside, SERVER, 80) != "accept"
+@pytest.mark.parametrize("delay, command", [("1s", "status"), ("1h", "revert")])
+def test_a_revert_takes_forwarding_back_too(gateway, node, outside, delay, command):
+    gateway.gwctl("zone add public --interface eno1 --interface eno2")
+    gateway.gwctl(f"setup --yes --revert-after {delay}")
+    gateway.gwctl(command)
+    until(lambda: "revert_in" not in gateway.json("status"), "the revert")
+    assert probe(node, outside, SERVER, 80) == probe(outside, node, node.address, 22) == "drop"
 
 
 def test_it_says_what_it_cannot_guess(gateway):

@@ -75,6 +75,25 @@ def test_two_nodes_on_one_port_are_told_by_the_remote(journal, network, node, no
     assert node2.address6 in gateway.gwctl(f"who [{PUBLIC6}]:{PORT} --at now").stdout
 
 
+def test_only_what_outlives_a_pause_is_believed_after_it(journal, network, node, node2, outside):
+    gateway = network.gateway
+    UdpFlow(node, outside, port=53, source_port=PORT).send()
+    UdpFlow(node2, outside, port=54, source_port=PORT + 1).send()
+    records(journal, "start", 2)
+    gateway.stop()
+    gateway.run("conntrack -D -p udp --dport 53")
+    paused = next_second()
+    gateway.start()
+    records(journal, "start", 3)
+    later = next_second()
+
+    assert "was off" in gateway.gwctl(f"who {PUBLIC}:{PORT} --at @{paused}", status=1).stderr
+    gateway.gwctl(f"who {PUBLIC}:{PORT} --at @{later}", status=1)
+    for second in paused, later:
+        [held] = gateway.json(f"who {PUBLIC}:{PORT + 1} --at @{second}")["translations"]
+        assert held["node"] == node2.address
+
+
 def test_a_user_cannot_forge_a_record(journal, network, node, outside):
     UdpFlow(node, outside, source_port=PORT).send()
     [start] = records(journal, "start", 1)
@@ -95,6 +114,7 @@ def test_a_stalled_journal_holds_nothing_up_and_misses_nothing(journal, network)
 
 def test_lost_records_are_counted_and_told(journal, network, node, outside):
     gateway = network.gateway
+    records(journal, "resumed", 1)
     journal.process.terminate()
     journal.process.wait()
     crowd.send_flows(network, ((0, 2000 + number, 9) for number in range(7)))
@@ -114,12 +134,14 @@ def test_lost_records_are_counted_and_told(journal, network, node, outside):
     ("17/Mar/2026:14:05:20 +0000", "2026-03-17T15:05:20+0100"),
     ("2026-03-17 14:05 utc", "2026-03-17T15:05:00+0100"),
     ("@1773752720", "2026-03-17T14:05:20+0100"),
+    ("Tue, 17 Mar 2026 14:05:20 -0100", "2026-03-17T16:05:20+0100"),
+    ("Jan  1 00:00:00", "-01-01T00:00:00+0100"),
     ("2025-10-26 02:30", "came twice"), ("2026-03-29 02:30", "no such time"),
     ("2026-02-30 10:00Z", "no such time"), ("2026-03-17 14:05 CET", "a zone is UTC"),
     ("03/17/2026", "such as"), ("1405", "such as"), ("2999-01-01", "yet to come")])
 def test_times_are_read_as_people_write_them(network, time_given, understood):
     done = network.gateway.gwctl(
         ["who", f"{PUBLIC}:1", "--at", time_given, "--directory", network.gateway.path(".")],
-        status=1 if understood[0].isdigit() else 2,
+        status=1 if understood[-1].isdigit() else 2,
         env=dict(os.environ, TZ="CET-1CEST,M3.5.0,M10.5.0/3"))
     assert understood in done.stderr

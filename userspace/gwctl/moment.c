@@ -22,6 +22,9 @@ static const struct {
 	{ "%H:%M:%S", 1 },
 	{ "%H:%M", 60 },
 	{ "%Y-%m-%d", 24 * 3600 },
+	{ "%a, %d %b %Y %H:%M:%S", 1 },
+	{ "%d %b %Y %H:%M:%S", 1 },
+	{ "%b %d %H:%M:%S", 1 },
 };
 
 static const char *cover(struct moment *moment, time_t first, time_t seconds)

@@ -19,9 +19,19 @@ struct tenancy {
 	json_t *json;
 	uint64_t start, end;
 	uint64_t earliest, latest; /* the bounds that hold even so */
+	uint64_t written;
+};
+
+/* The log paused, resumed or lost records. */
+struct gap {
+	uint64_t written, lost;
+	bool paused;
 };
 
 struct history {
+	struct gap *gaps;
+	size_t gap_count;
+	uint64_t doubt_since; /* a loss from then on may bear on the answer */
 	struct tenancy **tenancies;
 	size_t count;
 	struct dict unended; /* by tuple */
@@ -82,7 +92,7 @@ static json_t *record_to_json(sd_journal *journal)
 static struct tenancy *read_tenancy(sd_journal *journal)
 {
 	struct tenancy *t = xzalloc(sizeof(*t));
-	uint64_t written = 0, since_boot = 0;
+	uint64_t since_boot = 0;
 	sd_id128_t boot;
 
 	t->json = record_to_json(journal);
@@ -93,9 +103,9 @@ static struct tenancy *read_tenancy(sd_journal *journal)
 	snprintf(t->tuple, sizeof(t->tuple), "%s %s %s %lld", t->boot,
 		 json_text(t->json, "protocol"), json_text(t->json, "remote"),
 		 json_count(t->json, "remote_port"));
-	sd_journal_get_realtime_usec(journal, &written);
+	sd_journal_get_realtime_usec(journal, &t->written);
 	sd_journal_get_monotonic_usec(journal, &since_boot, &boot);
-	t->earliest = t->start ? t->start : written - since_boot;
+	t->earliest = t->start ? t->start : t->written - since_boot;
 	t->latest = t->end;
 	return t;
 }
@@ -108,10 +118,11 @@ static void add_record(struct history *history, struct tenancy *record)
 	if (before) {
 		dict_remove(&history->unended, entry);
 		before->latest = record->start ? record->start : record->end;
-		/* Its end tells all that its start did, and the kernel's own times. */
-		if (record->end && streq(before->id, record->id)) {
-			record->earliest = record->start =
-				record->start ? record->start : before->start;
+		/* A later record of the same connection tells all that this one did. */
+		if (streq(before->id, record->id)) {
+			if (!record->start || before->start < record->start)
+				record->start = before->start;
+			record->earliest = record->start;
 			before->earliest = UINT64_MAX;
 		}
 	}
@@ -120,7 +131,6 @@ static void add_record(struct history *history, struct tenancy *record)
 	*array_push(history->tenancies, history->count) = record;
 }
 
-/* No connection outlives its boot. */
 static uint64_t end_of_boot(sd_journal *journal, const char *boot)
 {
 	char own[SD_ID128_STRING_MAX];
@@ -144,58 +154,92 @@ static json_t *time_to_json(uint64_t usec)
 	return usec ? json_string(moment_text(usec, text)) : json_null();
 }
 
-static void judge(struct log_search *search, sd_journal *journal, const struct tenancy *t)
+/* One whose end was not logged is vouched for only until the log stopped, or the host did. */
+static uint64_t latest_of(const struct history *history, sd_journal *journal,
+			  const struct tenancy *t)
 {
-	if (t->earliest > search->at.last)
+	uint64_t latest = t->latest ? t->latest : end_of_boot(journal, t->boot);
+
+	for (size_t i = 0; !t->end && i < history->gap_count; i++)
+		if (!history->gaps[i].lost && history->gaps[i].written > t->written &&
+		    history->gaps[i].written < latest)
+			latest = history->gaps[i].written;
+	return latest;
+}
+
+static void judge(struct log_search *search, struct history *history, sd_journal *journal,
+		  const struct tenancy *t)
+{
+	if (t->earliest > search->at.last || !log_search_covers(search, t->json))
 		return;
 	json_object_set_new(t->json, "start", time_to_json(t->start));
 	json_object_set_new(t->json, "end", time_to_json(t->end));
-	if ((t->latest ? t->latest : end_of_boot(journal, t->boot)) >= search->at.first) {
-		json_array_append(search->translations, t->json);
-	} else {
+	if (latest_of(history, journal, t) < search->at.first) {
 		json_decref(search->latest);
 		search->latest = json_incref(t->json);
+		return;
+	}
+	json_array_append(search->translations, t->json);
+	if (!t->end && t->written < history->doubt_since)
+		history->doubt_since = t->written;
+}
+
+bool log_search_covers(const struct log_search *search, const json_t *translation)
+{
+	struct parsed remote = { 0 };
+
+	parse_address(json_text(translation, "remote"), &remote);
+	return json_count(translation, "public_port") == search->public.port &&
+	       (!search->remote.family || prefix_contains(&search->remote, &remote.value.prefix));
+}
+
+static void read_gaps(struct history *history, sd_journal *journal)
+{
+	char event[FIELD_SIZE];
+
+	select_records(journal, NAT_LOG_GAP);
+	while (sd_journal_next(journal) > 0) {
+		struct gap *gap = array_push(history->gaps, history->gap_count);
+
+		*gap = (struct gap){ .lost = number(journal, "GWNAT_LOST"),
+				     .paused = streq(field(journal, "GWNAT_EVENT", event),
+						     "paused") };
+		sd_journal_get_realtime_usec(journal, &gap->written);
 	}
 }
 
-static int find_translations(struct log_search *search, sd_journal *journal)
+static int read_records(const struct log_search *search, struct history *history,
+			sd_journal *journal)
 {
 	char address[ADDRESS_TEXT_MAX];
-	struct history history = { 0 };
 	int result;
 
 	select_records(journal, NAT_LOG_TRANSLATION);
-	search->has_log = sd_journal_next(journal) > 0;
 	match(journal, "GWNAT_PUBLIC=%s", prefix_text(&search->public.address, address));
 	match(journal, "GWNAT_PUBLIC_PORT=%u", search->public.port);
 	sd_journal_seek_head(journal);
 	while ((result = sd_journal_next(journal)) > 0)
-		add_record(&history, read_tenancy(journal));
-	for (size_t i = 0; i < history.count; i++) {
-		judge(search, journal, history.tenancies[i]);
-		json_decref(history.tenancies[i]->json);
-		free(history.tenancies[i]);
-	}
-	free(history.tenancies);
-	dict_clear(&history.unended);
+		add_record(history, read_tenancy(journal));
 	return result;
 }
 
-static void count_losses(struct log_search *search, sd_journal *journal)
+static void weigh_gaps(struct log_search *search, const struct history *history)
 {
-	uint64_t written;
+	search->has_log = history->gap_count || history->count;
+	for (size_t i = 0; i < history->gap_count; i++) {
+		const struct gap *gap = &history->gaps[i];
 
-	select_records(journal, NAT_LOG_LOSS);
-	sd_journal_seek_head(journal);
-	while (sd_journal_next(journal) > 0)
-		if (sd_journal_get_realtime_usec(journal, &written) >= 0 &&
-		    written + LOSS_WINDOW_USEC >= search->at.first &&
-		    written <= search->at.last + LOSS_WINDOW_USEC)
-			search->lost += number(journal, "GWNAT_LOST");
+		if (gap->written >= history->doubt_since &&
+		    gap->written <= search->at.last + LOSS_WINDOW_USEC)
+			search->lost += gap->lost;
+		if (!gap->lost && gap->written <= search->at.last)
+			search->paused = gap->paused;
+	}
 }
 
 int nat_log_search(struct log_search *search)
 {
+	struct history history = { 0 };
 	sd_journal *journal;
 	int result = search->directory ? sd_journal_open_directory(&journal, search->directory, 0) :
 					 sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY);
@@ -203,8 +247,19 @@ int nat_log_search(struct log_search *search)
 	search->translations = json_array();
 	if (result < 0)
 		return result;
-	result = find_translations(search, journal);
-	count_losses(search, journal);
+	if (search->at.first > LOSS_WINDOW_USEC)
+		history.doubt_since = search->at.first - LOSS_WINDOW_USEC;
+	read_gaps(&history, journal);
+	result = read_records(search, &history, journal);
+	for (size_t i = 0; i < history.count; i++) {
+		judge(search, &history, journal, history.tenancies[i]);
+		json_decref(history.tenancies[i]->json);
+		free(history.tenancies[i]);
+	}
+	weigh_gaps(search, &history);
+	free(history.tenancies);
+	free(history.gaps);
+	dict_clear(&history.unended);
 	sd_journal_close(journal);
 	return result;
 }

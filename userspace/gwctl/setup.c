@@ -43,12 +43,13 @@ static bool agrees(unsigned long revert_after)
 static int send_changes(struct invocation *in, const json_t *changes, unsigned long revert_after,
 			bool check)
 {
-	json_t *change;
 	int status = 0;
-	size_t i;
 
-	in->quiet = check;
-	json_array_foreach(changes, i, change) {
+	in->quiet = !check;
+	/* The uplink's comes last, as it switches forwarding on. */
+	for (size_t i = json_array_size(changes); i--;) {
+		json_t *change = json_array_get(changes, i);
+
 		json_decref(in->request);
 		in->request = json_pack("{s:i, s:I, s:b}", "version", CONTROL_VERSION,
 					"revert_after", (json_int_t)revert_after, "check", check);
@@ -64,12 +65,14 @@ static int offer(struct invocation *in, json_t *proposal, unsigned long revert_a
 {
 	const json_t *changes = json_object_get(proposal, "changes");
 	bool applies = json_array_size(changes) && !check && (yes || !in->json);
-	int status = send_changes(in, changes, revert_after, true);
+	int status;
 
-	if (status)
-		return status;
 	if (!in->json)
 		print_proposal(proposal);
+	fflush(stdout);
+	status = send_changes(in, changes, revert_after, true);
+	if (status)
+		return status;
 	if (applies && !yes && !agrees(revert_after)) {
 		puts("Nothing was changed.");
 		return EXIT_REFUSED;

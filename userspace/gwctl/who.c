@@ -8,7 +8,6 @@
 struct question {
 	const char *public, *at, *remote;
 	bool names;
-	struct prefix remote_prefix;
 	struct log_search search;
 };
 
@@ -36,9 +35,21 @@ static int parse_public(const char *text, struct endpoint *public)
 	return 0;
 }
 
+static int read_remote(struct question *q)
+{
+	char *address = address_of(q->remote, q->search.public.address.family);
+	struct parsed remote = { 0 };
+	int status = address ? 0 : EXIT_REFUSED;
+
+	if (address && !parse_prefix(address, &remote))
+		status = usage_error("--remote: %s", remote.text);
+	q->search.remote = remote.value.prefix;
+	free(address);
+	return status;
+}
+
 static int read_question(struct invocation *in, struct question *q)
 {
-	struct parsed remote = { 0 };
 	const char *fault;
 
 	while (take_text(in, "at", &q->at) || take_text(in, "remote", &q->remote) ||
@@ -52,40 +63,25 @@ static int read_question(struct invocation *in, struct question *q)
 		return usage_error("--at: %s", fault);
 	if (q->search.at.first > clock_usec(CLOCK_REALTIME))
 		return usage_error("--at: that time has yet to come; check its date and zone");
-	if (q->remote && !parse_prefix(q->remote, &remote))
-		return usage_error("--remote: %s", remote.text);
-	q->remote_prefix = remote.value.prefix;
-	return 0;
-}
-
-static void keep_matching(json_t *into, const json_t *rows, const struct question *q)
-{
-	json_t *row;
-	size_t i;
-
-	json_array_foreach(rows, i, row) {
-		struct parsed remote = { 0 };
-
-		parse_address(json_text(row, "remote"), &remote);
-		if (json_count(row, "public_port") == q->search.public.port &&
-		    (!q->remote || prefix_contains(&q->remote_prefix, &remote.value.prefix)))
-			json_array_append(into, row);
-	}
+	return q->remote ? read_remote(q) : 0;
 }
 
 /* Conntrack knows the present, with or without the log. */
 static int ask_daemon(struct invocation *in, const struct question *q, json_t *found)
 {
 	char address[ADDRESS_TEXT_MAX];
+	json_t *row;
 	int status;
+	size_t i;
 
 	json_object_update_new(in->request,
 			       json_pack("{s:s, s:i, s:b}", "public",
 					 prefix_text(&q->search.public.address, address), "port",
 					 q->search.public.port, "closed", true));
 	status = call(in, "connections", 0);
-	if (!status)
-		keep_matching(found, json_object_get(in->result, "connections"), q);
+	json_array_foreach(json_object_get(in->result, "connections"), i, row)
+		if (log_search_covers(&q->search, row))
+			json_array_append(found, row);
 	return status;
 }
 
@@ -98,11 +94,9 @@ static int ask_journal(struct question *q, json_t *found)
 			q->search.directory ? " in that directory" : "", strerror(-error));
 		return EXIT_REFUSED;
 	}
-	keep_matching(found, q->search.translations, q);
-	if (!q->at && !json_array_size(found) && q->search.latest) {
-		json_array_append(q->search.translations, q->search.latest);
-		keep_matching(found, q->search.translations, q);
-	}
+	json_array_extend(found, q->search.translations);
+	if (!q->at && !json_array_size(found) && q->search.latest)
+		json_array_append(found, q->search.latest);
 	return 0;
 }
 
@@ -112,7 +106,7 @@ static void add_time(struct table *table, const json_t *row, const char *key, co
 
 	table_add(table, "%s",
 		  !time		     ? if_live :
-		  json_is_null(time) ? "not logged" :
+		  json_is_null(time) ? "none logged" :
 				       json_string_value(time));
 }
 
@@ -158,8 +152,10 @@ static void comment(const struct question *q, const json_t *found)
 
 	if (q->search.lost)
 		fprintf(stderr,
-			"gwctl: warning: the NAT log lost %llu records within %d hour of that time\n",
-			(unsigned long long)q->search.lost, LOSS_WINDOW_HOURS);
+			"gwctl: warning: the NAT log lost %llu records that may bear on that time\n",
+			(unsigned long long)q->search.lost);
+	if (q->search.paused)
+		print_complaint("warning: the NAT log was off at that time, or gwnatd was stopped");
 	if (json_array_size(found) && !sole_node(found))
 		print_complaint(
 			"warning: several nodes held that port; tell them apart with --remote, "

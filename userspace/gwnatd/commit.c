@@ -44,6 +44,7 @@ static int on_deadline(sd_event_source *source, uint64_t now, void *context)
 	struct error error = { 0 };
 
 	plan_catch_up(&next);
+	forwarding_take_back(daemon, next.now.running);
 	if (kernel_apply(daemon, next.now.running, &error)) {
 		log_error("cannot end a timed change: %s", error.message);
 		wake_at(daemon, boot_time() + RETRY_USEC);
@@ -148,8 +149,15 @@ static int commit(struct commit *c, enum file_use use)
 	    (request->already && !c->on_disk && !c->next->revert_at))
 		return 0;
 
-	if (stage(c) || (rules_change && kernel_apply(daemon, running, &request->error)))
+	if (stage(c))
 		return -1;
+	if (use == FILE_KEEP)
+		forwarding_take_back(daemon, running);
+	if (rules_change && kernel_apply(daemon, running, &request->error)) {
+		if (use == FILE_KEEP)
+			forwarding_start(daemon, daemon->running, daemon->running);
+		return -1;
+	}
 	if (c->writes_file && file_publish(&c->file, &request->error)) {
 		kernel_refresh(daemon);
 		return -1;

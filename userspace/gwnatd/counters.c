@@ -36,6 +36,6 @@ int handle_counters(struct request *request)
 	list(request, "zones");
 	list(request, "declined");
 	list(request, "events");
-	json_object_set_new(request->result, "uptime", uptime_to_json());
+	json_object_set_new(request->result, "uptime", json_real(uptime()));
 	return 0;
 }

@@ -56,6 +56,8 @@ int kernel_cleanup(struct daemon *daemon, struct error *error);
 
 /* forwarding.c: what follows once the rules for @after are in place. @before may be NULL. */
 void forwarding_start(struct daemon *daemon, const struct model *before, const struct model *after);
+/* Before going back to @earlier, whose rules may not expect forwarding. */
+void forwarding_take_back(struct daemon *daemon, const struct model *earlier);
 bool forwarding_is_on(void);
 
 /* fastpath.c */

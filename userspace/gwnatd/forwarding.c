@@ -84,3 +84,11 @@ void forwarding_start(struct daemon *daemon, const struct model *before, const s
 		}
 	}
 }
+
+void forwarding_take_back(struct daemon *daemon, const struct model *earlier)
+{
+	if (model_forwards(daemon->running, AF_INET) && !model_forwards(earlier, AF_INET))
+		sysctl_restore(daemon, IPV4_FORWARDING);
+	if (model_forwards(daemon->running, AF_INET6) && !model_forwards(earlier, AF_INET6))
+		sysctl_restore(daemon, IPV6_FORWARDING);
+}

@@ -142,7 +142,9 @@ FILE *request_begin_long_answer(struct request *request)
 {
 	request->long_answer = must(open_memstream(&request->long_text, &request->long_size));
 	fprintf(request->long_answer,
-		"{\"version\":%d,\"status\":\"done\",\"warnings\":[],\"result\":", CONTROL_VERSION);
+		"{\"version\":%d,\"status\":\"done\",\"warnings\":", CONTROL_VERSION);
+	json_dumpf(request->warnings, request->long_answer, JSON_COMPACT);
+	fputs(",\"result\":", request->long_answer);
 	return request->long_answer;
 }
 

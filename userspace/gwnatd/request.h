@@ -31,7 +31,7 @@ char *request_answer(struct daemon *daemon, uid_t uid, const char *text, size_t 
 char *request_refusal(const struct error *error);
 /* Answers a pending request, and frees it. */
 void request_finish(struct request *request);
-/* For a handler that prints its result's JSON, rather than fill .result. */
+/* For a handler that prints its result's JSON, rather than fill .result. Warnings come first. */
 FILE *request_begin_long_answer(struct request *request);
 
 /* Leaves *@port alone if the key is absent. */

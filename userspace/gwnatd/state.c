@@ -8,9 +8,9 @@ uint64_t boot_time(void)
 	return clock_usec(CLOCK_BOOTTIME);
 }
 
-json_t *uptime_to_json(void)
+double uptime(void)
 {
-	return json_real((double)boot_time() / USEC_PER_SECOND);
+	return (double)boot_time() / USEC_PER_SECOND;
 }
 
 json_int_t seconds_until(uint64_t deadline)

@@ -25,7 +25,7 @@ struct plan {
 /* state.c */
 uint64_t boot_time(void);
 /* The same in seconds, for a client to work out rates by. */
-json_t *uptime_to_json(void);
+double uptime(void);
 json_int_t seconds_until(uint64_t deadline);
 /* Frees *@model, and puts @next in its place. */
 void model_replace(struct model **model, struct model *next);

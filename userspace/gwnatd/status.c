@@ -99,7 +99,7 @@ int handle_status(struct request *request)
 			    json_boolean(!model_equal(daemon->running, daemon->saved)));
 	json_object_set(result, "waiting_routes", daemon->host->waiting_routes);
 	describe_deadlines(&daemon->plan, result);
-	nft_find_dropping_chains(&daemon->nft, list_chain, chains);
+	nft_find_dropping_chains(&daemon->nft, (struct chain_question){ 0 }, list_chain, chains);
 	json_object_set_new(result, "dropping_chains", chains);
 	return 0;
 }

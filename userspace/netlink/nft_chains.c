@@ -12,7 +12,8 @@
 struct forward_chain {
 	uint8_t family;
 	char table[NFT_NAME_MAXLEN], name[NFT_NAME_MAXLEN];
-	bool drops_by_policy;
+	const char *interface;
+	bool drops_by_policy, dormant, has_exception;
 	uint64_t last_rule; /* its handle, if it refuses every packet */
 };
 
@@ -51,7 +52,7 @@ static void read_chain(const struct nlmsghdr *message, void *context)
 	snprintf(found->name, sizeof(found->name), "%s", netlink_string(chain[NFTA_CHAIN_NAME]));
 }
 
-static bool is_drop(const struct nlattr *immediate)
+static bool gives(const struct nlattr *immediate, uint32_t code)
 {
 	const struct nlattr *fields[NFTA_IMMEDIATE_MAX + 1] = { 0 };
 	const struct nlattr *data[NFTA_DATA_MAX + 1] = { 0 };
@@ -60,7 +61,8 @@ static bool is_drop(const struct nlattr *immediate)
 	netlink_parse_nest(immediate, fields, NFTA_IMMEDIATE_MAX);
 	netlink_parse_nest(fields[NFTA_IMMEDIATE_DATA], data, NFTA_DATA_MAX);
 	netlink_parse_nest(data[NFTA_DATA_VERDICT], verdict, NFTA_VERDICT_MAX);
-	return verdict[NFTA_VERDICT_CODE] && netlink_number(verdict[NFTA_VERDICT_CODE]) == NF_DROP;
+	return verdict[NFTA_VERDICT_CODE] &&
+	       ntohl(netlink_number(verdict[NFTA_VERDICT_CODE])) == code;
 }
 
 static bool refuses_everything(const struct nlattr *expressions)
@@ -78,11 +80,23 @@ static bool refuses_everything(const struct nlattr *expressions)
 		name = netlink_string(expression[NFTA_EXPR_NAME]);
 		if (!streq(name, "counter") && !streq(name, "log"))
 			return streq(name, "reject") ||
-			       (streq(name, "immediate") && is_drop(expression[NFTA_EXPR_DATA])) ||
+			       (streq(name, "immediate") &&
+				gives(expression[NFTA_EXPR_DATA], NF_DROP)) ||
 			       (streq(name, "target") &&
 				streq(netlink_string(target[1]), "REJECT"));
 	}
 	return false;
+}
+
+static bool accepts_for(const struct nlattr *expressions, const char *interface)
+{
+	const struct nlattr *nest, *last[NFTA_EXPR_MAX + 1] = { 0 };
+
+	mnl_attr_for_each_nested(nest, expressions)
+		netlink_parse_nest(nest, last, NFTA_EXPR_MAX);
+	return streq(netlink_string(last[NFTA_EXPR_NAME]), "immediate") &&
+	       gives(last[NFTA_EXPR_DATA], NF_ACCEPT) &&
+	       memmem(expressions, mnl_attr_get_len(expressions), interface, strlen(interface) + 1);
 }
 
 static void read_rule(const struct nlmsghdr *message, void *context)
@@ -91,20 +105,37 @@ static void read_rule(const struct nlmsghdr *message, void *context)
 	struct forward_chain *chain = context;
 
 	netlink_parse(message, sizeof(struct nfgenmsg), rule, NFTA_RULE_MAX);
-	chain->last_rule = 0;
-	if (rule[NFTA_RULE_EXPRESSIONS] && refuses_everything(rule[NFTA_RULE_EXPRESSIONS]))
-		chain->last_rule = be64toh(netlink_number(rule[NFTA_RULE_HANDLE]));
+	if (!rule[NFTA_RULE_EXPRESSIONS])
+		return;
+	if (chain->interface && accepts_for(rule[NFTA_RULE_EXPRESSIONS], chain->interface))
+		chain->has_exception = true;
+	if (streq(netlink_string(rule[NFTA_RULE_CHAIN]), chain->name))
+		chain->last_rule = refuses_everything(rule[NFTA_RULE_EXPRESSIONS]) ?
+					   be64toh(netlink_number(rule[NFTA_RULE_HANDLE])) :
+					   0;
 }
 
-static void read_rules(struct netlink *netlink, struct forward_chain *chain)
+static void read_table(const struct nlmsghdr *message, void *chain)
+{
+	const struct nlattr *table[NFTA_TABLE_MAX + 1] = { 0 };
+
+	netlink_parse(message, sizeof(struct nfgenmsg), table, NFTA_TABLE_MAX);
+	((struct forward_chain *)chain)->dormant =
+		ntohl(netlink_number(table[NFTA_TABLE_FLAGS])) & NFT_TABLE_F_DORMANT;
+}
+
+/* Attribute 1 names the table in both kinds of message. */
+static void ask_about(struct netlink *netlink, struct forward_chain *chain, uint16_t type,
+		      uint16_t flags, netlink_receive_fn *receive)
 {
 	struct netlink_request request = { 0 };
 	struct nlmsghdr *message =
-		nftnl_nlmsg_build_hdr(request.bytes, NFT_MSG_GETRULE, chain->family, NLM_F_DUMP, 0);
+		nftnl_nlmsg_build_hdr(request.bytes, type, chain->family, flags, 0);
 
-	mnl_attr_put_strz(message, NFTA_RULE_TABLE, chain->table);
-	mnl_attr_put_strz(message, NFTA_RULE_CHAIN, chain->name);
-	netlink_ask(netlink, message, read_rule, chain);
+	mnl_attr_put_strz(message, NFTA_TABLE_NAME, chain->table);
+	if (type == NFT_MSG_GETRULE && !chain->interface)
+		mnl_attr_put_strz(message, NFTA_RULE_CHAIN, chain->name);
+	netlink_ask(netlink, message, receive, chain);
 }
 
 /* The fix is for pasting into a shell, and another program chose the names. */
@@ -119,6 +150,7 @@ static void report(const struct forward_chain *found, nft_chain_fn *receive, voi
 		.family = families[found->family],
 		.table = plain_or(found->table, "TABLE"),
 		.name = plain_or(found->name, "CHAIN"),
+		.has_exception = found->has_exception && !streq(found->table, "firewalld"),
 	};
 
 	if (streq(chain.table, "firewalld"))
@@ -134,7 +166,8 @@ static void report(const struct forward_chain *found, nft_chain_fn *receive, voi
 	free(chain.fix);
 }
 
-int nft_find_dropping_chains(struct netlink *netlink, nft_chain_fn *receive, void *context)
+int nft_find_dropping_chains(struct netlink *netlink, struct chain_question question,
+			     nft_chain_fn *receive, void *context)
 {
 	struct netlink_request request = { 0 };
 	struct list list = { 0 };
@@ -143,9 +176,16 @@ int nft_find_dropping_chains(struct netlink *netlink, nft_chain_fn *receive, voi
 	int error = netlink_ask(netlink, message, read_chain, &list);
 
 	for (size_t i = 0; i < list.count; i++) {
-		read_rules(netlink, &list.chains[i]);
-		if (list.chains[i].drops_by_policy || list.chains[i].last_rule)
-			report(&list.chains[i], receive, context);
+		struct forward_chain *chain = &list.chains[i];
+
+		if (question.family &&
+		    chain->family == (question.family == AF_INET ? NFPROTO_IPV6 : NFPROTO_IPV4))
+			continue;
+		chain->interface = question.interface;
+		ask_about(netlink, chain, NFT_MSG_GETTABLE, 0, read_table);
+		ask_about(netlink, chain, NFT_MSG_GETRULE, NLM_F_DUMP, read_rule);
+		if (!chain->dormant && (chain->drops_by_policy || chain->last_rule))
+			report(chain, receive, context);
 	}
 	free(list.chains);
 	return error;

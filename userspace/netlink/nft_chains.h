@@ -7,11 +7,18 @@
 struct dropping_chain {
 	const char *family, *table, *name;
 	char *fix; /* a shell command */
+	bool has_exception; /* its table accepts something for the interface that was asked about */
 };
 
 typedef void nft_chain_fn(const struct dropping_chain *chain, void *context);
 
-/* Other programs' chains that see forwarded IP packets, and end by refusing all that are left. */
-int nft_find_dropping_chains(struct netlink *netlink, nft_chain_fn *receive, void *context);
+struct chain_question {
+	int family; /* of the packets; 0 for either */
+	const char *interface; /* may be NULL */
+};
+
+/* Other programs' chains that see such packets in transit, and end by refusing all that are left. */
+int nft_find_dropping_chains(struct netlink *netlink, struct chain_question question,
+			     nft_chain_fn *receive, void *context);
 
 #endif

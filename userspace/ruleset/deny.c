@@ -103,6 +103,7 @@ void compile_killed_nodes(struct compiler *c, struct chain *base)
 		for (enum side side = SIDE_SOURCE; set->count && side <= SIDE_DESTINATION; side++) {
 			struct rule *r = rule_add(base);
 
+			match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_BIT(IP_CT_NEW));
 			match_tcp_flag(r, TH_SYN)->negated = false;
 			match_set(r, address_field(side, families[i]), set);
 			deny_with(c, r, reject_type_named("tcp-reset", families[i]));

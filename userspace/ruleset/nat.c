@@ -195,7 +195,7 @@ void compile_hairpin_returns(struct compiler *c, struct chain *base)
 	if (!model_forwards_ports(c->model))
 		return;
 	returns = chain_new(c->ruleset, "%s/hairpin", base->name);
-	returns->origin.note = "a forwarded port that turns back is masqueraded";
+	returns->origin.note = "the masquerade of a forwarded port that turns back";
 	for (size_t i = 0; i < c->options->address_count; i++) {
 		if (dict_get(&done, addresses[i].interface))
 			continue;

@@ -7,6 +7,15 @@
 
 static void report_chain(const struct dropping_chain *chain, void *e)
 {
+	if (chain->has_exception) {
+		prescribe(
+			finding(e, SEVERITY_INFO, "forward-drop",
+				"Chain %s of table %s %s refuses what it is not told to forward. It has a "
+				"rule for the nodes' interface, so the fix is needed only if that falls short.",
+				chain->name, chain->family, chain->table),
+			"%s", chain->fix);
+		return;
+	}
 	prescribe(
 		finding(e, SEVERITY_ERROR, "forward-drop",
 			"Chain %s of table %s %s refuses forwarded packets, even those that gwnat "
@@ -23,6 +32,17 @@ static const struct leg *leg_in(const struct examination *e, const struct object
 {
 	for_each_leg(leg, e) if (zone ? leg->zone == zone : !leg->uplink) return leg;
 	return NULL;
+}
+
+static void check_other_tables(struct examination *e)
+{
+	bool ipv4 = model_forwards(e->model, AF_INET), ipv6 = model_forwards(e->model, AF_INET6);
+	const struct leg *inside = leg_in(e, NULL);
+	struct chain_question question = { .interface = inside ? inside->name : NULL };
+
+	if (ipv4 != ipv6)
+		question.family = ipv4 ? AF_INET : AF_INET6;
+	nft_find_dropping_chains(&e->daemon->nft, question, report_chain, e);
 }
 
 static bool is_entered(const struct model *model, const struct object *uplink)
@@ -92,23 +112,33 @@ static void check_ways_out(struct examination *e)
 	}
 }
 
-static void check_default_route(struct examination *e)
+static bool has_address(const struct host *host, const struct leg *leg, int family)
 {
-	struct route_answer route;
-	const struct leg *uplink = NULL;
-	char *word;
+	for (size_t i = 0; i < host->address_count; i++)
+		if (streq(host->addresses[i].interface, leg->name) &&
+		    host->addresses[i].address.family == family &&
+		    !prefix_is_link_local(&host->addresses[i].address))
+			return true;
+	return false;
+}
 
-	for_each_leg(leg, e) uplink = !uplink && leg->uplink ? leg : uplink;
-	if (!uplink || !route_lookup_default(&e->daemon->rtnl, AF_INET, NULL, &route))
+/* A router between inside networks needs none. */
+static void check_default_route(struct examination *e, int family)
+{
+	const struct leg *way_out = NULL;
+	struct route_answer route;
+
+	for_each_leg(leg, e) if (has_address(e->daemon->host, leg, family) &&
+				 (!way_out || leg->uplink)) way_out = leg;
+	if (!way_out || !model_forwards(e->model, family) ||
+	    !route_lookup_default(&e->daemon->rtnl, family, NULL, &route))
 		return;
-	word = shell_word(uplink->name);
 	prescribe(
-		finding(e, SEVERITY_ERROR, "no-default-route",
-			"There is no default route, so nodes reach only the networks that ip route "
-			"lists. ROUTER is the next hop on %s.",
-			uplink->name),
-		"gwctl route add default via ROUTER dev %s", word);
-	free(word);
+		finding(e, way_out->uplink ? SEVERITY_ERROR : SEVERITY_INFO, "no-default-route",
+			"There is no %s default route, so nodes reach only the networks that ip route "
+			"lists. ROUTER is the uplink's next hop.",
+			family == AF_INET ? "IPv4" : "IPv6"),
+		"gwctl route add %s via ROUTER", family == AF_INET ? "default" : "::/0");
 }
 
 static bool check_switch(struct examination *e, const char *name, const char *what)
@@ -226,13 +256,14 @@ void examine_rules(struct examination *e)
 				  (int)strcspn(degraded, "\n"), degraded),
 			  "gwctl reload");
 	if (model_forwards(e->model, AF_INET) || model_forwards(e->model, AF_INET6))
-		nft_find_dropping_chains(&e->daemon->nft, report_chain, e);
+		check_other_tables(e);
 	else
 		prescribe(finding(e, SEVERITY_INFO, "not-a-gateway",
 				  "Nothing is masqueraded or forwarded."),
 			  "gwctl setup");
 	check_ways_out(e);
-	check_default_route(e);
+	check_default_route(e, AF_INET);
+	check_default_route(e, AF_INET6);
 	check_forwarding(e);
 	for_each_leg(leg, e) check_leg(e, leg);
 }

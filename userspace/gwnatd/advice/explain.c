@@ -57,8 +57,10 @@ static int read_arrival(struct request *request, struct journey *j)
 {
 	const char *given = json_text(request->json, "interface");
 	struct netlink *rtnl = &request->daemon->rtnl;
-	struct route_answer back;
-	bool routed = !route_lookup(rtnl, &j->source.address, &back);
+	struct route_answer back = { 0 }, listed;
+	/* To the kernel, the address of one who has none yet is this host's. */
+	bool routed = memcmp(j->source.address.address, &in6addr_any, sizeof(in6addr_any)) != 0 &&
+		      !route_lookup(rtnl, &j->source.address, &back);
 	struct parsed mac;
 
 	if (*given && (strlen(given) >= IFNAMSIZ || !if_nametoindex(given)))
@@ -74,6 +76,11 @@ static int read_arrival(struct request *request, struct journey *j)
 			json_text(request->json, "source"));
 	memcpy(j->arrival, *given ? given : back.interface,
 	       strlen(*given ? given : back.interface));
+	j->from_afar = route_ask(rtnl,
+				 &(struct route_question){ .destination = j->source.address,
+							   .as_listed = true },
+				 &listed) ||
+		       listed.by_default;
 	j->has_route_back = routed && streq(back.interface, j->arrival);
 	j->mac = neighbour_mac(rtnl, back.via.family ? &back.via : &j->source.address, j->arrival);
 	if (!json_object_get(request->json, "mac"))
@@ -268,7 +275,10 @@ int handle_explain(struct request *request)
 	put(request->result, "slow_because", slow);
 	describe_fix(request->result, &journey, model, &fate);
 	if (fate.way == WAY_FORWARD && fate.by_rules == OUTCOME_ACCEPT)
-		nft_find_dropping_chains(&request->daemon->nft, warn_of_chain, request);
+		nft_find_dropping_chains(
+			&request->daemon->nft,
+			(struct chain_question){ journey.source.address.family, NULL },
+			warn_of_chain, request);
 	ruleset_free(rules);
 	return 0;
 }

@@ -13,6 +13,7 @@ struct journey {
 	char arrival[IFNAMSIZ]; /* empty for this host's own packets */
 	struct prefix mac;
 	bool has_route_back; /* by .arrival */
+	bool from_afar; /* only a default route leads back, or none */
 };
 
 enum way {

@@ -53,6 +53,27 @@ static int check_interface(struct request *request, const char *name)
 			 name);
 }
 
+static const struct object *present_zone(const struct proposal *p)
+{
+	return zone_of_interface(p->request->daemon->running, p->uplink);
+}
+
+static bool is_wide_open(const struct proposal *p)
+{
+	return object_number(present_zone(p), ITEM_TARGET) == TARGET_ACCEPT;
+}
+
+/* Rules that someone wrote for the uplink go on holding, exactly. */
+static bool keeps_its_zone(const struct proposal *p)
+{
+	const struct object *zone = present_zone(p);
+	const struct object *shipped =
+		model_find(p->request->daemon->stock, OBJECT_ZONE, zone->name);
+
+	return object_masquerades(zone) || (!is_wide_open(p) && !streq(zone->name, INSIDE_ZONE) &&
+					    !object_equal(zone, shipped));
+}
+
 static int choose_uplink(struct proposal *p)
 {
 	const char *name = json_text(p->request->json, "uplink");
@@ -66,6 +87,10 @@ static int choose_uplink(struct proposal *p)
 	if (check_interface(p->request, name))
 		return -1;
 	memcpy(p->uplink, name, strlen(name));
+	p->outside =
+		object_new(OBJECT_ZONE, keeps_its_zone(p) ? present_zone(p)->name : UPLINK_ZONE);
+	if (object_masquerades(present_zone(p)))
+		return 0;
 	object_add_text(p->outside, ITEM_INTERFACE, "%s", name);
 	object_add_text(p->outside, ITEM_MASQUERADE, "%s", "");
 	return 0;
@@ -123,20 +148,23 @@ static int choose_inside(struct proposal *p)
 	return 0;
 }
 
-/* Whatever gets in today still does. */
+/* Takes along the services and ports that are in use. */
 static void keep_open(const struct proposal *p, struct object *zone, const struct ruleset *rules,
 		      const struct host_address *own)
 {
+	const struct daemon *daemon = p->request->daemon;
 	struct prefix sender = neighbour_of(own);
+	const struct object *present = zone_of_sender(daemon->running, &sender, own->interface);
 	struct listener *listeners;
 	size_t count = listeners_read(&listeners);
 
 	for (const struct listener *l = listeners; l < listeners + count; l++) {
 		struct packet call = listener_call(l, &sender, own);
+		const struct item *item = opening_for(daemon->running, present, &call);
 
-		if (l->protocol == IPPROTO_TCP && listener_serves(l, own) &&
-		    rules_admit(p->request->daemon->installed, &call) && !rules_admit(rules, &call))
-			open_port(zone, p->model, l->protocol, l->port);
+		if (item && listener_serves(l, own) && rules_admit(daemon->installed, &call) &&
+		    !rules_admit(rules, &call))
+			object_add_text(zone, item->id, "%s", item->text);
 	}
 	free(listeners);
 }
@@ -147,8 +175,6 @@ static void choose_services(struct proposal *p)
 
 	for (const struct host_address *own = p->host->addresses;
 	     own < p->host->addresses + p->host->address_count; own++) {
-		if (prefix_is_link_local(&own->address))
-			continue;
 		if (streq(own->interface, p->uplink))
 			keep_open(p, p->outside, rules, own);
 		if (!object_find(p->inside, ITEM_INTERFACE, own->interface))
@@ -183,15 +209,10 @@ static void list_change(const struct proposal *p, const struct object *wanted, j
 
 static int propose(struct proposal *p)
 {
-	json_t *changes, *inside = NULL;
+	json_t *changes, *inside;
 
 	if (choose_uplink(p) || choose_inside(p))
 		return -1;
-	/* An uplink that masquerades already stays in its zone. */
-	if (object_masquerades(zone_of_interface(p->model, p->uplink))) {
-		object_release(p->outside);
-		p->outside = object_new(OBJECT_ZONE, zone_of_interface(p->model, p->uplink)->name);
-	}
 	model_add_items(p->model, p->outside);
 	model_add_items(p->model, p->inside);
 	if (model_validate(p->model, &p->request->error))
@@ -216,7 +237,6 @@ int handle_propose(struct request *request)
 		.request = request,
 		.host = request->daemon->host,
 		.model = model_copy(request->daemon->running),
-		.outside = object_new(OBJECT_ZONE, UPLINK_ZONE),
 		.inside = object_new(OBJECT_ZONE, INSIDE_ZONE),
 	};
 	int result;

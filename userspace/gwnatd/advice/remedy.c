@@ -12,9 +12,15 @@ struct case_file {
 /* Each gives the items to add, or NULL if it does not suit the case. */
 typedef struct object *remedy_fn(const struct case_file *c);
 
-static bool comes_from_uplink(const struct case_file *c)
+/* Whether others in its zone may be anybody, or are there to be shut out. */
+static bool is_among_strangers(const struct case_file *c)
 {
-	return c->fate->filter.zone && object_masquerades(c->fate->filter.zone);
+	const struct object *zone = c->fate->filter.zone;
+
+	return c->journey->from_afar ||
+	       (zone &&
+		(object_masquerades(zone) || object_number(zone, ITEM_TARGET) > TARGET_ACCEPT ||
+		 (zone == zone_default(c->model) && !object_has_any(zone, ITEM_SOURCE))));
 }
 
 /* Whether a zone's target refused to forward it, and nothing before that had a say. */
@@ -64,10 +70,10 @@ static struct object *opening_only_this(const struct case_file *c, struct object
 	return wanted;
 }
 
-/* For all of an inside zone, but for one sender only of an uplink. */
+/* For all of an inside zone, but for one sender only among strangers. */
 static struct object *opening(const struct case_file *c, struct object *wanted)
 {
-	return comes_from_uplink(c) ? opening_only_this(c, wanted, 0) : opening_port(c, wanted);
+	return is_among_strangers(c) ? opening_only_this(c, wanted, 0) : opening_port(c, wanted);
 }
 
 static struct object *open_the_refuser(const struct case_file *c)
@@ -96,8 +102,8 @@ static struct object *join_internal(const struct case_file *c)
 {
 	const struct object *from = c->fate->filter.zone;
 
-	if (!lacks_a_way(c) || zone_is_bound(from) || object_masquerades(from) ||
-	    !object_masquerades(c->fate->to_zone))
+	if (!lacks_a_way(c) || c->journey->from_afar || zone_is_bound(from) ||
+	    object_masquerades(from) || !object_masquerades(c->fate->to_zone))
 		return NULL;
 	return with_item(OBJECT_ZONE, "internal", ITEM_INTERFACE, c->journey->arrival);
 }
@@ -143,7 +149,7 @@ static struct object *add_a_policy(const struct case_file *c)
 
 static struct object *forward_between_zones(const struct case_file *c)
 {
-	if (!lacks_a_way(c) || comes_from_uplink(c))
+	if (!lacks_a_way(c) || is_among_strangers(c))
 		return NULL;
 	return with_item(OBJECT_ZONE, c->fate->filter.zone->name, ITEM_FORWARD_TO,
 			 c->fate->to_zone->name);

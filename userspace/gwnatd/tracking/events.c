@@ -27,8 +27,7 @@ static void take_event(const struct conntrack_entry *entry, void *context)
 		return;
 	if (entry->destroyed && daemon->tracking->accounting)
 		ledger_note_end(daemon, &connection);
-	if (connection.translated && daemon->tracking->logging)
-		nat_log_write(daemon, entry, &connection);
+	nat_log_write(daemon, entry, &connection);
 }
 
 static void read_events(struct daemon *daemon, int most)
@@ -76,6 +75,8 @@ void tracking_configure(struct daemon *daemon, const struct model *model)
 	if (accounting == tracking->accounting && logging == tracking->logging)
 		return;
 	tracking_catch_up(daemon);
+	if (logging != tracking->logging)
+		(logging ? nat_log_resume : nat_log_pause)(daemon);
 	tracking->accounting = accounting;
 	tracking->logging = logging;
 	need(daemon, ACCOUNTING, accounting || logging);
@@ -85,8 +86,6 @@ void tracking_configure(struct daemon *daemon, const struct model *model)
 	if (error)
 		log_error("cannot follow connections: %s; load nf_conntrack_netlink, and restart",
 			  strerror(-error));
-	if (logging)
-		nat_log_note_loss(daemon, 0);
 }
 
 int tracking_open(struct daemon *daemon, struct error *error)
@@ -114,6 +113,8 @@ void tracking_close(struct daemon *daemon)
 	censuses_cancel(daemon);
 	if (tracking->news)
 		tracking_catch_up(daemon);
+	if (tracking->logging)
+		nat_log_pause(daemon);
 	nat_log_close(daemon);
 	ledger_close(daemon);
 	places_forget(daemon);

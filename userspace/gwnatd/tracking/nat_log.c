@@ -22,6 +22,7 @@
 
 struct record {
 	STAILQ_ENTRY(record) link;
+	const char *switched; /* "paused" or "resumed" for a record about the log itself */
 	struct connection connection;
 	bool ended;
 	uint64_t start_usec, end_usec;
@@ -88,10 +89,18 @@ static void print_record(FILE *text, const struct record *record)
 static void print_losses(FILE *text, uint64_t count)
 {
 	fprintf(text,
-		NAT_LOG_LOSS COMMON_FIELDS "PRIORITY=%d\nGWNAT_EVENT=lost\nGWNAT_LOST=%" PRIu64
-					   "\nMESSAGE=%" PRIu64
-					   " records of the NAT log were lost\n",
+		NAT_LOG_GAP COMMON_FIELDS "PRIORITY=%d\nGWNAT_EVENT=lost\nGWNAT_LOST=%" PRIu64
+					  "\nMESSAGE=%" PRIu64
+					  " records of the NAT log were lost\n",
 		LOG_WARNING, count, count);
+}
+
+static void print_switch(FILE *text, const char *event)
+{
+	fprintf(text,
+		NAT_LOG_GAP COMMON_FIELDS
+		"PRIORITY=%d\nGWNAT_EVENT=%s\nMESSAGE=the NAT log has %s\n",
+		LOG_INFO, event, event);
 }
 
 static void disconnect(struct nat_log *log)
@@ -135,6 +144,8 @@ static int send_next(struct nat_log *log)
 
 	if (log->untold_losses)
 		print_losses(text, log->untold_losses);
+	else if (STAILQ_FIRST(&log->queue)->switched)
+		print_switch(text, STAILQ_FIRST(&log->queue)->switched);
 	else
 		print_record(text, STAILQ_FIRST(&log->queue));
 	fclose(text);
@@ -182,24 +193,65 @@ static void wake(struct daemon *daemon)
 		give_up(daemon);
 }
 
-void nat_log_write(struct daemon *daemon, const struct conntrack_entry *entry,
-		   const struct connection *connection)
+static void queue(struct daemon *daemon, const struct record *record)
 {
 	struct nat_log *log = log_of(daemon);
-	struct record *record;
+	struct record *copy;
 
-	if (log->queued == QUEUE_MAX) {
+	if (log->queued >= QUEUE_MAX && !record->switched) {
 		lose(daemon, 1);
 		return;
 	}
-	record = xzalloc(sizeof(*record));
-	record->connection = *connection;
-	record->ended = entry->destroyed;
-	record->start_usec = entry->destroyed ? entry->start_usec : clock_usec(CLOCK_REALTIME);
-	record->end_usec = entry->stop_usec ? entry->stop_usec : clock_usec(CLOCK_REALTIME);
-	STAILQ_INSERT_TAIL(&log->queue, record, link);
+	copy = memcpy(xzalloc(sizeof(*copy)), record, sizeof(*copy));
+	STAILQ_INSERT_TAIL(&log->queue, copy, link);
 	log->queued++;
 	wake(daemon);
+}
+
+void nat_log_write(struct daemon *daemon, const struct conntrack_entry *entry,
+		   const struct connection *connection)
+{
+	uint64_t now = clock_usec(CLOCK_REALTIME);
+
+	if (!connection->translated || !daemon->tracking->logging)
+		return;
+	queue(daemon,
+	      &(struct record){
+		      .connection = *connection,
+		      .ended = entry->destroyed,
+		      .start_usec = entry->start_usec || entry->destroyed ? entry->start_usec : now,
+		      .end_usec = entry->stop_usec ? entry->stop_usec : now,
+	      });
+}
+
+static void log_again(struct census *census, const struct conntrack_entry *entry,
+		      const struct connection *connection)
+{
+	nat_log_write(census->request->daemon, entry, connection);
+}
+
+static void end_roll_call(struct census *census, bool complete)
+{
+	free(census->request);
+	free(census);
+}
+
+/* Each translation that lives is logged again, so one that is not must have ended meanwhile. */
+void nat_log_resume(struct daemon *daemon)
+{
+	struct census *census = xzalloc(sizeof(*census));
+
+	queue(daemon, &(struct record){ .switched = "resumed" });
+	*census = (struct census){ .request = xzalloc(sizeof(struct request)),
+				   .visit = log_again,
+				   .finish = end_roll_call };
+	census->request->daemon = daemon;
+	census_queue(census);
+}
+
+void nat_log_pause(struct daemon *daemon)
+{
+	queue(daemon, &(struct record){ .switched = "paused" });
 }
 
 void nat_log_note_loss(struct daemon *daemon, uint32_t events)

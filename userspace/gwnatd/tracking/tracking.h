@@ -107,6 +107,8 @@ void ledger_note_kill(struct daemon *daemon, const struct prefix *address);
 const struct prefix *ledger_killed(struct daemon *daemon, size_t *count);
 
 /* nat_log.c */
+void nat_log_resume(struct daemon *daemon);
+void nat_log_pause(struct daemon *daemon);
 void nat_log_write(struct daemon *daemon, const struct conntrack_entry *entry,
 		   const struct connection *connection);
 void nat_log_note_loss(struct daemon *daemon, uint32_t events);
