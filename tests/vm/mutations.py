@@ -143,7 +143,7 @@ TCP = _in("repeat.c", {
 })
 
 DIRECT = _in("repeat.c", {
-    "direct_off": ("!verdict->direct", 0, "masquerade: each_transmit_tier"),
+    "direct_off": ("verdict->direct", 1, "masquerade: each_transmit_tier"),
 }) | _in("direct.h", {
     "nonlinear": ("skb_is_nonlinear(skb)", 0, "guards_buffers: clean_buffer"),
     "encapsulation": ("skb->encapsulation", 0, "guards_buffers: tunnelled"),
