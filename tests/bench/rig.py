@@ -127,6 +127,10 @@ class Flows:
                              self._inward(flags=SYN | ACK, ack=1))
         return [sum(greeting), *(sum(self.exchange(1)) for _ in range(2))]
 
+    def keep_one_server(self):
+        """From now on, the other flows are idle."""
+        self._servers, self.count = 1, self._ports
+
     def exchange(self, rounds):
         """Rounds outward and inward in turn, so that TCP's data is acknowledged."""
         return self._run(rounds, self._outward(), self._answer(rounds))
