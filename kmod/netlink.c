@@ -168,6 +168,7 @@ static int put_conn(struct sk_buff *msg, const struct netlink_callback *cb, stru
 {
 	void *header = genlmsg_put(msg, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
 				   &gwnat_family, NLM_F_MULTI, GWNAT_CMD_GET_CONNS);
+	const struct nf_conntrack_tuple *tuple = nf_ct_tuple(conn->ct, IP_CT_DIR_ORIGINAL);
 	bool leased;
 
 	if (!header)
@@ -179,6 +180,8 @@ static int put_conn(struct sk_buff *msg, const struct netlink_callback *cb, stru
 
 	if (nla_put_u32(msg, GWNAT_A_CT_ID, nf_ct_get_id(conn->ct)) ||
 	    nla_put_u32(msg, GWNAT_A_PORTS, conn->keys[IP_CT_DIR_ORIGINAL].tuple.ports) ||
+	    nla_put_in6_addr(msg, GWNAT_A_SOURCE, &tuple->src.u3.in6) ||
+	    nla_put_in6_addr(msg, GWNAT_A_DESTINATION, &tuple->dst.u3.in6) ||
 	    (leased && nla_put_flag(msg, GWNAT_A_LEASED))) {
 		genlmsg_cancel(msg, header);
 		return -EMSGSIZE;

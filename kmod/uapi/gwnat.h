@@ -86,6 +86,8 @@ enum gwnat_attr {
 	GWNAT_A_CT_ID, /* be32: its conntrack entry's CTA_ID */
 	GWNAT_A_PORTS, /* two be16: its original source and destination ports */
 	GWNAT_A_LEASED, /* flag: a direction holds a lease */
+	GWNAT_A_SOURCE, /* 16 bytes: its original source; an IPv4 address is followed by zeroes */
+	GWNAT_A_DESTINATION, /* likewise */
 
 	__GWNAT_A_MAX
 };

@@ -41,6 +41,19 @@ static struct endpoint endpoint_of(const struct nf_conntrack *ct, enum nf_conntr
 				  ntohs(nfct_get_attr_u16(ct, port)) };
 }
 
+uint64_t conntrack_key(uint32_t id, const struct endpoint *source,
+		       const struct endpoint *destination)
+{
+	struct {
+		uint8_t addresses[2][16];
+		uint16_t ports[2];
+	} ends = { .ports = { source->port, destination->port } };
+
+	memcpy(ends.addresses[0], source->address.address, sizeof(ends.addresses[0]));
+	memcpy(ends.addresses[1], destination->address.address, sizeof(ends.addresses[1]));
+	return (uint64_t)id << 32 | hash_bytes(&ends, sizeof(ends)) >> 32;
+}
+
 static struct conntrack_entry entry_of(const struct nf_conntrack *ct)
 {
 	uint8_t state = nfct_get_attr_u8(ct, ATTR_TCP_STATE);
@@ -61,8 +74,8 @@ static struct conntrack_entry entry_of(const struct nf_conntrack *ct)
 		.stop_usec = nfct_get_attr_u64(ct, ATTR_TIMESTAMP_STOP) / 1000,
 	};
 
-	entry.key = conntrack_key(nfct_get_attr_u32(ct, ATTR_ID), entry.source.port,
-				  entry.destination.port);
+	entry.key =
+		conntrack_key(nfct_get_attr_u32(ct, ATTR_ID), &entry.source, &entry.destination);
 	return entry;
 }
 

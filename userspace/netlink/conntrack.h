@@ -22,10 +22,9 @@ struct conntrack_entry {
 typedef void conntrack_fn(const struct conntrack_entry *entry, void *context);
 typedef bool conntrack_test_fn(const struct conntrack_entry *entry, void *context);
 
-static inline uint64_t conntrack_key(uint32_t id, uint16_t source_port, uint16_t destination_port)
-{
-	return (uint64_t)id << 32 | (uint32_t)source_port << 16 | destination_port;
-}
+/* The kernel's ID has only 32 bits, so a few of 250,000 entries share one. */
+uint64_t conntrack_key(uint32_t id, const struct endpoint *source,
+		       const struct endpoint *destination);
 
 /* The table is read a part at a time, as by netlink_continue(). An entry may come twice. */
 int conntrack_dump_start(struct netlink *netlink, int family);

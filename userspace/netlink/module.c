@@ -169,16 +169,28 @@ int module_connections_start(const struct module *module, struct netlink *netlin
 			    start(&request, module->family, GWNAT_CMD_GET_CONNS, NLM_F_DUMP));
 }
 
+static struct endpoint endpoint_of(const struct nlattr *address, uint16_t port)
+{
+	struct endpoint end = { .port = port };
+
+	if (address && mnl_attr_get_payload_len(address) == sizeof(end.address.address))
+		end.address = prefix_of_address(AF_INET6, mnl_attr_get_payload(address));
+	return end;
+}
+
 static void read_connection(const struct nlmsghdr *message, void *fast)
 {
 	const struct nlattr *table[GWNAT_A_MAX + 1] = { 0 };
+	struct endpoint source, destination;
 	uint32_t ports;
 
 	netlink_parse(message, GENL_HDRLEN, table, GWNAT_A_MAX);
 	ports = ntohl(netlink_number(table[GWNAT_A_PORTS]));
+	source = endpoint_of(table[GWNAT_A_SOURCE], ports >> 16);
+	destination = endpoint_of(table[GWNAT_A_DESTINATION], ports);
 	if (table[GWNAT_A_LEASED])
-		tally_add(fast, conntrack_key(ntohl(netlink_number(table[GWNAT_A_CT_ID])),
-					      ports >> 16, ports));
+		tally_add(fast, conntrack_key(ntohl(netlink_number(table[GWNAT_A_CT_ID])), &source,
+					      &destination));
 }
 
 int module_connections_continue(struct netlink *netlink, struct tally *fast)
