@@ -107,3 +107,10 @@ def load_test_module(host, name, *parameters):
     """Loads a module of tests/kmod from the host's namespace, until the host closes."""
     host.run(["insmod", f"{os.environ['GWNAT_TEST_MODULES']}/{name}.ko", *parameters])
     host.defer(host.run, ["rmmod", name])
+
+
+def take_owners_away(but_one_in=0):
+    """Makes buffers arrive as a NIC's do: see tests/kmod/ownerless.c."""
+    if not Path("/sys/module/ownerless").exists():
+        subprocess.run(["insmod", f"{os.environ['GWNAT_TEST_MODULES']}/ownerless.ko"], check=True)
+    Path("/sys/module/ownerless/parameters/spared").write_text(str(but_one_in))

@@ -1,7 +1,7 @@
 """These tests run inside scripts/vm, with the module loaded and the kernel's log watched."""
 import pytest
 
-from lib.kernel import KernelLog, Module, check_lockdep
+from lib.kernel import KernelLog, Module, check_lockdep, take_owners_away
 from lib.network import Network
 from lib.wait import ON_DEBUG_KERNEL
 
@@ -31,6 +31,11 @@ def module(kernel_log):
     if not module.loaded:
         module.load()
     return module
+
+
+@pytest.fixture(autouse=True)
+def ownerless_buffers():
+    take_owners_away()
 
 
 @pytest.fixture

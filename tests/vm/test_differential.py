@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from lib.kernel import take_owners_away
 from lib.sequence import generate, seeds
 from lib.twins import compare
 
@@ -21,6 +22,7 @@ MUST_MEET = """sent_direct sent_general no_lease rules_changed route_changed con
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_same_frames_leave_with_the_fast_path_off_and_on(seed):
     steps = pickle.loads(Path(SAVED, str(seed)).read_bytes()) if SAVED else generate(seed, PACKETS)
+    take_owners_away(but_one_in=4)
     stats = compare(seed, steps)
     print(f"seed {seed}: {stats}")
     assert stats["fast"] > 0.4 * stats["packets"]

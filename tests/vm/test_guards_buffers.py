@@ -57,6 +57,9 @@ def test_the_driver_gets_a_clean_buffer(rig, direct):
         flow.warm()
         rig.next_buffer_is(oddity, linear=28)
         assert flow.client.send().checksums_are_right() and flow.client.was_fast, oddity
+    flow.warm()
+    rig.next_buffer_is("paged", linear=28)
+    assert flow.client.send(checksum=0).payload == b"data"  # no wrong sum can save it
 
 
 def test_nothing_of_earlier_layers_reaches_the_driver(rig):
