@@ -6,7 +6,7 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 PROGRAMS := gwnatd gwctl
-USERSPACE_PACKAGES := jansson libmnl libnftnl libnetfilter_conntrack libsystemd ncursesw
+USERSPACE_PACKAGES := jansson libmnl libnftnl libnetfilter_conntrack libsystemd ncursesw expat
 USERSPACE_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DGWNAT_RELEASE='"$(VERSION)"' -Iuserspace -Ikmod \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(USERSPACE_PACKAGES))
 USERSPACE_WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes

@@ -114,7 +114,7 @@ char *copy_printable(char *copy, size_t size, const char *text)
 
 char *shell_word(const char *text)
 {
-	char *word = xzalloc(4 * strlen(text) + 3), *end = word;
+	char *word = xzalloc(5 * strlen(text) + 3), *end = word;
 	const char *c = text;
 
 	while (*c && (isalnum((unsigned char)*c) || strchr("+,-./:=_", *c)))
@@ -123,9 +123,33 @@ char *shell_word(const char *text)
 		return memcpy(word, text, c - text);
 	*end++ = '\'';
 	for (c = text; *c; c++)
-		end = *c == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, c, 1);
+		end = *c == '\'' ? stpcpy(end, "'\"'\"'") : mempcpy(end, c, 1);
 	*end = '\'';
 	return word;
+}
+
+bool lists_word(const char *words, const char *word)
+{
+	char padded[64];
+
+	return *word && !strchr(word, ' ') &&
+	       snprintf(padded, sizeof(padded), " %s ", word) < (int)sizeof(padded) &&
+	       strstr(words, padded);
+}
+
+char *take_quoted_word(const char **input, char **store)
+{
+	char *word = *store;
+	char quote = 0;
+
+	for (; **input && (quote || !isspace((unsigned char)**input)); ++*input) {
+		if (quote ? **input == quote : strchr("\"'", **input) != NULL)
+			quote = (char)(quote ? 0 : **input);
+		else
+			*(*store)++ = **input;
+	}
+	*(*store)++ = '\0';
+	return quote ? NULL : word;
 }
 
 const char *no_break_space_hint(const char *text)

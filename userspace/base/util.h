@@ -48,6 +48,14 @@ static inline bool streq(const char *a, const char *b)
 	return strcmp(a, b) == 0;
 }
 
+/* Whether @words, each of which stands between spaces, include @word. */
+bool lists_word(const char *words, const char *word);
+/*
+ * Copies the word at *@input to *@store without its quotes, as a shell would, and advances both.
+ * Returns the copy, or NULL if a quote stays open.
+ */
+char *take_quoted_word(const char **input, char **store);
+
 /* Words to end a complaint about @text with, if it was pasted with a no-break space; or "". */
 const char *no_break_space_hint(const char *text);
 

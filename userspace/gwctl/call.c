@@ -108,7 +108,7 @@ int call_and_print(struct invocation *in, const char *command, unsigned int wait
 	return status;
 }
 
-static void render_change(const struct invocation *in)
+void render_change(const struct invocation *in)
 {
 	json_int_t timeout = json_count(in->request, "timeout");
 	json_int_t revert_after = json_count(in->request, "revert_after");

@@ -71,6 +71,7 @@ void print_result(const struct invocation *in, void (*render)(const struct invoc
 /* Takes no more words, asks, and prints the result: as JSON, or through @render. */
 int call_and_print(struct invocation *in, const char *command, unsigned int wait_seconds,
 		   void (*render)(const struct invocation *in));
+void render_change(const struct invocation *in);
 /* Takes the remaining options, sends a change and says how it went. */
 int call_change(struct invocation *in, const char *command);
 
@@ -98,6 +99,14 @@ void help_export(const struct command *command);
 int run_diff(struct invocation *in);
 void help_diff(const struct command *command);
 void print_difference(const json_t *difference);
+
+/* import.c */
+int run_import(struct invocation *in);
+void help_import(const struct command *command);
+
+/* direct.c */
+int run_direct(struct invocation *in);
+void help_direct(const struct command *command);
 
 /* routes.c */
 int run_route(struct invocation *in);

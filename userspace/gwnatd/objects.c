@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "gwnatd/request.h"
+#include "import/import.h"
 #include "model/edit.h"
 #include "netlink/route.h"
 
@@ -60,8 +61,34 @@ static int check_new_zone(struct request *request, const struct object *wanted)
 	return 0;
 }
 
+/* A copy goes into the configuration, which then holds even if that package is removed. */
+static int supply_from_packages(struct request *request, struct model *model,
+				const struct object *wanted)
+{
+	struct import import = import_begin(model, FIREWALLD_STOCK, FIREWALLD_STOCK);
+	const struct object *supplied;
+	const char *title;
+	json_t *value;
+	size_t i;
+
+	if (*wanted->name && !model_find(model, wanted->kind, wanted->name) &&
+	    !json_flag(request->json, "new") && import_named(&import, wanted->kind, wanted->name) &&
+	    (supplied = model_find(model, wanted->kind, wanted->name)))
+		import_references(&import, supplied, false);
+	import_references(&import, wanted, false);
+	json_object_foreach(import.files, title, value)
+		request_warn(request, "%s was copied from %s", title, json_string_value(value));
+	json_array_foreach(import.left_out, i, value)
+		fail_with(&request->error, ERROR_FILE, "%s:%lld: %s", json_text(value, "file"),
+			  json_count(value, "line"), json_text(value, "message"));
+	import_end(&import);
+	return i ? -1 : 0;
+}
+
 static int edit_add(struct request *request, struct model *model, const void *wanted)
 {
+	if (supply_from_packages(request, model, wanted))
+		return -1;
 	model_add_items(model, wanted);
 	return 0;
 }

@@ -41,11 +41,20 @@ static const struct handler {
 
 void request_warn(struct request *request, const char *format, ...)
 {
+	json_t *warning, *earlier;
+	bool is_new = true;
+	size_t i;
 	va_list arguments;
 
 	va_start(arguments, format);
-	json_array_append_new(request->warnings, json_vsprintf(format, arguments));
+	warning = json_vsprintf(format, arguments);
 	va_end(arguments);
+	/* An edit runs for the running model, and again for the saved one. */
+	json_array_foreach(request->warnings, i, earlier)
+		is_new &= !json_equal(earlier, warning);
+	if (is_new)
+		json_array_append(request->warnings, warning);
+	json_decref(warning);
 }
 
 const struct model *request_model(const struct request *request)
@@ -79,14 +88,6 @@ void request_log(const struct request *request)
 	free(text);
 }
 
-static bool lists(const char *words, const char *word)
-{
-	char padded[64];
-
-	snprintf(padded, sizeof(padded), " %s ", word);
-	return *word && !strchr(word, ' ') && strstr(words, padded);
-}
-
 /* To ignore a key, such as a newer client's time limit, would be to do what nobody asked. */
 static int check_keys(struct request *request, const struct handler *handler)
 {
@@ -94,13 +95,13 @@ static int check_keys(struct request *request, const struct handler *handler)
 	json_t *value;
 
 	json_object_foreach(request->json, key, value) {
-		if (!lists(" version command ", key) && !lists(handler->keys, key))
+		if (!lists_word(" version command ", key) && !lists_word(handler->keys, key))
 			return fail_with(&request->error, ERROR_UNSUPPORTED,
 					 "%s takes no \"%.100s\"", handler->command, key);
-		if (lists(FLAGS " new closed ", key) && !json_is_boolean(value))
+		if (lists_word(FLAGS " new closed ", key) && !json_is_boolean(value))
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is true or false", key);
-		if (lists(DURATIONS, key) && (json_integer_value(value) < 1 ||
+		if (lists_word(DURATIONS, key) && (json_integer_value(value) < 1 ||
 					      json_integer_value(value) > CONTROL_SECONDS_MAX))
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is a number of seconds, from 1 to %d", key,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/item.h"
 
-#include "model/rich.h"
+#include "model/direct.h"
 
 #define BLANKS " \t\r\n"
 
@@ -85,6 +85,18 @@ void item_release(struct item *item)
 	free(item);
 }
 
+static size_t set_references(const struct rich_address *source, const struct rich_address *destination,
+			     struct reference *references)
+{
+	size_t count = 0;
+
+	if (source->set[0])
+		references[count++] = (struct reference){ OBJECT_SET, source->set };
+	if (destination->set[0])
+		references[count++] = (struct reference){ OBJECT_SET, destination->set };
+	return count;
+}
+
 size_t item_references(const struct item *item, struct reference references[REFERENCES_MAX])
 {
 	size_t count = 0;
@@ -92,13 +104,13 @@ size_t item_references(const struct item *item, struct reference references[REFE
 	if (item->id == ITEM_RULE) {
 		const struct rich_rule *rule = item->value.detail;
 
-		if (rule->source.set[0])
-			references[count++] = (struct reference){ OBJECT_SET, rule->source.set };
-		if (rule->destination.set[0])
-			references[count++] =
-				(struct reference){ OBJECT_SET, rule->destination.set };
+		count = set_references(&rule->source, &rule->destination, references);
 		if (rule->element == RICH_SERVICE)
 			references[count++] = (struct reference){ OBJECT_SERVICE, rule->service };
+	} else if (item->id == ITEM_DIRECT_RULE) {
+		const struct direct_rule *rule = item->value.detail;
+
+		count = set_references(&rule->source.address, &rule->destination.address, references);
 	} else if (item->id == ITEM_SOURCE && !item->value.prefix.family) {
 		references[count++] = (struct reference){ OBJECT_SET, source_set_name(item->text) };
 	} else if (item_kind(item)->refers_to) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every kind of item. A new one is a row here and a compile step in ruleset/. */
+#include "model/direct.h"
 #include "model/helper.h"
 #include "model/item.h"
 #include "model/rich.h"
@@ -10,6 +11,7 @@
 #define POLICY BIT(OBJECT_POLICY)
 #define SERVICE BIT(OBJECT_SERVICE)
 #define SET BIT(OBJECT_SET)
+#define DIRECT BIT(OBJECT_DIRECT)
 #define ROUTES BIT(OBJECT_ROUTES)
 
 const struct item_kind item_kinds[ITEM_ID_COUNT] = {
@@ -210,6 +212,24 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "an address or a prefix",
 		.objects = SET,
 		.parse = parse_prefix,
+	},
+	[ITEM_DIRECT_CHAIN] = {
+		.name = "chain",
+		.argument = "'FAMILY filter NAME'",
+		.help = "a chain for rules to jump to",
+		.objects = DIRECT,
+		.parse = parse_direct_chain,
+		.verbatim = true,
+		.has_detail = true,
+	},
+	[ITEM_DIRECT_RULE] = {
+		.name = "rule",
+		.argument = "'FAMILY TABLE CHAIN N ARGS'",
+		.help = "a rule in iptables' words, by priority",
+		.objects = DIRECT,
+		.parse = parse_direct_rule,
+		.verbatim = true,
+		.has_detail = true,
 	},
 	[ITEM_ROUTE] = {
 		.name = "route",

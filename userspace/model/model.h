@@ -10,7 +10,7 @@ struct model {
 	size_t count;
 };
 
-/* Holds empty settings, no routes, and nothing else. */
+/* Holds empty settings, direct rules and routes, and nothing else. */
 struct model *model_new(void);
 struct model *model_copy(const struct model *model);
 void model_free(struct model *model);
@@ -36,6 +36,14 @@ int model_validate(const struct model *model, struct error *error);
 static inline const struct object *model_settings(const struct model *model)
 {
 	return model->objects[0];
+}
+
+/* Whether a direct rule's chains exist, and its jumps end. */
+int direct_check_chains(const struct object *direct, const struct item *rule, struct error *error);
+
+static inline const struct object *model_direct(const struct model *model)
+{
+	return model->objects[model->count - 2];
 }
 
 static inline const struct object *model_routes(const struct model *model)

@@ -42,6 +42,24 @@ const char *protocol_text(uint8_t number, char text[PROTOCOL_TEXT_MAX])
 	return protocol_name(number) ? protocol_name(number) : text;
 }
 
+int well_known_port(const char *name)
+{
+	static const struct {
+		const char *name;
+		int port;
+	} ports[] = { { "ftp-data", 20 }, { "ftp", 21 },    { "ssh", 22 },	   { "smtp", 25 },
+		      { "domain", 53 },	  { "bootps", 67 }, { "bootpc", 68 },	   { "tftp", 69 },
+		      { "http", 80 },	  { "pop3", 110 },  { "ntp", 123 },	   { "imap", 143 },
+		      { "snmp", 161 },	  { "ldap", 389 },  { "https", 443 },	   { "smtps", 465 },
+		      { "ldaps", 636 },	  { "imaps", 993 }, { "submission", 587 }, { "pop3s", 995 },
+		      { "nfs", 2049 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ports); i++)
+		if (streq(name, ports[i].name))
+			return ports[i].port;
+	return 0;
+}
+
 bool protocol_has_ports(uint8_t number)
 {
 	return protocol_name(number) && protocol_named(protocol_name(number))->has_ports;

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The syntax of a rich rule: which keywords and attributes may stand where. */
-#include <ctype.h>
-
 #include "model/rich.h"
 
 #define A(name) BIT(ATTRIBUTE_##name)
@@ -72,22 +70,6 @@ const char *rich_part_name(enum rich_part part)
 const char *rich_attribute_name(enum rich_attribute attribute)
 {
 	return attribute_names[attribute];
-}
-
-/* Copies the next word without its quotes, as a shell would. NULL if a quote stays open. */
-static char *take_word(struct splitter *s)
-{
-	char *word = s->store;
-	char quote = 0;
-
-	for (; *s->input && (quote || !isspace((unsigned char)*s->input)); s->input++) {
-		if (quote ? *s->input == quote : strchr("\"'", *s->input) != NULL)
-			quote = quote ? 0 : *s->input;
-		else
-			*s->store++ = *s->input;
-	}
-	*s->store++ = '\0';
-	return quote ? NULL : word;
 }
 
 static bool add_attribute(struct splitter *s, const char *name, const char *value)
@@ -179,7 +161,7 @@ bool rich_split(const char *input, struct rich_words *words, struct parsed *out)
 		s.input += strspn(s.input, " \t\r\n\v\f");
 		if (!*s.input || *s.input == '#')
 			return check_complete(&s);
-		word = take_word(&s);
+		word = take_quoted_word(&s.input, &s.store);
 		if (!word)
 			return parse_refuse(out, "a quote is not closed");
 		if (!add_word(&s, word) || (s.part != before.part && !check_complete(&before)))

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/direct.h"
 #include "model/route.h"
 #include "model/zone.h"
 
 #define INCLUDE_DEPTH_MAX 16
 #define ROUTES_MAX 4096
+#define DIRECT_CHAINS_MAX 256
 
 struct validation {
 	const struct model *model;
@@ -204,10 +206,51 @@ static void check_routes(struct validation *v, struct object *routes)
 	}
 }
 
+static bool has_chain(const struct object *direct, int family, const char *name)
+{
+	char text[VALUE_TEXT_MAX];
+
+	snprintf(text, sizeof(text), "%s filter %s", family == AF_INET ? "ipv4" : "ipv6", name);
+	return object_find(direct, ITEM_DIRECT_CHAIN, text);
+}
+
+int direct_check_chains(const struct object *direct, const struct item *item, struct error *error)
+{
+	const struct direct_rule *rule = item->value.detail;
+	const char *missing = NULL;
+
+	if (rule->action == DIRECT_JUMP && !has_chain(direct, rule->chain.family, rule->target))
+		missing = rule->target;
+	if (!rule->chain.hook && !has_chain(direct, rule->chain.family, rule->chain.name))
+		missing = rule->chain.name;
+	if (missing)
+		return fail_at(error, item->line, ERROR_NOT_FOUND,
+			       "direct rule %.200s: %s is neither a chain that was added, nor a chain or "
+			       "target that gwnat can translate",
+			       item->text, missing);
+	/* That rules loops out. */
+	if (rule->action == DIRECT_JUMP && !rule->chain.hook)
+		return fail_at(error, item->line, ERROR_INVALID,
+			       "direct rule %.200s: only INPUT, FORWARD and OUTPUT can jump to a chain",
+			       item->text);
+	return 0;
+}
+
+static void check_direct(struct validation *v, struct object *direct)
+{
+	const struct item *item;
+
+	if (direct->counts[ITEM_DIRECT_CHAIN] > DIRECT_CHAINS_MAX)
+		fail_with(v->error, ERROR_INVALID, "there are over %d direct chains; use sets",
+			  DIRECT_CHAINS_MAX);
+	object_for_each(item, direct, ITEM_DIRECT_RULE)
+		direct_check_chains(direct, item, v->error);
+}
+
 static void (*const checks[OBJECT_KIND_COUNT])(struct validation *v, struct object *object) = {
 	[OBJECT_ZONE] = check_zone,	[OBJECT_ROUTES] = check_routes,
 	[OBJECT_POLICY] = check_policy, [OBJECT_SERVICE] = check_service,
-	[OBJECT_SET] = check_set,
+	[OBJECT_SET] = check_set,	[OBJECT_DIRECT] = check_direct,
 };
 
 int model_validate(const struct model *model, struct error *error)

@@ -83,6 +83,8 @@ const char *ports_text(const struct port_range *ports, char text[PORTS_TEXT_MAX]
 const char *protocol_name(uint8_t number);
 /* Its name, or else its number. */
 const char *protocol_text(uint8_t number, char text[PROTOCOL_TEXT_MAX]);
+/* For the few names that scripts commonly use in place of a number; otherwise 0. */
+int well_known_port(const char *name);
 bool protocol_has_ports(uint8_t number);
 
 /* One whole address, from its bytes. */

@@ -2,6 +2,8 @@
 /* Questions about zones and the policies between them. */
 #include "model/zone.h"
 
+#include "model/direct.h"
+
 bool zone_name_is_symbolic(const char *name)
 {
 	return streq(name, ZONE_ANY) || streq(name, ZONE_HOST) || streq(name, ZONE_UPLINK);
@@ -218,8 +220,25 @@ static bool joins_zones(const struct object *object)
 	       !object_find(object, ITEM_TO, ZONE_UPLINK);
 }
 
+static bool direct_rules_forward(const struct model *model, int family)
+{
+	const struct item *item;
+
+	object_for_each(item, model_direct(model), ITEM_DIRECT_RULE) {
+		const struct direct_rule *rule = item->value.detail;
+
+		if (rule->chain.family == family &&
+		    (rule->action == DIRECT_MASQUERADE || rule->action == DIRECT_SNAT ||
+		     (rule->action == DIRECT_DNAT && rule->chain.hook == DIRECT_PREROUTING)))
+			return true;
+	}
+	return false;
+}
+
 bool model_forwards(const struct model *model, int family)
 {
+	if (direct_rules_forward(model, family))
+		return true;
 	for (size_t i = 0; i < model->count; i++) {
 		const struct object *object = model->objects[i];
 		bool active = (object->kind == OBJECT_ZONE && zone_is_active(model, object)) ||
@@ -244,6 +263,17 @@ static bool same_items(const struct object *a, const struct object *b, enum item
 	return true;
 }
 
+static bool translates_directly(const struct object *direct, const struct object *before)
+{
+	const struct item *item;
+
+	object_for_each(item, direct, ITEM_DIRECT_RULE)
+		if (((const struct direct_rule *)item->value.detail)->chain.hook == DIRECT_POSTROUTING &&
+		    !object_has(before, item))
+			return true;
+	return false;
+}
+
 static enum coverage coverage_of(const struct object *object, const struct object *other)
 {
 	static const enum item_id deciding[] = { ITEM_MASQUERADE, ITEM_SNAT, ITEM_INTERFACE,
@@ -253,6 +283,8 @@ static enum coverage coverage_of(const struct object *object, const struct objec
 
 	if (object == other)
 		return COVERS_NO_MORE;
+	if (object->kind == OBJECT_DIRECT && !object_equal(object, other))
+		return translates_directly(object, other) ? COVERS_MORE : MAY_COVER_MORE;
 	if (object_has_rule_with(object, RICH_MASQUERADE) && !same_items(object, other, ITEM_RULE))
 		return COVERS_MORE;
 	/* What one zone gains or loses, another that masquerades may lose or gain. */

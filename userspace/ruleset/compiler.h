@@ -75,6 +75,7 @@ struct compiler {
 	const struct object **policies; /* the active ones, by priority */
 	size_t policy_count;
 	struct sources sources[SOURCE_FAMILY_COUNT]; /* as in source_families */
+	unsigned int port_lists; /* numbers the sets of direct rules */
 	unsigned int shifts; /* numbers the chains of shifted port ranges */
 };
 
@@ -136,7 +137,12 @@ void compile_helper(const struct scope *scope, const struct rule *part, int orde
 		    const struct opening *opening);
 void compile_allowed(const struct scope *scope);
 
+/* direct.c */
+void compile_direct_rules(struct compiler *c, enum hook hook, struct chain *base);
+
 /* rich.c */
+void match_address(struct compiler *c, struct rule *part, enum side side,
+		   const struct rich_address *address, int family);
 void matches_add_rich(struct compiler *c, struct matches *matches, const struct rich_rule *rich);
 void compile_rich_rules(const struct scope *scope);
 

@@ -82,7 +82,6 @@ static void input_prelude(struct compiler *c, struct chain *base)
 static void forward_prelude(struct compiler *c, struct chain *base)
 {
 	accept_established(base);
-	compile_killed_nodes(c, base);
 	accept_redirected(base);
 	/* NAT skips an invalid packet, so it would leave with its private source. */
 	drop_invalid(c, base, &invalid_forward);
@@ -293,6 +292,9 @@ void compile_hook(struct compiler *c, enum hook hook)
 	struct policy_chains policies = compile_policies(c, hook);
 
 	base->base = plan->attachment;
+	if (hook == HOOK_FORWARD)
+		compile_killed_nodes(c, base);
+	compile_direct_rules(c, hook, base);
 	if (plan->prelude && (plan->has_zones || policies.before[1] || policies.after[1]))
 		plan->prelude(c, base);
 	if (plan->has_zones) {

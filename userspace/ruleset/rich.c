@@ -4,7 +4,7 @@
 
 #include "ruleset/compiler.h"
 
-static void match_address(struct compiler *c, struct rule *part, enum side side,
+void match_address(struct compiler *c, struct rule *part, enum side side,
 			  const struct rich_address *address, int family)
 {
 	if (address->prefix.family) {

@@ -90,7 +90,7 @@ static struct object *precede_the_refusal(const struct case_file *c)
 	const struct origin *origin = &c->fate->filter.origin;
 	int priority = 0;
 
-	if (!origin->object || lacks_a_way(c))
+	if (!origin->object || origin->object->kind == OBJECT_DIRECT || lacks_a_way(c))
 		return NULL;
 	if (origin->item && origin->item->id == ITEM_RULE)
 		priority = ((const struct rich_rule *)origin->item->value.detail)->priority;

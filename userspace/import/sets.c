@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The files of ipsets. */
+#include <arpa/inet.h>
+
+#include "import/import.h"
+
+/* As the fewest prefixes. Returns false if it is no range of IPv4 addresses. */
+static bool add_range(struct import *import, struct object *set, const struct element_node *entry)
+{
+	char text[2 * INET_ADDRSTRLEN], *rest = text;
+	struct in_addr from, to;
+	uint64_t first, last;
+
+	snprintf(text, sizeof(text), "%s", entry->text);
+	if (inet_pton(AF_INET, strsep(&rest, "-"), &from) != 1 || !rest ||
+	    inet_pton(AF_INET, rest, &to) != 1 || ntohl(from.s_addr) > ntohl(to.s_addr))
+		return false;
+	for (first = ntohl(from.s_addr), last = ntohl(to.s_addr); first <= last;) {
+		int bits = 0;
+
+		while (!(first >> bits & 1) && first + (2ULL << bits) - 1 <= last)
+			bits++;
+		import_item(import, set, ITEM_ENTRY, entry->line, "%s/%d",
+			    inet_ntoa((struct in_addr){ htonl(first) }), 32 - bits);
+		first += 1ULL << bits;
+	}
+	return true;
+}
+
+static const char *option_of(const struct element_node *root, const char *name)
+{
+	const struct element_node *node;
+
+	xml_for_each(node, root)
+		if (streq(node->name, "option") && xml_attribute(node, "name") &&
+		    streq(xml_attribute(node, "name"), name) && xml_attribute(node, "value"))
+			return xml_attribute(node, "value");
+	return "";
+}
+
+bool import_set(struct import *import, struct object *set, const struct element_node *root)
+{
+	const char *type = xml_attribute(root, "type");
+	bool timed = strtoul(option_of(root, "timeout"), NULL, 10);
+	const struct element_node *node;
+
+	if (!type || !lists_word(" hash:ip hash:net ", type)) {
+		leave_out(import, root->line,
+			  "gwnat's sets hold addresses, as hash:ip and hash:net do, but this is %.60s; "
+			  "write its entries as sources or rich rules",
+			  type ? type : "of no type");
+		return false;
+	}
+	import_item(import, set, ITEM_FAMILY, root->line, "%s",
+		    streq(option_of(root, "family"), "inet6") ? "ipv6" : "ipv4");
+	if (timed)
+		note(import, root->line,
+		     "%s has a timeout, so it starts empty; gwnat's entries stay, unless they are added "
+		     "with gwctl set add %s --entry ADDRESS --timeout TIME",
+		     set->title, set->name);
+	xml_for_each(node, root) {
+		if (!lists_word(" short description option entry ", node->name))
+			leave_out(import, node->line, "an ipset has no element <%.60s>; remove it",
+				  node->name);
+		else if (streq(node->name, "entry") && !timed && !add_range(import, set, node))
+			import_item(import, set, ITEM_ENTRY, node->line, "%s", node->text);
+	}
+	return true;
+}
