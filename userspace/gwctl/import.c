@@ -38,7 +38,8 @@ static int check_folder(const char *path, const char *sign)
 	count = found.gl_pathc;
 	globfree(&found);
 	if (!count)
-		fprintf(stderr, "gwctl: %s holds none of firewalld's files; name its folder\n", path);
+		fprintf(stderr, "gwctl: %s holds none of firewalld's files; name its folder\n",
+			path);
 	return count ? 0 : EXIT_REFUSED;
 }
 
@@ -55,7 +56,8 @@ static int ask_for_saved(struct invocation *in, const struct model *shipped, str
 	json_decref(in->request);
 	in->request = change;
 	*saved = status ? NULL :
-			  config_parse(json_text(in->result, "text"), "", shipped, &(struct error){ 0 });
+			  config_parse(json_text(in->result, "text"), "", shipped,
+				       &(struct error){ 0 });
 	return json_flag(change, "check") ? 0 : status;
 }
 
@@ -99,7 +101,8 @@ static int deliver(struct invocation *in, const struct import *import, const str
 
 	print_reports(import->left_out, refused ? "" : "left out: ");
 	if (refused)
-		print_complaint("nothing was changed; mend those, or import the rest with --partial");
+		print_complaint(
+			"nothing was changed; mend those, or import the rest with --partial");
 	else if (model_validate(import->model, &error))
 		print_complaint(error.message);
 	else
@@ -111,9 +114,10 @@ static int deliver(struct invocation *in, const struct import *import, const str
 		status = check ? 0 : call(in, "apply", 0);
 	}
 	if (in->json && (!text || !status)) {
-		json_t *result = json_pack("{s:b, s:s?, s:O, s:O}", "changed",
-					   text && !check && json_flag(in->result, "changed"), "text",
-					   text, "left_out", import->left_out, "notes", import->notes);
+		json_t *result =
+			json_pack("{s:b, s:s?, s:O, s:O}", "changed",
+				  text && !check && json_flag(in->result, "changed"), "text", text,
+				  "left_out", import->left_out, "notes", import->notes);
 
 		print_json(result);
 		json_decref(result);
@@ -126,7 +130,8 @@ static int deliver(struct invocation *in, const struct import *import, const str
 	return status;
 }
 
-static int import_firewalld(struct invocation *in, const char *site, const char *stock, bool partial)
+static int import_firewalld(struct invocation *in, const char *site, const char *stock,
+			    bool partial)
 {
 	struct model *shipped = config_stock(), *saved;
 	struct import import = import_begin(model_copy(shipped), site, stock);
@@ -169,7 +174,8 @@ int run_import(struct invocation *in)
 void help_import(const struct command *command)
 {
 	puts("Usage: gwctl import firewalld [DIR] [--partial] [--stock DIR]\n\n"
-	     "Replaces the zones, policies and direct rules with those of DIR (" FIREWALLD_SITE "),\n"
+	     "Replaces the zones, policies and direct rules with those of DIR (" FIREWALLD_SITE
+	     "),\n"
 	     "and says where gwnat will act otherwise. --check prints the result as a file, and needs\n"
 	     "no daemon.\n\n"
 	     "  --partial    leave out what cannot be translated, rather than refuse\n"

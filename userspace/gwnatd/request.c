@@ -102,7 +102,7 @@ static int check_keys(struct request *request, const struct handler *handler)
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is true or false", key);
 		if (lists_word(DURATIONS, key) && (json_integer_value(value) < 1 ||
-					      json_integer_value(value) > CONTROL_SECONDS_MAX))
+						   json_integer_value(value) > CONTROL_SECONDS_MAX))
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is a number of seconds, from 1 to %d", key,
 					 CONTROL_SECONDS_MAX);

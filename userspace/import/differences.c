@@ -6,7 +6,8 @@
 static void note_pair(struct import *import, const struct object *from, const struct object *to)
 {
 	const struct model *model = import->model;
-	bool was_implicit = object_masquerades(to) || object_number(to, ITEM_TARGET) == TARGET_ACCEPT;
+	bool was_implicit =
+		object_masquerades(to) || object_number(to, ITEM_TARGET) == TARGET_ACCEPT;
 
 	if (cluster_out_applies(model, from, to) && !import->is_old &&
 	    object_number(from, ITEM_TARGET) != TARGET_ACCEPT)

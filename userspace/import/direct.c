@@ -38,16 +38,18 @@ static void read_passthrough(struct import *import, struct object *direct,
 			    verb == 'I' ? -1000000 - (int)node->line : 1000000, text);
 }
 
-static void read_entry(struct import *import, struct object *direct, const struct element_node *node)
+static void read_entry(struct import *import, struct object *direct,
+		       const struct element_node *node)
 {
 	const char *family = attribute(node, "ipv"), *table = attribute(node, "table");
 
 	if (streq(node->name, "rule"))
 		import_item(import, direct, ITEM_DIRECT_RULE, node->line, "%s %s %s %s %s", family,
-			    table, attribute(node, "chain"), attribute(node, "priority"), node->text);
+			    table, attribute(node, "chain"), attribute(node, "priority"),
+			    node->text);
 	else if (streq(node->name, "chain"))
-		import_item(import, direct, ITEM_DIRECT_CHAIN, node->line, "%s %s %s", family, table,
-			    attribute(node, "chain"));
+		import_item(import, direct, ITEM_DIRECT_CHAIN, node->line, "%s %s %s", family,
+			    table, attribute(node, "chain"));
 	else if (streq(node->name, "passthrough"))
 		read_passthrough(import, direct, node);
 	else
@@ -66,7 +68,8 @@ static void keep_iptables_order(struct import *import, struct object *direct,
 	    rule->action == DIRECT_CLAMP_MSS)
 		return;
 	import_item(import, direct, ITEM_DIRECT_RULE, 0,
-		    "%s filter %s " FIRST_PRIORITY " -m state --state RELATED,ESTABLISHED -j ACCEPT",
+		    "%s filter %s " FIRST_PRIORITY
+		    " -m state --state RELATED,ESTABLISHED -j ACCEPT",
 		    family, hook == DIRECT_INPUT ? "INPUT" : "FORWARD");
 	if (hook == DIRECT_INPUT)
 		import_item(import, direct, ITEM_DIRECT_RULE, 0,
@@ -106,8 +109,7 @@ void import_direct_rules(struct import *import)
 	import->file = path;
 	root = access(path, F_OK) ? NULL : import_document(import, "direct");
 	if (root) {
-		xml_for_each(node, root)
-			read_entry(import, direct, node);
+		xml_for_each(node, root) read_entry(import, direct, node);
 		check_rules(import, direct);
 		json_object_set_new(import->files, direct->title, json_string_nocheck(path));
 	}

@@ -50,7 +50,8 @@ bool import_named(struct import *import, enum object_kind kind, const char *name
 void import_references(struct import *import, const struct object *object, bool refresh);
 
 /* rules.c */
-void import_rich_rule(struct import *import, struct object *object, const struct element_node *rule);
+void import_rich_rule(struct import *import, struct object *object,
+		      const struct element_node *rule);
 /* A port, a range or a name from /etc/services. Returns @text. */
 const char *import_ports(const char *ports, char text[VALUE_TEXT_MAX]);
 const char *import_protocol(const char *name, char text[VALUE_TEXT_MAX]);

@@ -163,8 +163,8 @@ static bool knows_attributes(const struct place *at, const char *known)
 	for (char **pair = at->node->attributes; *pair; pair += 2) {
 		if (lists_word(known, *pair))
 			continue;
-		leave_out(at->import, at->node->line, "<%s> takes no attribute \"%.60s\"; remove it",
-			  at->node->name, *pair);
+		leave_out(at->import, at->node->line,
+			  "<%s> takes no attribute \"%.60s\"; remove it", at->node->name, *pair);
 		return false;
 	}
 	return true;
@@ -182,19 +182,21 @@ static void read_element(struct place *at)
 	}
 	if (at->object->kind != OBJECT_SERVICE &&
 	    lists_word(" log nflog audit limit icmp-type tcp-mss-clamp ", at->node->name))
-		note(at->import, at->node->line, "firewalld ignores <%s> outside a rule; so does gwnat",
-		     at->node->name);
+		note(at->import, at->node->line,
+		     "firewalld ignores <%s> outside a rule; so does gwnat", at->node->name);
 	else
 		leave_out(at->import, at->node->line, "a %s has no element <%.60s>; remove it",
 			  forms[at->object->kind].root, at->node->name);
 }
 
-static void read_elements(struct import *import, struct object *object, const struct element_node *root)
+static void read_elements(struct import *import, struct object *object,
+			  const struct element_node *root)
 {
 	const struct element_node *node;
 	bool skipping = false;
 
-	xml_for_each(node, root) {
+	xml_for_each(node, root)
+	{
 		if (skipping) {
 			skipping = !streq(node->name, "rule");
 		} else if (object->kind != OBJECT_SERVICE &&
@@ -214,25 +216,25 @@ static void read_root(const struct place *at)
 {
 	const char *target = value_of(at, "target");
 
-	knows_attributes(at, " name version immutable target priority ingress-priority egress-priority ");
+	knows_attributes(
+		at, " name version immutable target priority ingress-priority egress-priority ");
 	if (*target && !lists_word(" default CONTINUE {chain}_{zone} ", target))
 		add(at, ITEM_TARGET, "%s", streq(target, "%%REJECT%%") ? "reject" : target);
 	if (at->object->kind == OBJECT_POLICY && *value_of(at, "priority"))
 		add(at, ITEM_PRIORITY, "%s", value_of(at, "priority"));
 	if (strtol(value_of(at, "ingress-priority"), NULL, 10) ||
 	    strtol(value_of(at, "egress-priority"), NULL, 10))
-		leave_out(at->import, at->node->line,
-			  "gwnat's zones have no priorities: sources come before interfaces, and then "
-			  "the name that sorts first; remove them");
+		leave_out(
+			at->import, at->node->line,
+			"gwnat's zones have no priorities: sources come before interfaces, and then "
+			"the name that sorts first; remove them");
 }
 
 static bool is_disabled(const struct element_node *root)
 {
 	const struct element_node *node;
 
-	xml_for_each(node, root)
-		if (streq(node->name, "disable"))
-			return true;
+	xml_for_each(node, root) if (streq(node->name, "disable")) return true;
 	return false;
 }
 

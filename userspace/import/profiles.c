@@ -18,7 +18,7 @@ struct profile {
 
 static bool is_backup(const char *path)
 {
-	static const char *const endings[] = { "*~",	   "*.bak",	"*.old",    "*.orig",
+	static const char *const endings[] = { "*~",	   "*.bak",	"*.old",     "*.orig",
 					       "*.rpmnew", "*.rpmsave", "*.rpmorig", "*.swp" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
@@ -70,22 +70,25 @@ static void bind_interface(struct import *import, const struct profile *profile)
 	struct object *wanted;
 
 	if (!*profile->interface) {
-		leave_out(import, profile->line,
-			  "this profile names no interface; bind it with: gwctl zone add %s --interface IF",
-			  profile->zone);
+		leave_out(
+			import, profile->line,
+			"this profile names no interface; bind it with: gwctl zone add %s --interface IF",
+			profile->zone);
 	} else if (!model_find(import->model, OBJECT_ZONE, profile->zone)) {
 		leave_out(import, profile->line, "there is no zone \"%s\"; mend the profile",
 			  profile->zone);
 	} else if (profile->manual && object_find(before, ITEM_INTERFACE, profile->interface)) {
-		note(import, profile->line, "%s stays in %s, as this profile does not start by itself",
-		     profile->interface, before->title);
+		note(import, profile->line,
+		     "%s stays in %s, as this profile does not start by itself", profile->interface,
+		     before->title);
 	} else {
 		if (object_find(before, ITEM_INTERFACE, profile->interface) &&
 		    !streq(before->name, profile->zone))
 			note(import, profile->line, "%s goes to zone %s, though %s has it too",
 			     profile->interface, profile->zone, before->title);
 		wanted = object_new(OBJECT_ZONE, profile->zone);
-		import_item(import, wanted, ITEM_INTERFACE, profile->line, "%s", profile->interface);
+		import_item(import, wanted, ITEM_INTERFACE, profile->line, "%s",
+			    profile->interface);
 		model_add_items(import->model, wanted);
 		object_release(wanted);
 	}

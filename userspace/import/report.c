@@ -28,14 +28,15 @@ static json_t *printable(const char *text)
 	return json;
 }
 
-PRINTF(4, 0) static void report(json_t *list, const char *file, unsigned int line, const char *format,
+PRINTF(4, 0)
+static void report(json_t *list, const char *file, unsigned int line, const char *format,
 		   va_list arguments)
 {
 	char *message = xvasprintf(format, arguments);
 
-	json_array_append_new(list, json_pack("{s:o*, s:o*, s:o}", "file", file ? printable(file) : NULL,
-					      "line", line ? json_integer(line) : NULL, "message",
-					      printable(message)));
+	json_array_append_new(
+		list, json_pack("{s:o*, s:o*, s:o}", "file", file ? printable(file) : NULL, "line",
+				line ? json_integer(line) : NULL, "message", printable(message)));
 	free(message);
 }
 

@@ -40,8 +40,7 @@ static size_t count_among(const struct element_node *rule, const char *names)
 	const struct element_node *part;
 	size_t count = 0;
 
-	xml_for_each(part, rule)
-		count += lists_word(names, part->name);
+	xml_for_each(part, rule) count += lists_word(names, part->name);
 	return count;
 }
 
@@ -49,9 +48,8 @@ static bool names_an_address(const struct element_node *rule)
 {
 	const struct element_node *part;
 
-	xml_for_each(part, rule)
-		if (xml_attribute(part, "address") || streq(part->name, "forward-port"))
-			return true;
+	xml_for_each(part, rule) if (xml_attribute(part, "address") ||
+				     streq(part->name, "forward-port")) return true;
 	return false;
 }
 
@@ -90,11 +88,11 @@ static void print_part(FILE *text, const struct element_node *part)
 			continue;
 		/* A value cannot end its own quotes. */
 		word = xasprintf(strchr(value, '"') ? "'%s'" : "\"%s\"", value);
-		fprintf(text, " %s=%s", pair[0], strchr(value, '"') && strchr(value, '\'') ? "\"" : word);
+		fprintf(text, " %s=%s", pair[0],
+			strchr(value, '"') && strchr(value, '\'') ? "\"" : word);
 		free(word);
 	}
-	xml_for_each(child, part)
-		print_part(text, child);
+	xml_for_each(child, part) print_part(text, child);
 }
 
 void import_rich_rule(struct import *import, struct object *object, const struct element_node *rule)

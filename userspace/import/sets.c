@@ -31,10 +31,10 @@ static const char *option_of(const struct element_node *root, const char *name)
 {
 	const struct element_node *node;
 
-	xml_for_each(node, root)
-		if (streq(node->name, "option") && xml_attribute(node, "name") &&
-		    streq(xml_attribute(node, "name"), name) && xml_attribute(node, "value"))
-			return xml_attribute(node, "value");
+	xml_for_each(node, root) if (streq(node->name, "option") && xml_attribute(node, "name") &&
+				     streq(xml_attribute(node, "name"), name) &&
+				     xml_attribute(node, "value")) return xml_attribute(node,
+											"value");
 	return "";
 }
 
@@ -45,10 +45,11 @@ bool import_set(struct import *import, struct object *set, const struct element_
 	const struct element_node *node;
 
 	if (!type || !lists_word(" hash:ip hash:net ", type)) {
-		leave_out(import, root->line,
-			  "gwnat's sets hold addresses, as hash:ip and hash:net do, but this is %.60s; "
-			  "write its entries as sources or rich rules",
-			  type ? type : "of no type");
+		leave_out(
+			import, root->line,
+			"gwnat's sets hold addresses, as hash:ip and hash:net do, but this is %.60s; "
+			"write its entries as sources or rich rules",
+			type ? type : "of no type");
 		return false;
 	}
 	import_item(import, set, ITEM_FAMILY, root->line, "%s",
@@ -58,7 +59,8 @@ bool import_set(struct import *import, struct object *set, const struct element_
 		     "%s has a timeout, so it starts empty; gwnat's entries stay, unless they are added "
 		     "with gwctl set add %s --entry ADDRESS --timeout TIME",
 		     set->title, set->name);
-	xml_for_each(node, root) {
+	xml_for_each(node, root)
+	{
 		if (!lists_word(" short description option entry ", node->name))
 			leave_out(import, node->line, "an ipset has no element <%.60s>; remove it",
 				  node->name);

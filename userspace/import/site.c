@@ -31,7 +31,8 @@ static void read_setting(struct import *import, struct object *settings, const s
 		note(import, line->number,
 		     "gwnat checks the route back of IPv6 only for bound sources on an uplink");
 	else if (streq(key, "rfc3964_ipv4") && !is_off(value))
-		note(import, line->number, "gwnat does not filter 6to4 addresses of private networks");
+		note(import, line->number,
+		     "gwnat does not filter 6to4 addresses of private networks");
 	else if (streq(key, "strictforwardports") && !is_off(value))
 		note(import, line->number,
 		     "gwnat accepts the ports that other programs forward, such as a container's");
@@ -88,7 +89,8 @@ static void read_combined_zones(struct import *import)
 
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		import->file = found.gl_pathv[i];
-		leave_out(import, 0, "gwnat reads one file for each zone; join this folder's into one");
+		leave_out(import, 0,
+			  "gwnat reads one file for each zone; join this folder's into one");
 	}
 	import->file = NULL;
 	globfree(&found);
@@ -104,8 +106,9 @@ static bool is_dangling(struct import *import, const struct object *object, cons
 		if (model_find(import->model, to->kind, to->name) ||
 		    (object->kind == OBJECT_POLICY && zone_name_is_symbolic(to->name)))
 			continue;
-		leave_out(import, item->line, "%s: there is no %s \"%s\"; add its file, or remove this",
-			  object->title, to->kind == OBJECT_SET ? "ipset" : object_classes[to->kind].name,
+		leave_out(import, item->line,
+			  "%s: there is no %s \"%s\"; add its file, or remove this", object->title,
+			  to->kind == OBJECT_SET ? "ipset" : object_classes[to->kind].name,
 			  to->name);
 		return true;
 	}

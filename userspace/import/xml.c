@@ -74,7 +74,8 @@ static void on_end(void *context, const char *name)
 }
 
 /* Its entities could grow without bound. */
-static void on_doctype(void *b, const char *name, const char *system, const char *public, int subset)
+static void on_doctype(void *b, const char *name, const char *system, const char *public,
+		       int subset)
 {
 	if (subset)
 		stop(b, "it defines its own entities; write them out");
@@ -94,7 +95,8 @@ static const char *feed(struct builder *b, int fd)
 		if (length < 0)
 			return strerror(errno);
 		if (XML_ParseBuffer(b->parser, (int)length, !length) != XML_STATUS_OK)
-			return b->refusal ? b->refusal : XML_ErrorString(XML_GetErrorCode(b->parser));
+			return b->refusal ? b->refusal :
+					    XML_ErrorString(XML_GetErrorCode(b->parser));
 	} while (length);
 	return NULL;
 }

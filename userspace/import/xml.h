@@ -26,8 +26,9 @@ void xml_free(struct element_node *node);
 /* NULL if it is absent. */
 const char *xml_attribute(const struct element_node *node, const char *name);
 
-#define xml_for_each(child, node)                                                 \
-	for (size_t child##_at = 0;                                               \
-	     child##_at < (node)->child_count && ((child) = (node)->children[child##_at]); child##_at++)
+#define xml_for_each(child, node)                                                          \
+	for (size_t child##_at = 0;                                                        \
+	     child##_at < (node)->child_count && ((child) = (node)->children[child##_at]); \
+	     child##_at++)
 
 #endif

@@ -61,8 +61,9 @@ static bool read_chain(struct reader *r, struct direct_chain *chain)
 	const char *family = take(r), *table = take(r), *name = take(r);
 
 	if (!*name || (!streq(family, "ipv4") && !streq(family, "ipv6")))
-		return parse_refuse(r->out, "it begins with ipv4 or ipv6, a table and a chain, as in: "
-					    "ipv4 filter FORWARD");
+		return parse_refuse(r->out,
+				    "it begins with ipv4 or ipv6, a table and a chain, as in: "
+				    "ipv4 filter FORWARD");
 	chain->family = streq(family, "ipv4") ? AF_INET : AF_INET6;
 	for (size_t hook = DIRECT_INPUT; hook < ARRAY_SIZE(hooks); hook++) {
 		size_t length = strlen(hooks[hook].name);
@@ -217,8 +218,8 @@ static bool read_icmp(struct reader *r, bool unused)
 /* Its options say what it does. */
 static bool read_match(struct reader *r, bool unused)
 {
-	static const char *const words[] = { "tcp",	  "udp",       "sctp", "icmp",	 "icmp6",
-					     "state",	  "conntrack", "set",  "comment", "multiport" };
+	static const char *const words[] = { "tcp",   "udp",	   "sctp", "icmp",    "icmp6",
+					     "state", "conntrack", "set",  "comment", "multiport" };
 
 	return parse_word(r->value, words, ARRAY_SIZE(words), &r->parsed) ||
 	       refuse(r, UNTRANSLATABLE);
@@ -227,11 +228,11 @@ static bool read_match(struct reader *r, bool unused)
 static bool read_target(struct reader *r, bool unused)
 {
 	static const char *const words[] = {
-		[DIRECT_NOTHING] = "",		  [DIRECT_ACCEPT] = "ACCEPT",
-		[DIRECT_DROP] = "DROP",		  [DIRECT_REJECT] = "REJECT",
-		[DIRECT_RETURN] = "RETURN",	  [DIRECT_MASQUERADE] = "MASQUERADE",
-		[DIRECT_SNAT] = "SNAT",		  [DIRECT_DNAT] = "DNAT",
-		[DIRECT_REDIRECT] = "REDIRECT",	  [DIRECT_CLAMP_MSS] = "TCPMSS",
+		[DIRECT_NOTHING] = "",		[DIRECT_ACCEPT] = "ACCEPT",
+		[DIRECT_DROP] = "DROP",		[DIRECT_REJECT] = "REJECT",
+		[DIRECT_RETURN] = "RETURN",	[DIRECT_MASQUERADE] = "MASQUERADE",
+		[DIRECT_SNAT] = "SNAT",		[DIRECT_DNAT] = "DNAT",
+		[DIRECT_REDIRECT] = "REDIRECT", [DIRECT_CLAMP_MSS] = "TCPMSS",
 	};
 
 	if (r->rule.action)
@@ -293,7 +294,8 @@ static bool read_mss(struct reader *r, bool unused)
 /* A clamp only ever touches a SYN, so its usual match adds nothing. */
 static bool read_tcp_flags(struct reader *r, bool unused)
 {
-	return (streq(r->value, "SYN,RST") && streq(take(r), "SYN") && strstr(r->input, "TCPMSS")) ||
+	return (streq(r->value, "SYN,RST") && streq(take(r), "SYN") &&
+		strstr(r->input, "TCPMSS")) ||
 	       refuse(r, UNTRANSLATABLE);
 }
 
@@ -346,7 +348,8 @@ static bool read_option(struct reader *r)
 		r->value = o->bare ? "" : take(r);
 		if (!o->bare && !*r->value)
 			return refuse(r, "it needs a value");
-		return r->negated && !o->may_negate ? refuse(r, UNTRANSLATABLE) : o->read(r, o->source);
+		return r->negated && !o->may_negate ? refuse(r, UNTRANSLATABLE) :
+						      o->read(r, o->source);
 	}
 	return refuse(r, UNTRANSLATABLE);
 }
@@ -383,7 +386,8 @@ static bool read_rule(struct reader *r)
 		return false;
 	priority = take(r);
 	if (!read_number(priority + (*priority == '-'), INT32_MAX, &size))
-		return parse_refuse(r->out, "a priority follows the chain, as in: FORWARD 0 -i eno2");
+		return parse_refuse(r->out,
+				    "a priority follows the chain, as in: FORWARD 0 -i eno2");
 	r->rule.priority = *priority == '-' ? -(int)size : (int)size;
 	while (r->input[strspn(r->input, " \t\r\n\v\f")])
 		if (!read_option(r))

@@ -85,8 +85,8 @@ void item_release(struct item *item)
 	free(item);
 }
 
-static size_t set_references(const struct rich_address *source, const struct rich_address *destination,
-			     struct reference *references)
+static size_t set_references(const struct rich_address *source,
+			     const struct rich_address *destination, struct reference *references)
 {
 	size_t count = 0;
 
@@ -110,7 +110,8 @@ size_t item_references(const struct item *item, struct reference references[REFE
 	} else if (item->id == ITEM_DIRECT_RULE) {
 		const struct direct_rule *rule = item->value.detail;
 
-		count = set_references(&rule->source.address, &rule->destination.address, references);
+		count = set_references(&rule->source.address, &rule->destination.address,
+				       references);
 	} else if (item->id == ITEM_SOURCE && !item->value.prefix.family) {
 		references[count++] = (struct reference){ OBJECT_SET, source_set_name(item->text) };
 	} else if (item_kind(item)->refers_to) {

@@ -224,15 +224,17 @@ int direct_check_chains(const struct object *direct, const struct item *item, st
 	if (!rule->chain.hook && !has_chain(direct, rule->chain.family, rule->chain.name))
 		missing = rule->chain.name;
 	if (missing)
-		return fail_at(error, item->line, ERROR_NOT_FOUND,
-			       "direct rule %.200s: %s is neither a chain that was added, nor a chain or "
-			       "target that gwnat can translate",
-			       item->text, missing);
+		return fail_at(
+			error, item->line, ERROR_NOT_FOUND,
+			"direct rule %.200s: %s is neither a chain that was added, nor a chain or "
+			"target that gwnat can translate",
+			item->text, missing);
 	/* That rules loops out. */
 	if (rule->action == DIRECT_JUMP && !rule->chain.hook)
-		return fail_at(error, item->line, ERROR_INVALID,
-			       "direct rule %.200s: only INPUT, FORWARD and OUTPUT can jump to a chain",
-			       item->text);
+		return fail_at(
+			error, item->line, ERROR_INVALID,
+			"direct rule %.200s: only INPUT, FORWARD and OUTPUT can jump to a chain",
+			item->text);
 	return 0;
 }
 

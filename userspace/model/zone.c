@@ -268,7 +268,8 @@ static bool translates_directly(const struct object *direct, const struct object
 	const struct item *item;
 
 	object_for_each(item, direct, ITEM_DIRECT_RULE)
-		if (((const struct direct_rule *)item->value.detail)->chain.hook == DIRECT_POSTROUTING &&
+		if (((const struct direct_rule *)item->value.detail)->chain.hook ==
+			    DIRECT_POSTROUTING &&
 		    !object_has(before, item))
 			return true;
 	return false;

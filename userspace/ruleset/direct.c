@@ -71,7 +71,8 @@ static void then_act(struct compiler *c, struct rule *rule, const struct direct_
 		break;
 	default:
 		then_translate(rule, &(struct translation){
-					     direct->action == DIRECT_SNAT ? SIDE_SOURCE : SIDE_DESTINATION,
+					     direct->action == DIRECT_SNAT ? SIDE_SOURCE :
+									     SIDE_DESTINATION,
 					     direct->first, direct->last, direct->to_ports });
 	}
 }
@@ -143,7 +144,8 @@ void compile_direct_rules(struct compiler *c, enum hook hook, struct chain *base
 		rule = rule_add(base);
 		/* NAT skips an invalid packet, so no rule may let one through. */
 		if (hook == HOOK_FORWARD)
-			match_any_bit(rule, FIELD_CT_STATE, NF_CT_STATE_INVALID_BIT)->negated = false;
+			match_any_bit(rule, FIELD_CT_STATE, NF_CT_STATE_INVALID_BIT)->negated =
+				false;
 		then_jump(rule, chain);
 	}
 }

@@ -5,7 +5,7 @@
 #include "ruleset/compiler.h"
 
 void match_address(struct compiler *c, struct rule *part, enum side side,
-			  const struct rich_address *address, int family)
+		   const struct rich_address *address, int family)
 {
 	if (address->prefix.family) {
 		match_prefix(part, side, &address->prefix)->negated = address->negated;
