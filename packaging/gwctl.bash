@@ -35,7 +35,7 @@ _gwctl_values() {
 	--target) echo default accept reject drop ;;
 	--family) echo ipv4 ipv6 ;;
 	--log-denied) echo off all unicast broadcast multicast ;;
-	--entries-from | --socket | --output | --directory) compgen -f -- "$word" ;;
+	--entries-from | --socket | --output | --directory | --stock) compgen -f -- "$word" ;;
 	--*)
 		case $("${gwctl[@]}" "${words[@]:0:1}" --help | grep -E -- "^  $1 [^ ]") in
 		'') return 1 ;;
@@ -53,10 +53,12 @@ _gwctl_candidates() {
 	'' | help) _gwctl_rows ;;
 	zone | policy | service | set) _gwctl_rows "${words[0]}" ;;
 	route) echo add delete list ;;
+	direct) echo add remove list ;;
+	import) echo firewalld ;;
 	connections) echo kill && _gwctl_options connections ;;
 	fastpath) echo on off direct ;;
 	'fastpath direct') echo on off ;;
-	apply) compgen -f -- "$word" ;;
+	apply | 'import firewalld') compgen -f -- "$word" ;;
 	'zone of') _gwctl_interfaces ;;
 	'route add '* | 'route delete '*) echo via dev metric table mtu ;;
 	*' '*' '* | *' list' | 'route '*) _gwctl_options "${words[0]}" ;;
@@ -84,7 +86,7 @@ _gwctl() {
 
 	# Not compgen -W, which would expand the candidates.
 	local candidates candidate kept=${word%"${word##*:}"} separators=$' \n'
-	if [[ $previous =~ ^(apply|--entries-from|--socket|--output|--directory)$ ]]; then
+	if [[ $previous =~ ^(apply|firewalld|--entries-from|--socket|--output|--directory|--stock)$ ]]; then
 		separators=$'\n'
 		compopt -o filenames 2>/dev/null
 	fi

@@ -31,6 +31,12 @@ def test_it_knows_commands_and_the_daemons_names(gateway):
         "gwctl zone add work --port ": set(),
         "gwctl policy add out --to H": {"HOST"},
         "gwctl settings --fastpath o": {"on", "off"},
+        "gwctl direct ": {"add", "remove", "list"},
+        "gwctl direct add --ru": {"--rule", "--runtime"},
+        "gwctl import ": {"firewalld"},
+        "gwctl import firewalld --pa": {"--partial"},
+        "gwctl import firewalld /et": {"/etc"},
+        "gwctl import firewalld --stock /us": {"/usr"},
         "gwctl route add 10.9.0.0/16 dev en": {"eno1", "eno2"},
     }.items():
         assert offers(gateway, line) == expected, line
