@@ -91,7 +91,8 @@ def test_translations_and_a_clamp(gateway, node, outside):
 @pytest.mark.parametrize("rule, complaint", [
     ("ipv4 raw OUTPUT 0 -j CT --helper ssdp", "cannot translate"),
     ("ipv4 filter INPUT 0 -m limit --limit 1/s -j ACCEPT", "-m limit"),
-    ("ipv4 filter INPUT 0 -j LOG", "LOG is neither"), ("ipv4 filter INPUT 0 -p tcp", "does nothing"),
+    ("ipv4 filter INPUT 0 -j LOG", "LOG is neither"),
+    ("ipv4 filter INPUT 0 -p tcp", "does nothing"),
     ("ipv4 filter INPUT 0 ! -p tcp -j DROP", "! -p tcp"), ("eb filter INPUT 0 -j DROP", "ipv4 or"),
     ("ipv4 filter INPUT -j DROP", "priority"), ("ipv4 filter INPUT 0 --dport 1 -j DROP", "-p tcp"),
     ("ipv4 filter INPUT 0 -s ::1 -j DROP", "family"), ("ipv4 filter INPUT 0 -o a -j DROP", "-o a"),

@@ -39,7 +39,7 @@ static inline const struct object *model_settings(const struct model *model)
 }
 
 /* Whether a direct rule's chains exist, and its jumps end. */
-int direct_check_chains(const struct object *direct, const struct item *rule, struct error *error);
+int direct_check_chains(const struct object *direct, const struct item *item, struct error *error);
 
 static inline const struct object *model_direct(const struct model *model)
 {
