@@ -1,6 +1,7 @@
 """gwctl import firewalld."""
 import random
 import re
+import shutil
 from ipaddress import ip_address, summarize_address_range
 
 import pytest
@@ -106,6 +107,14 @@ def test_a_profile_binds_its_interface(gateway, importing, node, profile, text):
     assert probe(node, gateway, INSIDE, 99) == "accept"
 
 
+@pytest.mark.parametrize("profile, text", [
+    ("NetworkManager/system-connections/lan", "[connection]\ninterface-name=eno2\nZone=trusted\n"),
+    ("sysconfig/network-scripts/ifcfg-lan", "#\nDEVICE=eno2\nzone=trusted\n")])
+def test_a_profiles_misspelt_key_binds_nothing(importing, profile, text):
+    done = importing({"firewalld.conf": "", f"../{profile}": text}, "--check")
+    assert "lan:3: " in done.stderr and "eno2" not in done.stdout
+
+
 def test_direct_rules_keep_the_old_back_ends_order(gateway, importing, node, outside):
     importing({"firewalld.conf": CENTOS_7, "direct.xml": """<direct>
         <passthrough ipv="ipv4">-t nat -A POSTROUTING -o eno1 -j MASQUERADE</passthrough>
@@ -123,6 +132,89 @@ def test_a_rule_that_firewalld_ignores_opens_nothing(gateway, importing, outside
     assert probe(outside, gateway, PUBLIC, 99, source=SERVER) == "reject"
 
 
+WEB = '<port port="80" protocol="tcp"/>'
+SLIPS = {
+    "family": f'<rule family="IPv4">{WEB}<accept/></rule>',
+    "protocol": '<rule><port port="80" protocol="TCP"/><accept/></rule>',
+    "port": '<rule><port port="80,443" protocol="tcp"/><accept/></rule>',
+    "address": '<rule family="ipv4"><source address="10.0.0.256"/><accept/></rule>',
+    "other": '<rule family="ipv6"><source address="10.0.0.1"/><accept/></rule>',
+    "destination": '<rule><destination ipset="s"/><accept/></rule>',
+    "level": f'<rule>{WEB}<log level="INFO"/><accept/></rule>',
+    "audit": f'<rule>{WEB}<audit/></rule>',
+    "acting": '<rule family="ipv4"><masquerade/><accept/></rule>',
+    "invert": '<rule family="ipv4"><source address="10.0.0.1" invert="1"/><accept/></rule>',
+    "limit": f'<limit value="1/s"/>{WEB}<rule>{WEB}<drop/></rule><port port="9" protocol="udp"/>',
+    "nested": f'<interface name="eno7">{WEB}</interface>',
+    "inner": f'<rule family="ipv4"><source address="10.0.0.1">{WEB}<accept/></source></rule>',
+    "backwards": '<port port="90-80" protocol="tcp"/>',
+}
+
+
+def test_slips_that_firewalld_lets_pass_mean_the_same(gateway, importing):
+    files = {f"zones/{name}.xml": f"<zone>{body}</zone>" for name, body in SLIPS.items()}
+    files["policies/p.xml"] = ('<policy target="CONTINUE"><ingress-zone name="ANY"/>'
+                               f'<egress-zone name="HOST"/><source address="::1"/>{WEB}</policy>')
+    for name, head, entries in (
+            ("s", '<ipset type="hash:net">', "10.1.0.0/16,0.0.0.0/0,fd00::1,node7,\n10.2.0.1\n,"),
+            ("t", '<ipset type="hash:ip"><option name="family" value="inet6"/>',
+             "::1,fd00::/64,10.0.0.1-10.0.0.2")):
+        files[f"ipsets/{name}.xml"] = head + "".join(
+            f"<entry>{entry}</entry>" for entry in entries.split(",")) + "</ipset>"
+    importing(files)
+    firewalld = Firewalld(gateway)
+    shutil.copytree(gateway.path("site/firewalld"), gateway.path("firewalld"), dirs_exist_ok=True)
+    firewalld.start()
+    theirs = dict(re.findall(r"^(\w+).*\n((?:[ \t].*\n)*)",
+                             firewalld.cmd("--list-all-zones").stdout, re.MULTILINE))
+    theirs["p"] = firewalld.cmd("--info-policy p").stdout
+    for name in *SLIPS, "p":
+        ours = gateway.json(f"{'zone' if name in SLIPS else 'policy'} show {name}")
+        assert ours["port"] == re.search("  ports:(.*)", theirs[name])[1].split(), name
+        assert ours["rule"] == re.findall(r"\t(rule .*\S)", theirs[name]), name
+    for name in "st":
+        assert gateway.json(f"set show {name}")["entry"] == firewalld.cmd(
+            f"--ipset {name} --get-entries").stdout.split()
+
+
+@pytest.mark.parametrize("text, zone", [
+    ("DefaultZone=drop\nDefaultZone=trusted\n", "drop"), ("#\ndefaultzone=trusted\n", "public"),
+    ('#\nDefaultZone="trusted"\n', "public"), ("#\nDefaultZone=gone\n", "public"),
+    ("DefaultZone = work\r\nLogDenied=yes\r\n", "work")])
+def test_a_setting_that_firewalld_ignores_is_told(gateway, importing, text, zone):
+    assert "firewalld.conf:2: firewalld ignores" in importing({"firewalld.conf": text}).stderr
+    assert gateway.gwctl("zone default").stdout == f"{zone}\n"
+
+
+def test_only_an_old_release_skips_an_unknown_service(importing):
+    importing({"zones/public.xml": '<zone><service name="gone"/></zone>'}, "--check", 1)
+    assert "gone" not in importing({"firewalld.conf": CENTOS_7}, "--check").stdout
+
+
+def test_an_old_releases_masquerade_can_be_off(importing):
+    assert "masquerade" not in importing({
+        "firewalld.conf": CENTOS_7, "zones/public.xml": '<zone><masquerade enabled="False"/></zone>'
+    }, "--check").stdout
+
+
+def test_old_settings_that_outlived_an_upgrade_hide_no_difference(importing):
+    done = importing({"firewalld.conf": CENTOS_7, "zones/internal.xml": INTERNAL,
+                      "zones/external.xml": EXTERNAL}, "--check")
+    assert "cluster-out lets" in done.stderr
+
+
+def test_what_cannot_be_seen_in_a_file_is_named(importing):
+    done = importing({"firewalld.conf": "\ufeffDefaultZone=trusted\n"}, "--check")
+    assert "byte order mark" in done.stderr and "trusted" not in done.stdout
+    pasted = '<direct><passthrough ipv="ipv4">-A\xa0INPUT\xa0-j\xa0DROP</passthrough></direct>'
+    assert "no-break space" in importing({"direct.xml": pasted}, "--check", 1).stderr
+
+
+def test_a_sites_own_helper_is_told(importing):
+    assert "helpers/ftp.xml" in importing({"firewalld.conf": "", "helpers/ftp.xml": "<helper/>"},
+                                          "--check").stderr
+
+
 FAULTY = {
     "zones/public.xml": '<zone>\n<port port="99" protocol="tcp"/>\n<service name="nope"/>\n'
                         '<invented/>\n<rule family="ipv4"><source ipset="macs"/><drop/></rule>\n'
@@ -134,8 +226,8 @@ FAULTY = {
     "direct.xml": '<direct>\n<rule ipv="ipv4" table="raw" chain="OUTPUT" priority="0">-j CT</rule>'
                   '\n<rule ipv="ipv4" table="filter" chain="INPUT" priority="0">-j LOG</rule>'
                   "</direct>"}
-FAULTS = ["direct.xml:2", "direct.xml:3", "huge.xml:1", "macs.xml:1", "public.xml:3", "public.xml:4",
-          "public.xml:5", "torn.xml:2", "work.xml:1", "work.xml:2"]
+FAULTS = ["direct.xml:2", "direct.xml:3", "huge.xml:1", "macs.xml:1", "public.xml:3",
+          "public.xml:4", "public.xml:5", "torn.xml:2", "work.xml:1", "work.xml:2"]
 
 
 def test_what_cannot_be_translated_is_refused_by_file_and_line(gateway, importing, outside):

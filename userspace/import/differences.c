@@ -9,7 +9,7 @@ static void note_pair(struct import *import, const struct object *from, const st
 	bool was_implicit =
 		object_masquerades(to) || object_number(to, ITEM_TARGET) == TARGET_ACCEPT;
 
-	if (cluster_out_applies(model, from, to) && !import->is_old &&
+	if (cluster_out_applies(model, from, to) &&
 	    object_number(from, ITEM_TARGET) != TARGET_ACCEPT)
 		note(import, 0,
 		     "cluster-out lets %s out through %s, which firewalld has refused since 1.0; to "

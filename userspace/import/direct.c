@@ -25,7 +25,8 @@ static void read_passthrough(struct import *import, struct object *direct,
 		text += used;
 	if (sscanf(text, "-%c %29s %n", &verb, chain, &used) != 2 || !strchr("AIN", verb)) {
 		leave_out(import, node->line,
-			  "gwnat translates a passthrough only if it is [-t TABLE] -A, -I or -N");
+			  "gwnat translates a passthrough only if it is [-t TABLE] -A, -I or -N%s",
+			  no_break_space_hint(node->text));
 		return;
 	}
 	text += used + (verb == 'I' && !strncmp(text + used, "1 ", 2) ? 2 : 0);

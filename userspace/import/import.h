@@ -7,6 +7,7 @@
 #include <glob.h>
 #include <jansson.h>
 
+#include "config/line.h"
 #include "import/xml.h"
 #include "model/model.h"
 
@@ -33,6 +34,9 @@ void note(struct import *import, unsigned int line, const char *format, ...) PRI
 /* Adds one value, or reports why it cannot. */
 void import_item(struct import *import, struct object *object, enum item_id id, unsigned int line,
 		 const char *format, ...) PRINTF(5, 6);
+bool is_off(const char *value);
+/* Why a program that is stricter than line_next() does not take the line's key for @key; or NULL. */
+const char *misspelling(const struct line *line, const char *key);
 /* The caller frees it with globfree(). */
 glob_t files_in(const char *folder, const char *pattern);
 /* The root of import->file, or NULL after a report. */
@@ -44,6 +48,8 @@ void import_site(struct import *import);
 /* objects.c */
 /* Reads import->file into @object. Returns false if there is nothing to keep. */
 bool import_object(struct import *import, struct object *object);
+/* Whether either folder has the object's file. */
+bool import_has(const struct import *import, enum object_kind kind, const char *name);
 /* Reads the object from the site's folder, or else the stock one. False if neither has it. */
 bool import_named(struct import *import, enum object_kind kind, const char *name);
 /* Reads what the object refers to and the model lacks; all of it, if @refresh. */

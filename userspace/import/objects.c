@@ -43,7 +43,7 @@ static void read_name(const struct place *at)
 
 static void read_flag(const struct place *at)
 {
-	if (at->import->is_old && lists_word(" no false ", value_of(at, "enabled")))
+	if (at->import->is_old && is_off(value_of(at, "enabled")))
 		return;
 	add(at, at->id, "%s", "");
 }
@@ -132,30 +132,30 @@ static void read_helper(const struct place *at)
 
 static const struct reader {
 	const char *element, *attributes;
-	unsigned int kinds;
 	void (*read)(const struct place *at);
+	unsigned int kinds;
 	enum item_id id;
 } readers[] = {
-	{ "short", "", ZONE | POLICY | SERVICE, read_description, 0 },
-	{ "description", "", ZONE | POLICY | SERVICE, read_description, 0 },
-	{ "interface", " name ", ZONE, read_name, ITEM_INTERFACE },
-	{ "source", " address ipset family invert mac ", ZONE, read_source, 0 },
-	{ "ingress-zone", " name ", POLICY, read_name, ITEM_FROM },
-	{ "egress-zone", " name ", POLICY, read_name, ITEM_TO },
-	{ "service", " name ", ZONE | POLICY, read_name, ITEM_SERVICE },
-	{ "port", " port protocol ", ZONE | POLICY | SERVICE, read_port, ITEM_PORT },
-	{ "source-port", " port protocol ", ZONE | POLICY | SERVICE, read_port, ITEM_SOURCE_PORT },
-	{ "protocol", " value ", ZONE | POLICY | SERVICE, read_protocol, 0 },
-	{ "icmp-block", " name ", ZONE | POLICY, read_name, ITEM_ICMP_BLOCK },
-	{ "icmp-block-inversion", "", ZONE, read_flag, ITEM_ICMP_BLOCK_INVERSION },
-	{ "masquerade", " enabled ", ZONE | POLICY, read_flag, ITEM_MASQUERADE },
-	{ "forward", "", ZONE, read_flag, ITEM_FORWARD },
-	{ "forward-port", " port protocol to-port to-addr ", ZONE | POLICY, read_forward_port, 0 },
-	{ "rule", " family priority ", ZONE | POLICY, read_rule, 0 },
-	{ "include", " service ", SERVICE, read_include, 0 },
-	{ "destination", " ipv4 ipv6 ", SERVICE, read_destination, 0 },
-	{ "helper", " name ", SERVICE, read_helper, 0 },
-	{ "module", " name ", SERVICE, read_helper, 0 },
+	{ "short", "", read_description, ZONE | POLICY | SERVICE, 0 },
+	{ "description", "", read_description, ZONE | POLICY | SERVICE, 0 },
+	{ "interface", " name ", read_name, ZONE, ITEM_INTERFACE },
+	{ "source", " address ipset family invert mac ", read_source, ZONE, 0 },
+	{ "ingress-zone", " name ", read_name, POLICY, ITEM_FROM },
+	{ "egress-zone", " name ", read_name, POLICY, ITEM_TO },
+	{ "service", " name ", read_name, ZONE | POLICY, ITEM_SERVICE },
+	{ "port", " port protocol ", read_port, ZONE | POLICY | SERVICE, ITEM_PORT },
+	{ "source-port", " port protocol ", read_port, ZONE | POLICY | SERVICE, ITEM_SOURCE_PORT },
+	{ "protocol", " value ", read_protocol, ZONE | POLICY | SERVICE, 0 },
+	{ "icmp-block", " name ", read_name, ZONE | POLICY, ITEM_ICMP_BLOCK },
+	{ "icmp-block-inversion", "", read_flag, ZONE, ITEM_ICMP_BLOCK_INVERSION },
+	{ "masquerade", " enabled ", read_flag, ZONE | POLICY, ITEM_MASQUERADE },
+	{ "forward", "", read_flag, ZONE, ITEM_FORWARD },
+	{ "forward-port", " port protocol to-port to-addr ", read_forward_port, ZONE | POLICY, 0 },
+	{ "rule", " family priority ", read_rule, ZONE | POLICY, 0 },
+	{ "include", " service ", read_include, SERVICE, 0 },
+	{ "destination", " ipv4 ipv6 ", read_destination, SERVICE, 0 },
+	{ "helper", " name ", read_helper, SERVICE, 0 },
+	{ "module", " name ", read_helper, SERVICE, 0 },
 };
 
 static bool knows_attributes(const struct place *at, const char *known)
@@ -170,7 +170,8 @@ static bool knows_attributes(const struct place *at, const char *known)
 	return true;
 }
 
-static void read_element(struct place *at)
+/* Returns false if it is unknown, and so left out with all that it holds. */
+static bool read_element(struct place *at)
 {
 	for (const struct reader *r = readers; r < readers + ARRAY_SIZE(readers); r++) {
 		if (!streq(r->element, at->node->name) || !(r->kinds & BIT(at->object->kind)))
@@ -178,37 +179,47 @@ static void read_element(struct place *at)
 		at->id = r->id;
 		if (knows_attributes(at, r->attributes))
 			r->read(at);
-		return;
+		return true;
 	}
 	if (at->object->kind != OBJECT_SERVICE &&
-	    lists_word(" log nflog audit limit icmp-type tcp-mss-clamp ", at->node->name))
+	    lists_word(" log nflog audit icmp-type tcp-mss-clamp ", at->node->name)) {
 		note(at->import, at->node->line,
 		     "firewalld ignores <%s> outside a rule; so does gwnat", at->node->name);
-	else
-		leave_out(at->import, at->node->line, "a %s has no element <%.60s>; remove it",
-			  forms[at->object->kind].root, at->node->name);
+		return true;
+	}
+	leave_out(at->import, at->node->line, "a %s has no element <%.60s>; remove it",
+		  forms[at->object->kind].root, at->node->name);
+	return false;
 }
 
+static bool derails_firewalld(const struct object *object, const struct element_node *node)
+{
+	return object->kind != OBJECT_SERVICE &&
+	       (lists_word(" accept reject drop mark destination limit ", node->name) ||
+		(object->kind == OBJECT_POLICY && streq(node->name, "source")));
+}
+
+/* Outside a rule, firewalld takes elements as they come, however they nest. */
 static void read_elements(struct import *import, struct object *object,
-			  const struct element_node *root)
+			  const struct element_node *parent, bool *skipping)
 {
 	const struct element_node *node;
-	bool skipping = false;
 
-	xml_for_each(node, root)
+	xml_for_each(node, parent)
 	{
-		if (skipping) {
-			skipping = !streq(node->name, "rule");
-		} else if (object->kind != OBJECT_SERVICE &&
-			   lists_word(" accept reject drop mark destination ", node->name)) {
+		if (*skipping) {
+			*skipping = !streq(node->name, "rule");
+		} else if (derails_firewalld(object, node)) {
 			note(import, node->line,
 			     "firewalld ignores <%s> outside a rule, and all that follows up to the end "
 			     "of the next rule; so does gwnat",
 			     node->name);
-			skipping = true;
-		} else {
-			read_element(&(struct place){ import, object, node, 0 });
+			*skipping = true;
+		} else if (!read_element(&(struct place){ import, object, node, 0 })) {
+			continue;
 		}
+		if (!streq(node->name, "rule"))
+			read_elements(import, object, node, skipping);
 	}
 }
 
@@ -249,7 +260,7 @@ bool import_object(struct import *import, struct object *object)
 		keep = import_set(import, object, root);
 	} else if (keep) {
 		read_root(&(struct place){ import, object, root, 0 });
-		read_elements(import, object, root);
+		read_elements(import, object, root, &(bool){ false });
 	}
 	xml_free(root);
 	return keep;
@@ -283,6 +294,15 @@ static char *find_file(const struct import *import, enum object_kind kind, const
 		free(path);
 	}
 	return NULL;
+}
+
+bool import_has(const struct import *import, enum object_kind kind, const char *name)
+{
+	char *path = find_file(import, kind, name);
+	bool found = path;
+
+	free(path);
+	return found;
 }
 
 bool import_named(struct import *import, enum object_kind kind, const char *name)

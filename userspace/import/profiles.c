@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "config/file.h"
-#include "config/line.h"
 #include "import/import.h"
 #include "model/edit.h"
 #include "model/zone.h"
@@ -27,24 +26,28 @@ static bool is_backup(const char *path)
 	return false;
 }
 
-static void read_setting(struct profile *profile, struct line *line)
+static void read_setting(struct import *import, struct profile *profile, struct line *line,
+			 const char *zone_key)
 {
 	char *value;
 
 	line_cut_comment(line);
 	value = line->value + strspn(line->value, "\"'");
 	value[strcspn(value, "\"'")] = '\0';
-	if (streq(line->key, "zone")) {
+	if (streq(line->key, "zone") && misspelling(line, zone_key)) {
+		note(import, line->number, "this is no %s, as %s; it binds nothing", zone_key,
+		     misspelling(line, zone_key));
+	} else if (streq(line->key, "zone")) {
 		snprintf(profile->zone, VALUE_MAX, "%s", value);
 		profile->line = line->number;
 	} else if (lists_word(" interface-name device ", line->key)) {
 		snprintf(profile->interface, VALUE_MAX, "%s", value);
 	} else if (lists_word(" autoconnect onboot ", line->key)) {
-		profile->manual = !strcasecmp(value, "no") || !strcasecmp(value, "false");
+		profile->manual = is_off(value);
 	}
 }
 
-static struct profile read_profile(struct import *import)
+static struct profile read_profile(struct import *import, const char *zone_key)
 {
 	struct error error = { 0 };
 	char *text = file_read(import->file, &error);
@@ -58,7 +61,7 @@ static struct profile read_profile(struct import *import)
 		if (line.type == LINE_SECTION)
 			relevant = streq(line.key, "connection");
 		else if (relevant && line.type == LINE_ITEM && line.value)
-			read_setting(&profile, &line);
+			read_setting(import, &profile, &line, zone_key);
 	}
 	free(text);
 	return profile;
@@ -96,11 +99,13 @@ static void bind_interface(struct import *import, const struct profile *profile)
 
 void import_profiles(struct import *import)
 {
-	static const char *const patterns[] = { "../sysconfig/network-scripts/ifcfg-*",
-						"../NetworkManager/system-connections/*" };
+	static const struct {
+		const char *pattern, *zone_key;
+	} forms[] = { { "../sysconfig/network-scripts/ifcfg-*", "ZONE" },
+		      { "../NetworkManager/system-connections/*", "zone" } };
 
-	for (size_t p = 0; p < ARRAY_SIZE(patterns); p++) {
-		glob_t found = files_in(import->site, patterns[p]);
+	for (size_t f = 0; f < ARRAY_SIZE(forms); f++) {
+		glob_t found = files_in(import->site, forms[f].pattern);
 
 		for (size_t i = 0; i < found.gl_pathc; i++) {
 			struct profile profile;
@@ -108,7 +113,7 @@ void import_profiles(struct import *import)
 			import->file = found.gl_pathv[i];
 			if (is_backup(import->file))
 				continue;
-			profile = read_profile(import);
+			profile = read_profile(import, forms[f].zone_key);
 			if (*profile.zone)
 				bind_interface(import, &profile);
 		}

@@ -78,6 +78,20 @@ void import_item(struct import *import, struct object *object, enum item_id id, 
 	free(text);
 }
 
+bool is_off(const char *value)
+{
+	return !strcasecmp(value, "no") || !strcasecmp(value, "false");
+}
+
+const char *misspelling(const struct line *line, const char *key)
+{
+	if (!strncmp(line->raw, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		return "a byte order mark comes before it";
+	if (strncmp(line->raw + strspn(line->raw, " \t"), key, strlen(key)) != 0)
+		return "its letters' case differs";
+	return NULL;
+}
+
 glob_t files_in(const char *folder, const char *pattern)
 {
 	char *path = xzalloc(2 * strlen(folder) + strlen(pattern) + 2), *end = path;

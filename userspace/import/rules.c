@@ -8,6 +8,17 @@
 #define SELF_ACTING " icmp-block masquerade forward-port tcp-mss-clamp "
 #define ACTIONS " accept reject drop mark "
 
+/* firewalld takes a range from either end. */
+static void order_range(char text[VALUE_TEXT_MAX])
+{
+	char *last = strdupa(text), *first = strsep(&last, "-");
+	unsigned long high, low;
+
+	if (last && read_number(first, UINT16_MAX, &high) && read_number(last, UINT16_MAX, &low) &&
+	    high > low)
+		snprintf(text, VALUE_TEXT_MAX, "%lu-%lu", low, high);
+}
+
 const char *import_ports(const char *ports, char text[VALUE_TEXT_MAX])
 {
 	const struct servent *known = getservbyname(ports, NULL);
@@ -21,6 +32,7 @@ const char *import_ports(const char *ports, char text[VALUE_TEXT_MAX])
 		if (*ports != ' ')
 			*end++ = *ports;
 	*end = '\0';
+	order_range(text);
 	return text;
 }
 
@@ -40,35 +52,65 @@ static size_t count_among(const struct element_node *rule, const char *names)
 	const struct element_node *part;
 	size_t count = 0;
 
-	xml_for_each(part, rule) count += lists_word(names, part->name);
+	xml_for_each(part, rule) count += lists_word(names, part->name) + count_among(part, names);
 	return count;
 }
 
-static bool names_an_address(const struct element_node *rule)
+static const char *flaw_of_value(const char *name, const char *value, const char *family)
 {
-	const struct element_node *part;
+	struct parsed parsed = { 0 };
 
-	xml_for_each(part, rule) if (xml_attribute(part, "address") ||
-				     streq(part->name, "forward-port")) return true;
-	return false;
+	if (streq(name, "family") && !lists_word(" ipv4 ipv6 ", value))
+		return "its family is neither ipv4 nor ipv6";
+	if (streq(name, "protocol") && !lists_word(" tcp udp sctp dccp ", value))
+		return "its protocol is not tcp, udp, sctp or dccp";
+	if (lists_word(" port to-port ", name) && strpbrk(value, ",:/"))
+		return "its port is not one port or range";
+	if (streq(name, "level") &&
+	    !lists_word(" emerg alert crit error warning notice info debug ", value))
+		return "there is no such log level";
+	if (!streq(name, "address"))
+		return NULL;
+	if (!family)
+		return "it needs a family";
+	if (!parse_prefix(value, &parsed) ||
+	    (parsed.value.prefix.family == AF_INET) != streq(family, "ipv4"))
+		return "its address is not one of its family";
+	return NULL;
+}
+
+static const char *flaw_of_part(const struct element_node *part, const char *family)
+{
+	const struct element_node *child;
+	const char *flaw = NULL;
+
+	for (char **pair = part->attributes; *pair && !flaw; pair += 2)
+		flaw = flaw_of_value(pair[0], pair[1], family);
+	xml_for_each(child, part) flaw = flaw ? flaw : flaw_of_part(child, family);
+	return flaw;
 }
 
 /* Why firewalld skips the rule, with only a warning in its log; or NULL. */
 static const char *flaw_of(const struct element_node *rule)
 {
 	const char *priority = xml_attribute(rule, "priority");
+	const char *family = xml_attribute(rule, "family");
 	size_t elements = count_among(rule, ELEMENTS SELF_ACTING);
 
 	if (elements > 1 || count_among(rule, ACTIONS) > 1 || count_among(rule, " source ") > 1)
 		return "it has two parts of one kind";
-	if (!xml_attribute(rule, "family") && names_an_address(rule))
+	if (!family && count_among(rule, " destination forward-port "))
 		return "it needs a family";
+	if (count_among(rule, SELF_ACTING) && count_among(rule, ACTIONS))
+		return "it has an action beside a part that is one itself";
+	if (count_among(rule, " audit ") && !count_among(rule, " accept reject drop "))
+		return "it audits no accept, reject or drop";
 	if (!count_among(rule, SELF_ACTING ACTIONS " log nflog audit "))
 		return "it has no action";
 	if (!elements && !count_among(rule, " source destination ") &&
 	    (!priority || streq(priority, "0")))
 		return "it matches nothing in particular, and has no priority";
-	return NULL;
+	return flaw_of_part(rule, family);
 }
 
 static void print_part(FILE *text, const struct element_node *part)
@@ -84,6 +126,9 @@ static void print_part(FILE *text, const struct element_node *part)
 			value = import_ports(value, plain);
 		else if (streq(part->name, "protocol"))
 			value = import_protocol(value, plain);
+		else if (streq(pair[0], "invert"))
+			value = !strcasecmp(value, "yes") || !strcasecmp(value, "true") ? "yes" :
+											  "";
 		if (!*value || (streq(part->name, "tcp-mss-clamp") && streq(value, "None")))
 			continue;
 		/* A value cannot end its own quotes. */

@@ -27,6 +27,38 @@ static bool add_range(struct import *import, struct object *set, const struct el
 	return true;
 }
 
+/* Why firewalld skips the entry, with only a warning in its log; or NULL. */
+static const char *flaw_of(const struct element_node *entry, int family, bool of_networks)
+{
+	struct parsed parsed = { 0 };
+	const struct prefix *prefix = &parsed.value.prefix;
+	char first[VALUE_TEXT_MAX];
+
+	snprintf(first, sizeof(first), "%.*s", (int)strcspn(entry->text, "-"), entry->text);
+	if (!parse_prefix(first, &parsed) || prefix->family != family)
+		return "it is no address of the set's family";
+	if (entry->padded)
+		return "it has white space around it";
+	if (of_networks && streq(strchrnul(first, '/'), "/0"))
+		return "a hash:net cannot hold /0";
+	if (!of_networks && family == AF_INET6 && strchr(first, '/'))
+		return "a hash:ip holds no IPv6 networks";
+	return NULL;
+}
+
+static void read_entry(struct import *import, struct object *set, const struct element_node *entry,
+		       bool of_networks)
+{
+	const char *flaw = flaw_of(entry, object_number(set, ITEM_FAMILY), of_networks);
+
+	if (flaw)
+		note(import, entry->line,
+		     "firewalld ignores the entry \"%.100s\", as %s; so does gwnat", entry->text,
+		     flaw);
+	else if (!add_range(import, set, entry))
+		import_item(import, set, ITEM_ENTRY, entry->line, "%s", entry->text);
+}
+
 static const char *option_of(const struct element_node *root, const char *name)
 {
 	const struct element_node *node;
@@ -64,8 +96,8 @@ bool import_set(struct import *import, struct object *set, const struct element_
 		if (!lists_word(" short description option entry ", node->name))
 			leave_out(import, node->line, "an ipset has no element <%.60s>; remove it",
 				  node->name);
-		else if (streq(node->name, "entry") && !timed && !add_range(import, set, node))
-			import_item(import, set, ITEM_ENTRY, node->line, "%s", node->text);
+		else if (streq(node->name, "entry") && !timed)
+			read_entry(import, set, node, streq(type, "hash:net"));
 	}
 	return true;
 }

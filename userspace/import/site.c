@@ -3,26 +3,56 @@
 #include <unistd.h>
 
 #include "config/file.h"
-#include "config/line.h"
 #include "import/import.h"
 #include "model/zone.h"
 
-static bool is_off(const char *value)
+/* Without the stock folder, there is no telling. */
+static bool may_have_zone(const struct import *import, const char *name)
 {
-	return !strcasecmp(value, "no") || !strcasecmp(value, "false");
+	struct parsed parsed = { 0 };
+
+	return parse_name(name, &parsed) &&
+	       (import_has(import, OBJECT_ZONE, name) ||
+		model_find(import->model, OBJECT_ZONE, name) || access(import->stock, F_OK));
 }
 
-static void read_setting(struct import *import, struct object *settings, const struct line *line)
+/* firewalld keeps the first line that is spelt right, and its default if that value is wrong. */
+static void read_choice(struct import *import, const struct line *line, const char *key,
+			enum item_id id, bool is_valid, bool *seen)
+{
+	if (misspelling(line, key)) {
+		note(import, line->number, "firewalld ignores this %s, as %s; so does gwnat", key,
+		     misspelling(line, key));
+		return;
+	}
+	if (*seen)
+		note(import, line->number, "firewalld ignores a second %s; so does gwnat", key);
+	else if (!is_valid)
+		note(import, line->number,
+		     "firewalld ignores %s=%.100s, which it does not know; so does gwnat", key,
+		     line->value);
+	else
+		import_item(import, model_edit(import->model, OBJECT_SETTINGS, ""), id,
+			    line->number, "%s", line->value);
+	*seen = true;
+}
+
+static void read_setting(struct import *import, const struct line *line, bool seen[ITEM_ID_COUNT])
 {
 	const char *key = line->key, *value = line->value;
 
 	if (lists_word(" allowzonedrifting minimalmark automatichelpers ", key))
 		import->is_old = true;
 	if (streq(key, "defaultzone"))
-		import_item(import, settings, ITEM_DEFAULT_ZONE, line->number, "%s", value);
+		read_choice(import, line, "DefaultZone", ITEM_DEFAULT_ZONE,
+			    may_have_zone(import, value), &seen[ITEM_DEFAULT_ZONE]);
 	else if (streq(key, "logdenied"))
-		import_item(import, settings, ITEM_LOG_DENIED, line->number, "%s",
-			    is_off(value) ? "off" : value);
+		read_choice(import, line, "LogDenied", ITEM_LOG_DENIED,
+			    lists_word(" off all unicast broadcast multicast ", value),
+			    &seen[ITEM_LOG_DENIED]);
+	else if (streq(key, "lockdown") && !is_off(value))
+		note(import, line->number,
+		     "gwnat has no lockdown: any program of root's can change it");
 	else if (streq(key, "allowzonedrifting") && !is_off(value))
 		note(import, line->number,
 		     "a packet gets one zone only: what a source's zone does not allow no longer falls "
@@ -45,7 +75,7 @@ static void read_settings(struct import *import)
 	struct error error = { 0 };
 	char *text = file_read(path, &error);
 	struct line line = { .raw = text ? text : "" };
-	bool names_back_end = false;
+	bool names_back_end = false, seen[ITEM_ID_COUNT] = { 0 };
 
 	import->file = path;
 	json_object_set_new(import->files, settings->title, json_string_nocheck(path));
@@ -56,7 +86,7 @@ static void read_settings(struct import *import)
 	while (line_next(&line)) {
 		if (line.type != LINE_ITEM || !line.value || !*line.value)
 			continue;
-		read_setting(import, settings, &line);
+		read_setting(import, &line, seen);
 		if (streq(line.key, "firewallbackend")) {
 			names_back_end = true;
 			import->uses_iptables = !strcasecmp(line.value, "iptables");
@@ -96,6 +126,18 @@ static void read_combined_zones(struct import *import)
 	globfree(&found);
 }
 
+static void note_unread_files(struct import *import)
+{
+	glob_t found = files_in(import->site, "{helpers,icmptypes}/*.xml");
+
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		import->file = found.gl_pathv[i];
+		note(import, 0, "this is not read: gwnat has only its own helpers and ICMP types");
+	}
+	import->file = NULL;
+	globfree(&found);
+}
+
 static bool is_dangling(struct import *import, const struct object *object, const struct item *item)
 {
 	struct reference references[REFERENCES_MAX];
@@ -106,6 +148,13 @@ static bool is_dangling(struct import *import, const struct object *object, cons
 		if (model_find(import->model, to->kind, to->name) ||
 		    (object->kind == OBJECT_POLICY && zone_name_is_symbolic(to->name)))
 			continue;
+		if (import->is_old && to->kind == OBJECT_SERVICE && !access(import->stock, F_OK) &&
+		    !import_has(import, to->kind, to->name)) {
+			note(import, item->line,
+			     "there is no service \"%s\", so firewalld 0.6 ignores this; so does gwnat",
+			     to->name);
+			return true;
+		}
 		leave_out(import, item->line,
 			  "%s: there is no %s \"%s\"; add its file, or remove this", object->title,
 			  to->kind == OBJECT_SET ? "ipset" : object_classes[to->kind].name,
@@ -176,6 +225,7 @@ void import_site(struct import *import)
 		read_folder(import, folders[i], OBJECT_POLICY, "policies/*.xml");
 	}
 	read_combined_zones(import);
+	note_unread_files(import);
 	read_folder(import, import->site, OBJECT_SERVICE, "services/*.xml");
 	read_folder(import, import->site, OBJECT_SET, "ipsets/*.xml");
 	import_direct_rules(import);

@@ -55,6 +55,7 @@ static void on_text(void *context, const char *text, int length)
 	for (int i = 0; i < length; i++) {
 		bool blank = isspace((unsigned char)text[i]);
 
+		node->padded |= blank && !node->text_length;
 		if (!blank || (node->text_length && node->text[node->text_length - 1] != ' '))
 			*array_push(node->text, node->text_length) = (char)(blank ? ' ' : text[i]);
 	}
@@ -67,8 +68,10 @@ static void on_end(void *context, const char *name)
 	size_t length = node->text_length;
 
 	*array_push(node->text, node->text_length) = '\0';
-	if (length && node->text[length - 1] == ' ')
+	if (length && node->text[length - 1] == ' ') {
 		node->text[length - 1] = '\0';
+		node->padded = true;
+	}
 	b->open = node->parent;
 	b->depth--;
 }

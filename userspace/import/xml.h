@@ -10,6 +10,7 @@ struct element_node {
 	char **attributes; /* name, value, ..., NULL */
 	char *text; /* its own, with each run of white space as one space, and none at the ends */
 	size_t text_length;
+	bool padded; /* there was white space at an end */
 	unsigned int line;
 	struct element_node *parent, **children;
 	size_t child_count;
