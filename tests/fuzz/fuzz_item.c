@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The input is offered to every item's parser, the rich rule's among them. */
+/* The input is offered to every item's parser, those of rich and direct rules among them. */
 #include "fuzz.h"
 
 static void check_canonical(const struct item *item)
@@ -19,6 +19,7 @@ static void exercise_item(struct item *item)
 		[OBJECT_ZONE] = "public",
 		[OBJECT_POLICY] = "allow-host-ipv6",
 		[OBJECT_SERVICE] = "ssh",
+		[OBJECT_DIRECT] = "",
 	};
 
 	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
