@@ -5,7 +5,7 @@
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-PROGRAMS := gwnatd gwctl
+PROGRAMS := gwnatd gwctl gwnat-firewalld
 USERSPACE_PACKAGES := jansson libmnl libnftnl libnetfilter_conntrack libsystemd ncursesw expat
 USERSPACE_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DGWNAT_RELEASE='"$(VERSION)"' -Iuserspace -Ikmod \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(USERSPACE_PACKAGES))
@@ -24,7 +24,7 @@ unit-tests: $(UNIT_TESTS)
 
 install-programs: programs
 	install -D -m 755 $(BUILD)/bin/gwctl $(DESTDIR)$(PREFIX)/bin/gwctl
-	install -D -m 755 $(BUILD)/bin/gwnatd $(DESTDIR)$(PREFIX)/sbin/gwnatd
+	install -D -m 755 -t $(DESTDIR)$(PREFIX)/sbin $(BUILD)/bin/gwnatd $(BUILD)/bin/gwnat-firewalld
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man5 docs/man/*.5
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man8 docs/man/*.8
 	install -D -m 644 packaging/gwctl.bash \

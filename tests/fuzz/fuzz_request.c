@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct object *object = request ? object_from_request(request, &error) : NULL;
 
 	if (object) {
-		json_decref(object_to_json(object));
+		json_decref(object_to_json(object, true));
 		exercise_object(object);
 	} else {
 		json_t *message = json_string(error.message);

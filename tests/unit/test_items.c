@@ -134,7 +134,7 @@ static void any_request_is_refused_or_survives_a_round_trip(void **state)
 
 		assert_int_equal(!error.count, !!object);
 		if (object) {
-			items = object_to_json(object);
+			items = object_to_json(object, false);
 			json_object_del(items, "name");
 			json_object_set_new(request, "items", items);
 			again = object_from_request(request, &error);

@@ -55,7 +55,7 @@ static void write_item(struct rewriter *w, const struct item *item)
 {
 	const struct item_kind *kind = item_kind(item);
 
-	write_pair(w, kind->name, kind->arity == ARITY_FLAG ? "yes" : item->text);
+	write_pair(w, kind->name, kind->arity == ARITY_FLAG ? "yes" : item->spelling);
 }
 
 static void flush_gap(struct rewriter *w)
@@ -181,7 +181,7 @@ static void edit_list(struct rewriter *w, enum item_id id)
 		fprintf(w->out, "%.*s%s = ", (int)strspn(w->line.raw, " \t"), w->line.raw,
 			item_kinds[id].name);
 		for (size_t i = 0; i < count; i++)
-			fprintf(w->out, "%s%s", i ? ", " : "", kept[i]->text);
+			fprintf(w->out, "%s%s", i ? ", " : "", kept[i]->spelling);
 		if (comment)
 			fprintf(w->out, " %.*s", (int)strcspn(comment, "\r\n"), comment);
 		fputs(w->newline, w->out);

@@ -90,6 +90,7 @@ struct object *object_from_request(const json_t *request, struct error *error)
 	json_t *items = json_object_get(request, "items");
 	unsigned int errors = error->count;
 	struct object *object;
+	struct item *item;
 
 	if (kind < 0 || (items && !json_is_object(items))) {
 		fail_with(
@@ -100,13 +101,17 @@ struct object *object_from_request(const json_t *request, struct error *error)
 	object = object_parse(kind, json_text(request, "name"), 0, error);
 	if (object)
 		read_items(object, items, error);
-	if (error->count == errors)
-		return object;
-	object_release(object);
-	return NULL;
+	if (!object || error->count != errors) {
+		object_release(object);
+		return NULL;
+	}
+	if (!json_flag(request, "as_typed"))
+		dict_for_each(item, &object->items)
+			item->spelling = item->text;
+	return object;
 }
 
-static json_t *items_to_json(const struct object *object, enum item_id id)
+static json_t *items_to_json(const struct object *object, enum item_id id, bool as_typed)
 {
 	const struct item *item;
 	json_t *values;
@@ -117,16 +122,17 @@ static json_t *items_to_json(const struct object *object, enum item_id id)
 		return json_pack("s?", object_text(object, id));
 	values = json_array();
 	object_for_each(item, object, id)
-		json_array_append_new(values, json_string(item->text));
+		json_array_append_new(values, json_string(as_typed ? item->spelling : item->text));
 	return values;
 }
 
-json_t *object_to_json(const struct object *object)
+json_t *object_to_json(const struct object *object, bool as_typed)
 {
 	json_t *json = json_pack("{s:s}", "name", object->name);
 
 	for (int id = 0; id < ITEM_ID_COUNT; id++)
 		if (item_applies(id, object->kind))
-			json_object_set_new(json, item_kinds[id].name, items_to_json(object, id));
+			json_object_set_new(json, item_kinds[id].name,
+					    items_to_json(object, id, as_typed));
 	return json;
 }

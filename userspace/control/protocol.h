@@ -11,6 +11,7 @@
 
 #define CONTROL_VERSION 1
 #define CONTROL_SOCKET "/run/gwnat/gwnatd.sock"
+#define CONTROL_RELOADED ".reloaded" /* after the socket's path */
 #define CONTROL_REQUEST_MAX (16 << 20)
 #define CONTROL_SECONDS_MAX 31536000 /* a year */
 
@@ -21,7 +22,7 @@ json_t *request_parse(const char *text, size_t length, struct error *error);
 /* The object that a request's "kind", "name" and "items" describe, or NULL. */
 struct object *object_from_request(const json_t *request, struct error *error);
 /* "name", and every item that the object's kind can have. */
-json_t *object_to_json(const struct object *object);
+json_t *object_to_json(const struct object *object, bool as_typed);
 
 /* A member's text; "" if it is absent or is not a string. */
 const char *json_text(const json_t *object, const char *key);

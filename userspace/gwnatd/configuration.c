@@ -1,13 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Requests about the configuration as a whole. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "config/config.h"
 #include "gwnatd/request.h"
+
+/* Programs whose runtime changes it has discarded will want to make them again. */
+static int replace(struct request *request, const char *text, const char *name, enum file_use use)
+{
+	int result = change_replace(request, text, name, use), fd;
+
+	if (result || json_flag(request->json, "check") || json_flag(request->json, "permanent"))
+		return result;
+	fd = open(request->daemon->store.reloaded, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW,
+		  0600);
+	if (fd >= 0)
+		close(fd);
+	return 0;
+}
 
 int handle_reload(struct request *request)
 {
 	const char *path = request->daemon->config_path;
 	char *text = file_read(path, &request->error);
-	int result = text ? change_replace(request, text, path, FILE_LOAD) : -1;
+	int result = text ? replace(request, text, path, FILE_LOAD) : -1;
 
 	free(text);
 	return result;
@@ -26,7 +43,7 @@ int handle_apply(struct request *request)
 			&request->error, ERROR_INVALID,
 			"%.200s is empty; for the defaults, give it the line \"format = %d\"", name,
 			CONFIG_FORMAT);
-	return change_replace(request, text, name, FILE_REPLACE);
+	return replace(request, text, name, FILE_REPLACE);
 }
 
 int handle_export(struct request *request)

@@ -4,7 +4,7 @@
 
 #include <systemd/sd-event.h>
 
-#include "gwnatd/log.h"
+#include "base/log.h"
 #include "gwnatd/store.h"
 #include "model/zone.h"
 #include "netlink/module.h"

@@ -91,6 +91,7 @@ static int clean_up(struct daemon *daemon, struct server *server, struct error *
 	run_state_remove(&daemon->store);
 	unlink(daemon->store.meters);
 	unlink(daemon->store.nodes);
+	unlink(daemon->store.reloaded);
 	return 0;
 }
 

@@ -7,6 +7,8 @@
 #include "model/edit.h"
 #include "netlink/route.h"
 
+#define EDITS_MAX 256
+
 static int with_object(struct request *request,
 		       int (*verb)(struct request *request, const struct object *wanted))
 {
@@ -131,6 +133,47 @@ static int delete_object(struct request *request, const struct object *wanted)
 	return change_edit(request, edit_delete, wanted);
 }
 
+static int edit_one(struct request *request, struct model *model, const json_t *edit)
+{
+	const char *verb = json_text(edit, "command");
+	struct object *wanted = object_from_request(edit, &request->error);
+	int result = -1;
+
+	if (wanted && streq(verb, "add"))
+		result = edit_add(request, model, wanted);
+	else if (wanted && streq(verb, "remove"))
+		result = edit_remove(request, model, wanted);
+	else if (wanted && streq(verb, "delete"))
+		result = edit_delete(request, model, wanted);
+	else if (wanted)
+		fail_with(&request->error, ERROR_BAD_REQUEST,
+			  "an edit's \"command\" is add, remove or delete");
+	object_release(wanted);
+	return result;
+}
+
+static int edit_all(struct request *request, struct model *model, const void *edits)
+{
+	const json_t *edit;
+	size_t i;
+
+	json_array_foreach(edits, i, edit)
+		if (request_check_keys(request, edit, " kind name items as_typed ") ||
+		    edit_one(request, model, edit))
+			return -1;
+	return 0;
+}
+
+int handle_edit(struct request *request)
+{
+	const json_t *edits = json_object_get(request->json, "edits");
+
+	if (!json_is_array(edits) || json_array_size(edits) > EDITS_MAX)
+		return fail_with(&request->error, ERROR_BAD_REQUEST,
+				 "\"edits\" is an array of at most %d requests", EDITS_MAX);
+	return change_edit(request, edit_all, edits);
+}
+
 static int has(struct request *request, const struct object *wanted)
 {
 	const struct object *object =
@@ -142,9 +185,10 @@ static int has(struct request *request, const struct object *wanted)
 	return 0;
 }
 
-static json_t *describe(const struct model *model, const struct object *object)
+static json_t *describe(const struct request *request, const struct object *object)
 {
-	json_t *json = object_to_json(object);
+	json_t *json = object_to_json(object, json_flag(request->json, "as_typed"));
+	const struct model *model = request_model(request);
 
 	if (object->kind == OBJECT_ZONE) {
 		json_object_set_new(json, "default", json_boolean(object == zone_default(model)));
@@ -163,7 +207,7 @@ static int show(struct request *request, const struct object *wanted)
 	if (!object && *wanted->name)
 		return fail_missing(request, wanted);
 	json_decref(request->result);
-	request->result = describe(request_model(request), object ? object : wanted);
+	request->result = describe(request, object ? object : wanted);
 	return 0;
 }
 
@@ -204,7 +248,7 @@ int handle_list(struct request *request)
 				 "the request needs a \"kind\" such as \"zone\"");
 	list = json_array();
 	model_for_each(object, model, (enum object_kind)named)
-		json_array_append_new(list, describe(model, object));
+		json_array_append_new(list, describe(request, object));
 	json_object_set_new(request->result, object_classes[named].plural, list);
 	return 0;
 }

@@ -17,9 +17,10 @@ static const struct handler {
 	{ "add", handle_add, OBJECT CHANGE " new " },
 	{ "remove", handle_remove, OBJECT CHANGE },
 	{ "delete", handle_delete, " kind name " CHANGE },
+	{ "edit", handle_edit, " edits " CHANGE },
 	{ "has", handle_has, OBJECT " runtime permanent " },
-	{ "show", handle_show, " kind name runtime permanent " },
-	{ "list", handle_list, " kind runtime permanent " },
+	{ "show", handle_show, " kind name runtime permanent as_typed " },
+	{ "list", handle_list, " kind runtime permanent as_typed " },
 	{ "zone-of", handle_zone_of, " name runtime permanent " },
 	{ "reload", handle_reload, CHANGE },
 	{ "apply", handle_apply, " text file " CHANGE },
@@ -89,16 +90,16 @@ void request_log(const struct request *request)
 }
 
 /* To ignore a key, such as a newer client's time limit, would be to do what nobody asked. */
-static int check_keys(struct request *request, const struct handler *handler)
+int request_check_keys(struct request *request, const json_t *json, const char *keys)
 {
 	const char *key;
 	json_t *value;
 
-	json_object_foreach(request->json, key, value) {
-		if (!lists_word(" version command ", key) && !lists_word(handler->keys, key))
+	json_object_foreach((json_t *)json, key, value) {
+		if (!lists_word(" version command ", key) && !lists_word(keys, key))
 			return fail_with(&request->error, ERROR_UNSUPPORTED,
-					 "%s takes no \"%.100s\"", handler->command, key);
-		if (lists_word(FLAGS " new closed ", key) && !json_is_boolean(value))
+					 "%.100s takes no \"%.100s\"", json_text(json, "command"), key);
+		if (lists_word(FLAGS " new closed as_typed ", key) && !json_is_boolean(value))
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is true or false", key);
 		if (lists_word(DURATIONS, key) && (json_integer_value(value) < 1 ||
@@ -116,7 +117,7 @@ static int dispatch(struct request *request)
 
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
 		if (streq(command, handlers[i].command))
-			return check_keys(request, &handlers[i]) ? -1 : handlers[i].handle(request);
+			return request_check_keys(request, request->json, handlers[i].keys) ? -1 : handlers[i].handle(request);
 	return fail_with(&request->error, ERROR_UNSUPPORTED,
 			 "gwnatd knows no command \"%.100s\"; restart it after an upgrade",
 			 command);

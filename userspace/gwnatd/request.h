@@ -34,6 +34,8 @@ void request_finish(struct request *request);
 /* For a handler that prints its result's JSON, rather than fill .result. Warnings come first. */
 FILE *request_begin_long_answer(struct request *request);
 
+/* @keys are those that @json may have, each between spaces. */
+int request_check_keys(struct request *request, const json_t *json, const char *keys);
 /* Leaves *@port alone if the key is absent. */
 int request_port(struct request *request, const char *key, uint16_t *port);
 /* Records who asked for it. */
@@ -49,6 +51,7 @@ const struct model *request_model(const struct request *request);
 int handle_add(struct request *request);
 int handle_remove(struct request *request);
 int handle_delete(struct request *request);
+int handle_edit(struct request *request);
 int handle_has(struct request *request);
 int handle_show(struct request *request);
 int handle_list(struct request *request);

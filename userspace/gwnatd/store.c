@@ -21,6 +21,7 @@ void store_name_files(struct store *store, const char *config_path, const char *
 	store->run_state = xasprintf("%s.state", socket_path);
 	store->meters = xasprintf("%s.counters", socket_path);
 	store->nodes = xasprintf("%s.nodes", socket_path);
+	store->reloaded = xasprintf("%s" CONTROL_RELOADED, socket_path);
 	store->last_good = xasprintf("%s.last-good", stem);
 	store->unconfirmed = xasprintf("%s.unconfirmed", stem);
 }
@@ -103,6 +104,7 @@ void store_close(struct daemon *daemon)
 	free(store->run_state);
 	free(store->meters);
 	free(store->nodes);
+	free(store->reloaded);
 	free(store->last_good);
 	free(store->unconfirmed);
 }

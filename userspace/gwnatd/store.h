@@ -17,6 +17,7 @@ struct store {
 	char *last_good; /* the last text that applied */
 	char *unconfirmed; /* the hash of a file that was loaded with --revert-after */
 	char *meters, *nodes; /* figures */
+	char *reloaded; /* opened for writing after each reload, for inotify's sake */
 	sd_event_source *settle;
 	bool unsettled, failing;
 };

@@ -87,6 +87,11 @@ static const struct reject_type reject_types[] = {
 	{ "tcp-rst", 0, -1 },
 };
 
+const struct icmp_type *icmp_type_at(size_t index)
+{
+	return index < ARRAY_SIZE(icmp_types) ? &icmp_types[index] : NULL;
+}
+
 bool parse_icmp_type(const char *input, struct parsed *out)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(icmp_types); i++) {

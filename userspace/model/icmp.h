@@ -28,6 +28,8 @@ static inline const struct icmp_message *icmp_message(const struct icmp_type *ic
 	return message->type < 0 ? NULL : message;
 }
 
+/* NULL past the last. */
+const struct icmp_type *icmp_type_at(size_t index);
 bool parse_icmp_type(const char *input, struct parsed *out);
 /* @family may be 0. Returns NULL if there is none. */
 const struct reject_type *reject_type_named(const char *name, int family);

@@ -31,10 +31,18 @@ void item_key(char key[ITEM_KEY_MAX], enum item_id id, const char *text)
 	}
 }
 
-static struct item *item_new(enum item_id id, const struct parsed *parsed, unsigned int line)
+static bool is_worth_keeping(enum item_id id, const char *input, const struct parsed *parsed)
+{
+	return item_kinds[id].keeps_spelling && !streq(input, parsed->text) &&
+	       parse_description(input, &(struct parsed){ 0 });
+}
+
+static struct item *item_new(enum item_id id, const char *input, const struct parsed *parsed,
+			     unsigned int line)
 {
 	size_t name_length = strlen(item_kinds[id].name), text_size = strlen(parsed->text) + 1;
-	struct item *item = xzalloc(sizeof(*item) + name_length + 1 + text_size);
+	size_t spelling_size = is_worth_keeping(id, input, parsed) ? strlen(input) + 1 : 0;
+	struct item *item = xzalloc(sizeof(*item) + name_length + 1 + text_size + spelling_size);
 
 	item->value = parsed->value;
 	item->references = 1;
@@ -45,6 +53,9 @@ static struct item *item_new(enum item_id id, const struct parsed *parsed, unsig
 	if (item_kinds[id].arity == ARITY_MULTI)
 		item->key[name_length] = '=';
 	item->text = memcpy(item->key + name_length + 1, parsed->text, text_size);
+	item->spelling = item->text;
+	if (spelling_size)
+		item->spelling = memcpy(item->key + name_length + 1 + text_size, input, spelling_size);
 	return item;
 }
 
@@ -55,7 +66,7 @@ struct item *item_parse(enum item_id id, const char *input, const char *owner, u
 	struct parsed parsed = { 0 };
 
 	if (kind->arity == ARITY_FLAG)
-		return item_new(id, &parsed, line);
+		return item_new(id, input, &parsed, line);
 	if (!*input)
 		fail_at(error, line, ERROR_INVALID, "%s: %s needs a value: %s", owner, kind->name,
 			kind->argument);
@@ -66,7 +77,7 @@ struct item *item_parse(enum item_id id, const char *input, const char *owner, u
 		fail_at(error, line, ERROR_INVALID, "%s: %s %.100s: %s", owner, kind->name, input,
 			parsed.text);
 	else
-		return item_new(id, &parsed, line);
+		return item_new(id, input, &parsed, line);
 	return NULL;
 }
 

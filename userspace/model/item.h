@@ -18,6 +18,7 @@ enum object_kind {
 
 /* The order in which help and listings show them. The numbers are never stored. */
 enum item_id {
+	ITEM_SUMMARY,
 	ITEM_DESCRIPTION,
 	ITEM_FROM,
 	ITEM_TO,
@@ -44,6 +45,7 @@ enum item_id {
 	ITEM_NO_FASTPATH,
 	ITEM_FAMILY,
 	ITEM_ENTRY,
+	ITEM_IPSET_TYPE,
 	ITEM_DIRECT_CHAIN,
 	ITEM_DIRECT_RULE,
 	ITEM_ROUTE,
@@ -78,6 +80,7 @@ struct item_kind {
 	bool verbatim; /* spaces, commas and '#' belong to the value */
 	bool has_detail; /* the value is memory of its own */
 	bool exclusive; /* a value belongs to at most one object */
+	bool keeps_spelling; /* firewalld's clients look for a value as they typed it */
 };
 
 extern const struct item_kind item_kinds[ITEM_ID_COUNT];
@@ -86,6 +89,7 @@ extern const struct item_kind item_kinds[ITEM_ID_COUNT];
 struct item {
 	union value value;
 	const char *text; /* canonical; empty for a flag */
+	const char *spelling; /* what a file should say: .text, or the same as it was typed */
 	unsigned int references;
 	unsigned int line; /* where a file had it when that was read, or 0 */
 	enum item_id id;

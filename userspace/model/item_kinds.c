@@ -15,6 +15,15 @@
 #define ROUTES BIT(OBJECT_ROUTES)
 
 const struct item_kind item_kinds[ITEM_ID_COUNT] = {
+	[ITEM_SUMMARY] = {
+		.name = "summary",
+		.argument = "TEXT",
+		.help = "a title, which firewall-cmd calls short",
+		.objects = ZONE | POLICY | SERVICE | SET,
+		.arity = ARITY_SINGLE,
+		.parse = parse_description,
+		.verbatim = true,
+	},
 	[ITEM_DESCRIPTION] = {
 		.name = "description",
 		.argument = "TEXT",
@@ -72,6 +81,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "bind senders, whatever their interface",
 		.objects = ZONE,
 		.parse = parse_source,
+		.keeps_spelling = true,
 		.exclusive = true,
 	},
 	[ITEM_SERVICE] = {
@@ -110,6 +120,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "allow a whole IP protocol",
 		.objects = ZONE | POLICY | SERVICE,
 		.parse = parse_protocol,
+		.keeps_spelling = true,
 	},
 	[ITEM_DESTINATION] = {
 		.name = "destination",
@@ -180,6 +191,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "a rule in firewalld's rich language",
 		.objects = ZONE | POLICY,
 		.parse = parse_rich_rule,
+		.keeps_spelling = true,
 		.verbatim = true,
 		.has_detail = true,
 	},
@@ -212,6 +224,16 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "an address or a prefix",
 		.objects = SET,
 		.parse = parse_prefix,
+		.keeps_spelling = true,
+	},
+	[ITEM_IPSET_TYPE] = {
+		.name = "ipset-type",
+		.argument = "'TYPE [OPTION=VALUE]...'",
+		.help = "what the set is to firewall-cmd",
+		.objects = SET,
+		.arity = ARITY_SINGLE,
+		.parse = parse_description,
+		.verbatim = true,
 	},
 	[ITEM_DIRECT_CHAIN] = {
 		.name = "chain",

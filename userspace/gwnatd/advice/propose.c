@@ -222,7 +222,7 @@ static int propose(struct proposal *p)
 	changes = json_array();
 	list_change(p, p->outside, changes);
 	list_change(p, p->inside, changes);
-	inside = object_to_json(p->inside);
+	inside = object_to_json(p->inside, false);
 	json_object_update_new(p->request->result,
 			       json_pack("{s:s, s:O, s:O, s:o}", "uplink", p->uplink, "inside",
 					 json_object_get(inside, "interface"), "services",

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "gwnatd/log.h"
+#include "base/log.h"
+
+#include <errno.h>
 
 void log_at(int level, const char *format, ...)
 {
@@ -15,7 +17,7 @@ void log_at(int level, const char *format, ...)
 		if (getenv("JOURNAL_STREAM"))
 			fprintf(stderr, "<%d>%s\n", level, line);
 		else
-			fprintf(stderr, "gwnatd: %s%s\n", label, line);
+			fprintf(stderr, "%s: %s%s\n", program_invocation_short_name, label, line);
 	}
 	free(text);
 }

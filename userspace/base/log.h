@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef GWNAT_GWNATD_LOG_H
-#define GWNAT_GWNATD_LOG_H
+#ifndef GWNAT_BASE_LOG_H
+#define GWNAT_BASE_LOG_H
 
 #include <syslog.h>
 
