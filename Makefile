@@ -67,7 +67,9 @@ test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAM
 		--kernels $(vm_kernels) --suites $(SUITE)
 
 test-daemons:
-	@for name in journald prometheus; do scripts/test-daemon $$name >/dev/null || exit; done
+	@for name in journald prometheus ansible fail2ban network-manager openssh; do \
+		scripts/test-daemon $$name >/dev/null || exit; \
+	done
 
 test-mutants: ## remove each guard of the module in turn, and see a test fail; names in ARGS
 	@scripts/install-deps build test vm

@@ -20,6 +20,7 @@ install-units:
 	install -D -m 755 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/systemd/hold-forwarding
 	install -D -m 644 packaging/systemd/nftables-gwnat.conf \
 		$(DESTDIR)$(UNITDIR)/nftables.service.d/00-gwnat.conf
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/dbus-1/system.d packaging/dbus/*.conf
 	umask 022 && for unit in $(basename $(notdir $(wildcard packaging/systemd/*.in))); do \
 		sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/$$unit.in \
 			>$(DESTDIR)$(UNITDIR)/$$unit || exit; \
@@ -35,11 +36,11 @@ dist: ## the source tarball, in BUILD
 	@$(TAR_SOURCES) --transform='s|^|$(NAME)/|S' --gzip --file=$(TARBALL) $(DIST_FILES)
 	@echo $(TARBALL)
 
-deb: dist ## gwnat and gwnat-dkms, in BUILD/deb; their revision in DEB_REVISION
+deb: dist ## gwnat, gwnat-dkms and gwnat-firewalld, in BUILD/deb; their revision in DEB_REVISION
 	@scripts/install-deps build deb
 	@packaging/build deb $(TARBALL) $(VERSION) $(DEB_REVISION)
 
-rpm: dist ## the same two packages and their source, in BUILD/rpm; their release in RPM_RELEASE
+rpm: dist ## the same packages and their source, in BUILD/rpm; their release in RPM_RELEASE
 	@scripts/install-deps build rpm
 	@packaging/build rpm $(TARBALL) $(VERSION) $(RPM_RELEASE)
 

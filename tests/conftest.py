@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from lib.bridge import Bridge
 from lib.namespace import isolate
 from lib.network import Network
 from lib.wait import IN_VM
@@ -59,6 +60,16 @@ def nat(gateway):
     """The gateway, masquerading the nodes."""
     gateway.masquerade()
     return gateway
+
+
+@pytest.fixture
+def bridge(network):
+    """gwnat-firewalld and its daemon, on the gateway."""
+    bridge = Bridge(network.gateway)
+    network.gateway.start()
+    bridge.start()
+    yield bridge
+    bridge.stop()
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from .host import words
-from .wait import until
+from .wait import PATIENCE, until
 
 ROOT = Path(os.environ.get("FIREWALLD_ROOT", "/"))
 STOCK = ROOT / "usr/lib/firewalld"
@@ -18,7 +18,7 @@ BUS_CONFIG = """
   <listen>{address}</listen>
   <auth>EXTERNAL</auth>
   <policy context="default">
-    <allow own="*"/> <allow send_destination="*"/> <allow receive_sender="*"/>
+    <allow user="*"/> <allow own="*"/> <allow send_destination="*"/> <allow receive_sender="*"/>
   </policy>
 </busconfig>"""
 ASK_STATE = """dbus-send --system --print-reply=literal --reply-timeout={milliseconds}
@@ -33,16 +33,12 @@ def element(tag, attributes=(), *children, text=None):
     return made
 
 
-class Firewalld:
-    def __init__(self, host):
-        self.host, self.daemon = host, None
-        self._config, self._log = host.path("firewalld"), host.path("firewalld.log")
-        self._config.mkdir()
-        shutil.copy(ROOT / "etc/firewalld/firewalld.conf", self._config)
-        (self._config / "lockdown-whitelist.xml").write_text("<whitelist/>")
+class Bus:
+    """A system bus for one host, and firewalld's client on it."""
 
-        bus = host.path("bus")
-        self._environment = dict(
+    def __init__(self, host):
+        self.host, bus = host, host.path("bus")
+        self.environment = dict(
             os.environ, DBUS_SYSTEM_BUS_ADDRESS=f"unix:path={bus}", LC_ALL="C.UTF-8",
             PATH=f"{ROOT}/usr/bin:{os.environ['PATH']}",
             PYTHONPATH=f"{ROOT}/usr/lib/python3/dist-packages", PYTHONDONTWRITEBYTECODE="",
@@ -50,8 +46,26 @@ class Firewalld:
         host.path("bus.conf").write_text(BUS_CONFIG.format(address=f"unix:path={bus}"))
         with host.path("bus.log").open("w") as log:
             host.spawn(["dbus-daemon", "--nofork", f"--config-file={host.path('bus.conf')}"],
-                       env=self._environment, stderr=log)
+                       env=self.environment, stderr=log)
         until(bus.exists, "the bus")
+
+    def state(self, timeout=PATIENCE):
+        return self.host.run(ASK_STATE.format(milliseconds=int(timeout * 1000)), status=None,
+                             timeout=None, env=self.environment).stdout
+
+    def cmd(self, arguments, **options):
+        return self.host.run([sys.executable, ROOT / "usr/bin/firewall-cmd", *words(arguments)],
+                             env=self.environment, **options)
+
+
+class Firewalld(Bus):
+    def __init__(self, host):
+        super().__init__(host)
+        self.daemon = None
+        self._config, self._log = host.path("firewalld"), host.path("firewalld.log")
+        self._config.mkdir()
+        shutil.copy(ROOT / "etc/firewalld/firewalld.conf", self._config)
+        (self._config / "lockdown-whitelist.xml").write_text("<whitelist/>")
 
     def write(self, name, root):
         """Stores a zone, policy, ipset or service."""
@@ -65,19 +79,14 @@ class Firewalld:
                 [sys.executable, ROOT / "usr/sbin/firewalld", "--nofork", "--nopid",
                  "--log-target=console", f"--system-config={self._config}",
                  f"--default-config={STOCK}"],
-                env=self._environment, stdout=log, stderr=subprocess.STDOUT)
+                env=self.environment, stdout=log, stderr=subprocess.STDOUT)
         until(lambda: self._is_running(timeout), "firewalld", timeout)
         assert "ERROR" not in self.log(), self.log()
 
     def _is_running(self, timeout):
-        state = self.host.run(ASK_STATE.format(milliseconds=int(timeout * 1000)), status=None,
-                              timeout=None, env=self._environment).stdout
+        state = self.state(timeout)
         assert self.daemon.poll() is None and "FAILED" not in state, self.log()
         return "RUNNING" in state
-
-    def cmd(self, arguments, **options):
-        return self.host.run([sys.executable, ROOT / "usr/bin/firewall-cmd", *words(arguments)],
-                             env=self._environment, **options)
 
     def log(self):
         return self._log.read_text()

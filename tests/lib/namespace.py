@@ -35,6 +35,11 @@ def _become_root():
     Path("/proc/self/gid_map").write_text(f"0 {gid} 1")
 
 
+def has_other_users():
+    """Not in the user namespace that a run without root makes."""
+    return not os.geteuid() and Path("/proc/self/uid_map").read_text().split()[-1] != "1"
+
+
 def _shadow(folder):
     """Covers a folder with links to its entries, so that we can add ours without a trace."""
     names = set(os.listdir(folder)) - {"gwnat"}

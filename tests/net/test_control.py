@@ -1,11 +1,11 @@
 """gwctl, the control socket and the saved file."""
 import json
-import os
 import socket
 import subprocess
 
 import pytest
 
+from lib.namespace import has_other_users
 from lib.network import INSIDE, PUBLIC, SERVER
 from lib.traffic import probe
 
@@ -153,9 +153,8 @@ def test_a_client_that_never_reads_its_answer_blocks_nobody(gateway):
 
 
 def test_a_user_without_root_changes_nothing(gateway, node):
-    with open("/proc/self/uid_map") as uids:
-        if os.geteuid() or uids.read().split()[-1] == "1":
-            pytest.skip("this user namespace has only one user")
+    if not has_other_users():
+        pytest.skip("this user namespace has only one user")
     command = "zone add public --port 81/tcp"
     for mode in 0o600, 0o666:
         gateway.path(SOCKET).chmod(mode)

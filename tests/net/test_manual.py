@@ -18,10 +18,11 @@ def test_every_command_and_option_is_in_a_man_page(network):
         re.findall(r"^\.B.*", PAGES["gwctl.8"], re.MULTILINE))))
 
     keys = set(re.findall(r"^([a-z0-9-]+) = ", PAGES["gwnat.conf.5"], re.MULTILINE))
-    documented = options(PAGES["gwctl.8"]) | keys | {"description"}
+    documented = options(PAGES["gwctl.8"]) | keys | {"summary", "description"}
     for command in commands:
         assert not options(gateway.gwctl([command, "--help"]).stdout) - documented, command
-    assert not options(gateway.run("gwnatd --help").stdout) - options(PAGES["gwnatd.8"])
+    for daemon in "gwnatd", "gwnat-firewalld":
+        assert not options(gateway.run([daemon, "--help"]).stdout) - options(PAGES[f"{daemon}.8"])
 
 
 def test_the_example_file_applies(gateway):

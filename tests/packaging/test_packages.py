@@ -45,11 +45,12 @@ def test_the_debs_pass_lintian(built):
 
 def test_the_rpms_pass_rpmlint(built):
     packages = map(built, [f"rpm/gwnat-{VERSION}-*.src.rpm", "rpm/gwnat-dkms-*.rpm",
+                           "rpm/gwnat-firewalld-*.rpm",
                            f"rpm/gwnat-{VERSION}-*.{os.uname().machine}.rpm"])
     run("rpmlint", "--strict", "--config", TOP / "packaging/rpm/rpmlint.toml", *packages)
 
 
-@pytest.mark.parametrize("package", ["gwnat", "gwnat-dkms"])
+@pytest.mark.parametrize("package", ["gwnat", "gwnat-dkms", "gwnat-firewalld"])
 def test_both_formats_hold_the_same_files(built, package):
     def essentials(paths):
         return {re.sub(r"^(/usr)?/lib/", "/usr/lib/", path) for path in paths

@@ -50,7 +50,7 @@ static int on_file_written(sd_event_source *source, const struct inotify_event *
 	return 0;
 }
 
-static int open_loop(struct bridge *bridge, sd_event **loop)
+static int open_loop(struct bridge *bridge, sd_event **loop, sd_event_source **watch)
 {
 	const char *folder = dirname(strdupa(bridge->daemon.sun_path));
 	int result = sd_event_new(loop);
@@ -65,7 +65,7 @@ static int open_loop(struct bridge *bridge, sd_event **loop)
 	if (result >= 0)
 		result = sd_event_add_signal(*loop, NULL, SIGINT, NULL, NULL);
 	if (result >= 0)
-		result = sd_event_add_inotify(*loop, NULL, folder, IN_CLOSE_WRITE, on_file_written,
+		result = sd_event_add_inotify(*loop, watch, folder, IN_CLOSE_WRITE, on_file_written,
 					      bridge);
 	if (result < 0)
 		log_error("cannot watch %s: %s; start gwnatd first", folder, strerror(-result));
@@ -95,18 +95,20 @@ static int open_bus(struct bridge *bridge, sd_event *loop)
 
 static int serve(struct bridge *bridge)
 {
+	sd_event_source *watch = NULL;
 	sd_event *loop = NULL;
 	int result = -1;
 
 	bridge->stock = config_stock();
 	bridge->managed = json_object();
 	bridge->defaulted = json_object();
-	if (open_loop(bridge, &loop) >= 0 && open_bus(bridge, loop) >= 0) {
+	if (open_loop(bridge, &loop, &watch) >= 0 && open_bus(bridge, loop) >= 0) {
 		log_info("ready");
 		sd_notify(false, "READY=1");
 		result = sd_event_loop(loop);
 	}
 	sd_bus_flush_close_unref(bridge->bus);
+	sd_event_source_unref(watch);
 	sd_event_unref(loop);
 	methods_clear(bridge);
 	json_decref(bridge->managed);
