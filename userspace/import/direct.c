@@ -110,7 +110,8 @@ void import_direct_rules(struct import *import)
 	import->file = path;
 	root = access(path, F_OK) ? NULL : import_document(import, "direct");
 	if (root) {
-		xml_for_each(node, root) read_entry(import, direct, node);
+		xml_for_each(node, root)
+			read_entry(import, direct, node);
 		check_rules(import, direct);
 		json_object_set_new(import->files, direct->title, json_string_nocheck(path));
 	}

@@ -205,8 +205,7 @@ static void read_elements(struct import *import, struct object *object,
 {
 	const struct element_node *node;
 
-	xml_for_each(node, parent)
-	{
+	xml_for_each(node, parent) {
 		if (*skipping) {
 			*skipping = !streq(node->name, "rule");
 		} else if (derails_firewalld(object, node)) {
@@ -245,7 +244,9 @@ static bool is_disabled(const struct element_node *root)
 {
 	const struct element_node *node;
 
-	xml_for_each(node, root) if (streq(node->name, "disable")) return true;
+	xml_for_each(node, root)
+		if (streq(node->name, "disable"))
+			return true;
 	return false;
 }
 

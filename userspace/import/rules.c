@@ -52,7 +52,8 @@ static size_t count_among(const struct element_node *rule, const char *names)
 	const struct element_node *part;
 	size_t count = 0;
 
-	xml_for_each(part, rule) count += lists_word(names, part->name) + count_among(part, names);
+	xml_for_each(part, rule)
+		count += lists_word(names, part->name) + count_among(part, names);
 	return count;
 }
 
@@ -86,7 +87,8 @@ static const char *flaw_of_part(const struct element_node *part, const char *fam
 
 	for (char **pair = part->attributes; *pair && !flaw; pair += 2)
 		flaw = flaw_of_value(pair[0], pair[1], family);
-	xml_for_each(child, part) flaw = flaw ? flaw : flaw_of_part(child, family);
+	xml_for_each(child, part)
+		flaw = flaw ? flaw : flaw_of_part(child, family);
 	return flaw;
 }
 
@@ -137,7 +139,8 @@ static void print_part(FILE *text, const struct element_node *part)
 			strchr(value, '"') && strchr(value, '\'') ? "\"" : word);
 		free(word);
 	}
-	xml_for_each(child, part) print_part(text, child);
+	xml_for_each(child, part)
+		print_part(text, child);
 }
 
 void import_rich_rule(struct import *import, struct object *object, const struct element_node *rule)

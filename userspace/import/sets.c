@@ -63,10 +63,10 @@ static const char *option_of(const struct element_node *root, const char *name)
 {
 	const struct element_node *node;
 
-	xml_for_each(node, root) if (streq(node->name, "option") && xml_attribute(node, "name") &&
-				     streq(xml_attribute(node, "name"), name) &&
-				     xml_attribute(node, "value")) return xml_attribute(node,
-											"value");
+	xml_for_each(node, root)
+		if (streq(node->name, "option") && xml_attribute(node, "name") &&
+		    streq(xml_attribute(node, "name"), name) && xml_attribute(node, "value"))
+			return xml_attribute(node, "value");
 	return "";
 }
 
@@ -77,22 +77,26 @@ bool import_set(struct import *import, struct object *set, const struct element_
 	const struct element_node *node;
 
 	if (!type || !lists_word(" hash:ip hash:net ", type)) {
-		leave_out(
-			import, root->line,
-			"gwnat's sets hold addresses, as hash:ip and hash:net do, but this is %.60s; "
-			"write its entries as sources or rich rules",
-			type ? type : "of no type");
+		/* Whatever uses it is refused in its turn. */
+		note(import, root->line,
+		     "%s is left out: gwnat's sets hold addresses, as hash:ip and hash:net do, but "
+		     "this is %.60s",
+		     set->title, type ? type : "of no type");
 		return false;
 	}
 	import_item(import, set, ITEM_FAMILY, root->line, "%s",
 		    streq(option_of(root, "family"), "inet6") ? "ipv6" : "ipv4");
-	if (timed)
+	if (timed) {
+		import_item(import, set, ITEM_IPSET_TYPE, root->line, "%s timeout=%lu", type,
+			    strtoul(option_of(root, "timeout"), NULL, 10));
 		note(import, root->line,
-		     "%s has a timeout, so it starts empty; gwnat's entries stay, unless they are added "
-		     "with gwctl set add %s --entry ADDRESS --timeout TIME",
-		     set->title, set->name);
-	xml_for_each(node, root)
-	{
+		     "%s has a timeout, so it starts empty; entries added with gwctl stay, unless "
+		     "they are given --timeout",
+		     set->title);
+	} else if (streq(type, "hash:ip")) {
+		import_item(import, set, ITEM_IPSET_TYPE, root->line, "%s", type);
+	}
+	xml_for_each(node, root) {
 		if (!lists_word(" short description option entry ", node->name))
 			leave_out(import, node->line, "an ipset has no element <%.60s>; remove it",
 				  node->name);
