@@ -51,7 +51,9 @@ static void print_words(FILE *out, const json_t *words)
 
 static const char *check_place(struct call *call, const json_t *tuple)
 {
-	if (!lists_word(" ipv4 ipv6 eb ", text_at(tuple, 0)))
+	if (streq(text_at(tuple, 0), "eb"))
+		return refuse(call, "COMMAND_FAILED", "gwnat does not support ebtables");
+	if (!lists_word(" ipv4 ipv6 ", text_at(tuple, 0)))
 		return refuse(call, "INVALID_IPV", "'%s' is not ipv4 or ipv6", text_at(tuple, 0));
 	if (!lists_word(" filter nat mangle raw security broute ", text_at(tuple, 1)))
 		return refuse(call, "INVALID_TABLE", "'%s' is no table", text_at(tuple, 1));
@@ -183,6 +185,18 @@ static json_t *list(struct call *call)
 	return found;
 }
 
+static char verb_of(const char *word)
+{
+	static const char *const verbs[] = { " -A --append ",	       " -I --insert ",
+					     " -D --delete ",	       " -C --check ",
+					     " -N --new-chain --new ", " -X --delete-chain " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		if (lists_word(verbs[i], word))
+			return verbs[i][2];
+	return 0;
+}
+
 /* iptables' arguments as a tuple, without a priority. Returns the command's letter, or 0. */
 static char read_passthrough(struct call *call, json_t *tuple)
 {
@@ -195,8 +209,8 @@ static char read_passthrough(struct call *call, json_t *tuple)
 
 		if (value && lists_word(" -t --table ", word)) {
 			table = text_at(words, ++i);
-		} else if (value && !verb && lists_word(" -A -I -D -C -N -X ", word)) {
-			verb = word[1];
+		} else if (value && !verb && verb_of(word)) {
+			verb = verb_of(word);
 			chain = text_at(words, ++i);
 			i += verb == 'I' && text_at(words, i + 1) &&
 			     streq(text_at(words, i + 1), "1");
