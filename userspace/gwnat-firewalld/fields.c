@@ -110,6 +110,15 @@ static json_t *source_to_value(const struct item *item, enum object_kind kind)
 	return json_string(text);
 }
 
+/* Clients drop the host bits before they look for an entry, but keep a /32. */
+static json_t *entry_to_value(const struct item *item, enum object_kind kind)
+{
+	if (!strchr(item->spelling, '/'))
+		return json_string(item->spelling);
+	return json_sprintf("%.*s/%u", (int)strcspn(item->text, "/"), item->text,
+			    item->value.prefix.length);
+}
+
 static const char *target_to_text(struct call *call, const struct field *field, const json_t *value)
 {
 	const char *const *words = targets[field->kinds == POLICY],
@@ -197,7 +206,8 @@ const struct field fields[] = {
 	{ "includes", "Include", "Includes", "s", "INVALID_SERVICE", ITEM_INCLUDE, SERVICE, NULL,
 	  NULL },
 	{ "helpers", "Helper", "Helpers", "s", "INVALID_HELPER", ITEM_HELPER, SERVICE, NULL, NULL },
-	{ "entries", "Entry", "Entries", "s", "INVALID_ENTRY", ITEM_ENTRY, SET, NULL, NULL },
+	{ "entries", "Entry", "Entries", "s", "INVALID_ENTRY", ITEM_ENTRY, SET, NULL,
+	  entry_to_value },
 	{ 0 },
 };
 
