@@ -138,6 +138,9 @@ static json_t *remove_one(struct call *call)
 	model = model_new();
 	model_put(model, c.next);
 	model_remove_items(model, c.wanted);
+	/* A file can have ranges that overlap; this cuts the ports out of the others. */
+	if (is_ports(c.item))
+		model_remove_items(model, c.wanted);
 	c.next = keep_object(call, object_hold(model_find(model, c.old->kind, c.old->name)));
 	model_free(model);
 	return conclude(call, &c, "Removed");
