@@ -148,11 +148,16 @@ bool check_references(struct call *call, const struct item *item);
 json_t *list_objects(struct call *call, enum object_kind kind);
 json_t *list_names(struct call *call, enum object_kind kind);
 const char *setting(struct call *call, enum item_id id);
+/* @object may be NULL. */
+bool lacks(const struct object *object, const struct item *item);
 /* Appends the edits that turn one form of an object into another. Either may be NULL. */
 bool plan_edits(struct call *call, json_t *edits, const struct object *old,
 		const struct object *next);
 json_t *commit(struct call *call, const char *fault, json_t *edits);
 json_t *store(struct call *call, const struct object *old, const struct object *next);
+
+/* checks.c: @old may be NULL. */
+bool check_change(struct call *call, const struct object *old, const struct object *next);
 
 /* fields.c */
 extern const struct field fields[];

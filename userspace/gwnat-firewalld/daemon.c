@@ -213,7 +213,7 @@ static void list_item(json_t *items, const struct item *item)
 							  json_string(item->spelling));
 }
 
-static bool lacks(const struct object *object, const struct item *item)
+bool lacks(const struct object *object, const struct item *item)
 {
 	const struct item *own = object ? dict_get(&object->items, item->key) : NULL;
 
@@ -271,27 +271,12 @@ static const char *conflict_in(enum object_kind kind)
 	return codes[kind] ? codes[kind] : "COMMAND_FAILED";
 }
 
-/* gwnatd would move the interface. */
-static bool check_bindings(struct call *call, const struct object *old, const struct object *next)
-{
-	const struct item *item;
-
-	object_for_each(item, next, ITEM_INTERFACE) {
-		const char *zone = lacks(old, item) ? zone_with(call, item) : "";
-
-		if (!zone || *zone)
-			return refuse(call, "ZONE_CONFLICT", "'%s' already bound to '%s'",
-				      item->text, zone ? zone : "");
-	}
-	return true;
-}
-
 json_t *store(struct call *call, const struct object *old, const struct object *next)
 {
 	json_t *edits = keep(call, json_array());
 	enum interface interface = kinds[next->kind].interface;
 
-	if (!check_bindings(call, old, next) || !plan_edits(call, edits, old, next) ||
+	if (!check_change(call, old, next) || !plan_edits(call, edits, old, next) ||
 	    !commit(call, conflict_in(next->kind), edits))
 		return NULL;
 	if (call->permanent && old && next->kind == OBJECT_DIRECT)
