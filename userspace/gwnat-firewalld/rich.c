@@ -12,6 +12,9 @@ static void print_attribute(FILE *out, enum rich_attribute attribute, const char
 
 	fprintf(out, " %s=%s", rich_attribute_name(attribute), quote);
 	for (; *value; value++) {
+		/* Pasted values bring these along, and firewalld ignores them. */
+		if (iscntrl((unsigned char)*value))
+			continue;
 		fputc(attribute == ATTRIBUTE_MAC ? toupper((unsigned char)*value) : *value, out);
 		if (attribute == ATTRIBUTE_LIMIT && *value == '/' && value[1]) {
 			fputc(value[1], out);
@@ -67,7 +70,7 @@ static const char *code_for(const char *complaint)
 {
 	static const char *const codes[][2] = {
 		{ "priority=", "INVALID_PRIORITY" },
-		{ "family=", "INVALID_FAMILY" },
+		{ "destination needs", "INVALID_DESTINATION" },
 		{ "address=", "INVALID_ADDR" },
 		{ "to-addr=", "INVALID_ADDR" },
 		{ "mac=", "INVALID_MAC" },
