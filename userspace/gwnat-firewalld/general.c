@@ -118,6 +118,20 @@ static json_t *get_helpers(struct call *call)
 	return names;
 }
 
+static json_t *get_automatic_helpers(struct call *call)
+{
+	return keep(call, json_string("no"));
+}
+
+static json_t *set_automatic_helpers(struct call *call)
+{
+	if (streq(take_text(call), "no"))
+		return DONE;
+	return refuse(
+		call, "COMMAND_FAILED",
+		"gwnat does not support automatic helpers; add a service that has the helper");
+}
+
 static json_t *answer_no(struct call *call)
 {
 	return json_false();
@@ -148,6 +162,8 @@ static const struct method methods[] = {
 	{ CONFIG, "getIcmpTypeNames", "", "as", .handle = get_icmp_types },
 	{ ROOT, "getHelpers", "", "as", .handle = get_helpers },
 	{ CONFIG, "getHelperNames", "", "as", .handle = get_helpers },
+	{ ROOT, "getAutomaticHelpers", "", "s", .handle = get_automatic_helpers },
+	{ ROOT, "setAutomaticHelpers", "s", "", .handle = set_automatic_helpers },
 	{ ROOT, "queryPanicMode", "", "b", .handle = answer_no },
 	{ ROOT, "disablePanicMode", "", "", .handle = refuse_as_off },
 	{ ROOT_LOCKDOWN, "queryLockdown", "", "b", .handle = answer_no },
