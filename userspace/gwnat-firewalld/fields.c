@@ -70,8 +70,9 @@ static const char *forward_to_text(struct call *call, const struct field *field,
 		return NULL;
 	if (*address && !parse_address(address, &(struct parsed){ 0 }))
 		return refuse(call, "INVALID_ADDR", "%s", address);
-	return keep_text(call, strchr(address, ':') ? "%s/%s:[%s]:%s" : "%s/%s:%s:%s", ports,
-			 protocol, address, to_ports);
+	return keep_text(call,
+			 strchr(address, ':') && *address != '[' ? "%s/%s:[%s]:%s" : "%s/%s:%s:%s",
+			 ports, protocol, address, to_ports);
 }
 
 static json_t *forward_to_value(const struct item *item, enum object_kind kind)

@@ -42,11 +42,13 @@ bool parse_prefix(const char *input, struct parsed *out)
 {
 	struct prefix *prefix = &out->value.prefix;
 	const char *slash = strchrnul(input, '/');
+	bool bracketed = *input == '[' && slash[-1] == ']';
 	char address[INET6_ADDRSTRLEN + 1];
 	unsigned long bits, length;
 
-	snprintf(address, sizeof(address), "%.*s", (int)(slash - input), input);
-	prefix->family = strchr(address, ':') ? AF_INET6 : AF_INET;
+	snprintf(address, sizeof(address), "%.*s", (int)(slash - input) - 2 * bracketed,
+		 input + bracketed);
+	prefix->family = bracketed || strchr(address, ':') ? AF_INET6 : AF_INET;
 	if (inet_pton(prefix->family, address, prefix->address) != 1)
 		return parse_refuse(out, "not an address or a prefix such as 10.141.0.0/16");
 
