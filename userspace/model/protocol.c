@@ -5,19 +5,39 @@
  */
 #include "model/value.h"
 
-/* The first name of a number is the canonical one. */
+/* The first name of a number is the canonical one. "ipip" is left out: some mean 4, some 94. */
 static const struct protocol {
 	const char *name;
 	uint8_t number;
 	bool has_ports;
 } protocols[] = {
-	{ "icmp", 1, false },	    { "igmp", 2, false },    { "ipencap", 4, false },
-	{ "tcp", 6, true },	    { "egp", 8, false },     { "udp", 17, true },
-	{ "dccp", 33, true },	    { "ipv6", 41, false },   { "rsvp", 46, false },
-	{ "gre", 47, false },	    { "esp", 50, false },    { "ah", 51, false },
-	{ "ipv6-icmp", 58, false }, { "icmpv6", 58, false }, { "eigrp", 88, false },
-	{ "ospf", 89, false },	    { "pim", 103, false },   { "vrrp", 112, false },
-	{ "l2tp", 115, false },	    { "sctp", 132, true },   { "udplite", 136, false },
+	{ "icmp", 1, false },	    { "igmp", 2, false },
+	{ "ggp", 3, false },	    { "ipencap", 4, false },
+	{ "st", 5, false },	    { "tcp", 6, true },
+	{ "egp", 8, false },	    { "igp", 9, false },
+	{ "pup", 12, false },	    { "udp", 17, true },
+	{ "hmp", 20, false },	    { "xns-idp", 22, false },
+	{ "rdp", 27, false },	    { "iso-tp4", 29, false },
+	{ "dccp", 33, true },	    { "xtp", 36, false },
+	{ "ddp", 37, false },	    { "idpr-cmtp", 38, false },
+	{ "ipv6", 41, false },	    { "ipv6-route", 43, false },
+	{ "ipv6-frag", 44, false }, { "idrp", 45, false },
+	{ "rsvp", 46, false },	    { "gre", 47, false },
+	{ "esp", 50, false },	    { "ah", 51, false },
+	{ "skip", 57, false },	    { "ipv6-icmp", 58, false },
+	{ "icmpv6", 58, false },    { "ipv6-nonxt", 59, false },
+	{ "ipv6-opts", 60, false }, { "rspf", 73, false },
+	{ "vmtp", 81, false },	    { "eigrp", 88, false },
+	{ "ospf", 89, false },	    { "ax.25", 93, false },
+	{ "etherip", 97, false },   { "encap", 98, false },
+	{ "pim", 103, false },	    { "ipcomp", 108, false },
+	{ "vrrp", 112, false },	    { "l2tp", 115, false },
+	{ "isis", 124, false },	    { "sctp", 132, true },
+	{ "fc", 133, false },	    { "mobility-header", 135, false },
+	{ "udplite", 136, false },  { "mpls-in-ip", 137, false },
+	{ "manet", 138, false },    { "hip", 139, false },
+	{ "shim6", 140, false },    { "wesp", 141, false },
+	{ "rohc", 142, false },	    { "ethernet", 143, false },
 };
 
 static const struct protocol *protocol_named(const char *name)
