@@ -2,10 +2,13 @@
 import os
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from lib.firewall_cmd_lines import SCENARIOS
+from lib.firewalld import Firewalld
 from lib.namespace import has_other_users
 from lib.network import INSIDE, PUBLIC, SERVER
 from lib.traffic import probe
@@ -181,3 +184,14 @@ def test_it_refuses_to_start_beside_docker_or_firewalld(bridge):
     path = f"{bridge.host.path('')}:{os.environ['PATH']}"
     assert "Docker is installed" in bridge.host.run("gwnat-firewalld", status=1,
                                                     env=dict(bridge.environment, PATH=path)).stderr
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_firewall_cmd_prints_what_it_does_with_firewalld(network, bridge, scenario):
+    firewalld = Firewalld(network.add_host("reference"))
+    firewalld.start()
+    for line in filter(None, map(str.strip, SCENARIOS[scenario].splitlines())):
+        with ThreadPoolExecutor() as pool:
+            wanted, got = pool.map(lambda server: server.cmd(line, status=None),
+                                   [firewalld, bridge])
+        assert (got.stdout, got.returncode) == (wanted.stdout, wanted.returncode), (line, got)

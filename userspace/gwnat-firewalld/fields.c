@@ -32,8 +32,6 @@ const char *protocol_number(struct call *call, const char *protocol)
 {
 	char text[VALUE_TEXT_MAX];
 
-	if (parse_protocol(protocol, &(struct parsed){ 0 }))
-		return protocol;
 	return keep_text(call, "%s", import_protocol(protocol, text));
 }
 

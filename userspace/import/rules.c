@@ -40,7 +40,7 @@ const char *import_protocol(const char *name, char text[VALUE_TEXT_MAX])
 {
 	const struct protoent *known = getprotobyname(name);
 
-	if (known)
+	if (known && !parse_protocol(name, &(struct parsed){ 0 }))
 		snprintf(text, VALUE_TEXT_MAX, "%d", known->p_proto);
 	else
 		snprintf(text, VALUE_TEXT_MAX, "%s", name);

@@ -127,6 +127,8 @@ static bool read_address(struct reader *r, bool source)
 {
 	struct rich_address *address = claim_address(r, source);
 
+	if (strchr(r->value, ','))
+		return refuse(r, "write one rule for each address");
 	return address && read_host(r, r->value, &address->prefix, parse_prefix);
 }
 
