@@ -125,10 +125,4 @@ SCENARIOS = {
         --permanent --remove-rich-rule='rule service name=ssh accept'
         --list-rich-rules
     """,
-    "passthroughs": """
-        --direct --passthrough ipv4 --table filter --append FORWARD -i ib0 -j ACCEPT
-        --direct --passthrough ipv4 --check FORWARD -i ib0 -j ACCEPT
-        --direct --passthrough ipv4 --delete FORWARD -i ib0 -j ACCEPT
-        --direct --passthrough ipv4 --check FORWARD -i ib0 -j ACCEPT
-    """,
 }

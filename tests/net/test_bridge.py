@@ -59,7 +59,7 @@ def test_an_ipsets_timeout_ends_its_entries(bridge, node):
 @pytest.mark.parametrize("rules", [
     ["--add-rule ipv4 nat POSTROUTING 0 -o eno1 -j MASQUERADE",
      "--add-rule ipv4 filter FORWARD 0 -i eno2 -o eno1 -j ACCEPT"],
-    ["--passthrough ipv4 -t nat -I POSTROUTING -o eno1 -j MASQUERADE -s 10.141.0.0/16",
+    ["--passthrough ipv4 --table nat --append POSTROUTING -o eno1 -j MASQUERADE -s 10.141.0.0/16",
      "--passthrough ipv4 -I FORWARD -i eno2 -j ACCEPT"]], ids=["rules", "passthroughs"])
 def test_direct_rules_make_a_gateway(bridge, node, outside, rules):
     bridge.run(*(f"--permanent --direct {rule}" for rule in rules), "--reload")
@@ -194,4 +194,6 @@ def test_firewall_cmd_prints_what_it_does_with_firewalld(network, bridge, scenar
         with ThreadPoolExecutor() as pool:
             wanted, got = pool.map(lambda server: server.cmd(line, status=None),
                                    [firewalld, bridge])
-        assert (got.stdout, got.returncode) == (wanted.stdout, wanted.returncode), (line, got)
+        assert got.returncode == wanted.returncode, (line, got.stderr)
+        # firewalld lists its running rich rules in no fixed order.
+        assert sorted(got.stdout.split("\n")) == sorted(wanted.stdout.split("\n")), line
