@@ -123,13 +123,30 @@ static struct rich_address *claim_address(struct reader *r, bool source)
 	return address;
 }
 
+static bool read_network(struct reader *r, const char *text, struct prefix *prefix)
+{
+	if (streq(text, "0/0"))
+		text = r->rule.chain.family == AF_INET ? "0.0.0.0/0" : "::/0";
+	return read_host(r, text, prefix, parse_prefix);
+}
+
 static bool read_address(struct reader *r, bool source)
 {
 	struct rich_address *address = claim_address(r, source);
+	struct direct_end *end = end_of(r, source);
+	char *rest = strdupa(r->value);
 
-	if (strchr(r->value, ','))
-		return refuse(r, "write one rule for each address");
-	return address && read_host(r, r->value, &address->prefix, parse_prefix);
+	if (!address || !read_network(r, strsep(&rest, ","), &address->prefix))
+		return false;
+	if (rest && r->negated)
+		return refuse(r, "a list cannot be negated; use a set");
+	while (rest) {
+		if (end->other_count == ARRAY_SIZE(end->others))
+			return refuse(r, "a list has at most 16 addresses; use a set");
+		if (!read_network(r, strsep(&rest, ","), &end->others[end->other_count++]))
+			return false;
+	}
+	return true;
 }
 
 static bool read_set(struct reader *r, bool unused)
@@ -160,16 +177,20 @@ static bool read_port_range(struct reader *r, char *text, struct port_range *por
 {
 	const char *protocol = protocol_name(r->rule.protocol);
 	int known = well_known_port(text);
-	char number[PORTS_TEXT_MAX];
+	char range[VALUE_TEXT_MAX], *last = text;
+	const char *first = strsep(&last, ":");
 
 	if (!protocol)
 		return refuse(r, "give -p tcp or -p udp first");
-	if (strchr(text, ':'))
-		*strchr(text, ':') = '-';
-	snprintf(number, sizeof(number), "%d", known);
+	if (known)
+		snprintf(range, sizeof(range), "%d", known);
+	else if (last)
+		snprintf(range, sizeof(range), "%s-%s", *first ? first : "0",
+			 *last ? last : "65535");
+	else
+		snprintf(range, sizeof(range), "%s", first);
 	r->parsed = (struct parsed){ 0 };
-	return read_ports(known ? number : text, protocol, ports, &r->parsed) ||
-	       refuse(r, r->parsed.text);
+	return read_ports(range, protocol, ports, &r->parsed) || refuse(r, r->parsed.text);
 }
 
 static bool read_port_list(struct reader *r, bool source)

@@ -10,6 +10,7 @@
 
 #define DIRECT_CHAIN_MAX 28
 #define DIRECT_PORTS_MAX 15
+#define DIRECT_ADDRESSES_MAX 16
 
 /* iptables' own chains. */
 enum direct_hook {
@@ -42,6 +43,8 @@ struct direct_end {
 	char interface[IFNAMSIZ];
 	bool interface_negated;
 	struct rich_address address;
+	struct prefix others[DIRECT_ADDRESSES_MAX - 1]; /* the rest of a list of addresses */
+	size_t other_count;
 	struct port_range ports[DIRECT_PORTS_MAX];
 	size_t port_count;
 	bool ports_negated;

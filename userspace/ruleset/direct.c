@@ -30,11 +30,15 @@ static void match_port_list(struct compiler *c, struct rule *rule, enum side sid
 }
 
 static void match_end(struct compiler *c, struct rule *rule, enum side side,
-		      const struct direct_end *end)
+		      const struct direct_end *end, size_t nth_address)
 {
+	struct rich_address address = end->address;
+
+	if (nth_address)
+		address.prefix = end->others[nth_address - 1];
 	if (*end->interface)
 		match_interface(rule, side, end->interface)->negated ^= end->interface_negated;
-	match_address(c, rule, side, &end->address, rule->family);
+	match_address(c, rule, side, &address, rule->family);
 	if (end->port_count)
 		match_port_list(c, rule, side, end);
 }
@@ -77,6 +81,24 @@ static void then_act(struct compiler *c, struct rule *rule, const struct direct_
 	}
 }
 
+/* For one pair of its addresses. */
+static void compile_rule(struct compiler *c, struct chain *chain, const struct direct_rule *direct,
+			 size_t from, size_t to)
+{
+	struct rule *rule = rule_add_ordered(chain, direct->priority);
+
+	match_family(rule, direct->chain.family);
+	if (direct->protocol)
+		match_protocol(rule, direct->protocol);
+	if (direct->icmp)
+		match_icmp(rule, direct->chain.family, direct->icmp);
+	if (direct->states)
+		match_any_bit(rule, FIELD_CT_STATE, direct->states);
+	match_end(c, rule, SIDE_SOURCE, &direct->source, from);
+	match_end(c, rule, SIDE_DESTINATION, &direct->destination, to);
+	then_act(c, rule, direct);
+}
+
 static bool is_in(const struct direct_rule *direct, const struct direct_chain *chain)
 {
 	return direct->chain.family == chain->family && direct->chain.hook == chain->hook &&
@@ -97,22 +119,13 @@ static struct chain *compile_chain(struct compiler *c, const struct direct_chain
 	chain = chain_new(c->ruleset, "%s/%s/%s", kind, family, wanted->name);
 	object_for_each(item, all, ITEM_DIRECT_RULE) {
 		const struct direct_rule *direct = item->value.detail;
-		struct rule *rule;
 
 		if (!is_in(direct, wanted))
 			continue;
 		chain->origin = (struct origin){ all, item, NULL };
-		rule = rule_add_ordered(chain, direct->priority);
-		match_family(rule, wanted->family);
-		if (direct->protocol)
-			match_protocol(rule, direct->protocol);
-		if (direct->icmp)
-			match_icmp(rule, wanted->family, direct->icmp);
-		if (direct->states)
-			match_any_bit(rule, FIELD_CT_STATE, direct->states);
-		match_end(c, rule, SIDE_SOURCE, &direct->source);
-		match_end(c, rule, SIDE_DESTINATION, &direct->destination);
-		then_act(c, rule, direct);
+		for (size_t from = 0; from <= direct->source.other_count; from++)
+			for (size_t to = 0; to <= direct->destination.other_count; to++)
+				compile_rule(c, chain, direct, from, to);
 	}
 	return chain_prune(c->ruleset, chain);
 }
