@@ -47,6 +47,8 @@ void import_site(struct import *import);
 
 /* objects.c */
 /* Reads import->file into @object. Returns false if there is nothing to keep. */
+/* Says so, if the interface is an alias such as eth0:1. */
+bool import_skips_label(struct import *import, unsigned int line, const char *interface);
 bool import_object(struct import *import, struct object *object);
 /* Whether either folder has the object's file. */
 bool import_has(const struct import *import, enum object_kind kind, const char *name);
@@ -56,6 +58,8 @@ bool import_named(struct import *import, enum object_kind kind, const char *name
 void import_references(struct import *import, const struct object *object, bool refresh);
 
 /* rules.c */
+/* gwnat also takes such as 10/min and 1/d. */
+bool is_firewalld_limit(const char *limit);
 void import_rich_rule(struct import *import, struct object *object,
 		      const struct element_node *rule);
 /* A port, a range or a name from /etc/services. Returns @text. */

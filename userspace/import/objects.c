@@ -41,6 +41,24 @@ static void read_name(const struct place *at)
 	add(at, at->id, "%s", value_of(at, "name"));
 }
 
+bool import_skips_label(struct import *import, unsigned int line, const char *interface)
+{
+	bool is_label = strchr(interface, ':');
+
+	if (is_label)
+		note(import, line,
+		     "%.60s is an address label, which no packet arrives on, with firewalld either; "
+		     "it is left out",
+		     interface);
+	return is_label;
+}
+
+static void read_interface(const struct place *at)
+{
+	if (!import_skips_label(at->import, at->node->line, value_of(at, "name")))
+		read_name(at);
+}
+
 static void read_flag(const struct place *at)
 {
 	if (at->import->is_old && is_off(value_of(at, "enabled")))
@@ -63,6 +81,8 @@ static void read_port(const struct place *at)
 
 	if (at->object->kind == OBJECT_SERVICE && at->id == ITEM_PORT && !*value_of(at, "port"))
 		add(at, ITEM_PROTOCOL, "%s", import_protocol(value_of(at, "protocol"), text));
+	else if (streq(value_of(at, "port"), "0"))
+		note(at->import, at->node->line, "no connection uses port 0; it is left out");
 	else
 		add(at, at->id, "%s/%s", import_ports(value_of(at, "port"), text),
 		    value_of(at, "protocol"));
@@ -138,7 +158,7 @@ static const struct reader {
 } readers[] = {
 	{ "short", "", read_description, ZONE | POLICY | SERVICE, 0 },
 	{ "description", "", read_description, ZONE | POLICY | SERVICE, 0 },
-	{ "interface", " name ", read_name, ZONE, ITEM_INTERFACE },
+	{ "interface", " name ", read_interface, ZONE, ITEM_INTERFACE },
 	{ "source", " address ipset family invert mac ", read_source, ZONE, 0 },
 	{ "ingress-zone", " name ", read_name, POLICY, ITEM_FROM },
 	{ "egress-zone", " name ", read_name, POLICY, ITEM_TO },

@@ -114,7 +114,8 @@ void import_profiles(struct import *import)
 			if (is_backup(import->file))
 				continue;
 			profile = read_profile(import, forms[f].zone_key);
-			if (*profile.zone)
+			if (*profile.zone &&
+			    !import_skips_label(import, profile.line, profile.interface))
 				bind_interface(import, &profile);
 		}
 		import->file = NULL;

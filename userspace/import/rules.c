@@ -3,10 +3,12 @@
 #include <netdb.h>
 
 #include "import/import.h"
+#include "model/rich.h"
 
 #define ELEMENTS " service port source-port protocol icmp-block icmp-type "
 #define SELF_ACTING " icmp-block masquerade forward-port tcp-mss-clamp "
 #define ACTIONS " accept reject drop mark "
+#define LOGS " log nflog audit "
 
 /* firewalld takes a range from either end. */
 static void order_range(char text[VALUE_TEXT_MAX])
@@ -57,6 +59,15 @@ static size_t count_among(const struct element_node *rule, const char *names)
 	return count;
 }
 
+bool is_firewalld_limit(const char *limit)
+{
+	char *unit = strndupa(limit, VALUE_TEXT_MAX), *count = strsep(&unit, "/");
+	unsigned long number;
+
+	return unit && lists_word(" s m h d second minute hour day ", unit) &&
+	       read_number(count, UINT32_MAX, &number) && number > (*unit == 'd');
+}
+
 static const char *flaw_of_value(const char *name, const char *value, const char *family)
 {
 	struct parsed parsed = { 0 };
@@ -70,6 +81,11 @@ static const char *flaw_of_value(const char *name, const char *value, const char
 	if (streq(name, "level") &&
 	    !lists_word(" emerg alert crit error warning notice info debug ", value))
 		return "there is no such log level";
+	if (streq(name, "prefix") && (!*value || strlen(value) > LOG_PREFIX_MAX))
+		return "its log prefix is empty or too long";
+	if (streq(name, "type") && *value &&
+	    (!family || !reject_type_named(value, streq(family, "ipv4") ? AF_INET : AF_INET6)))
+		return "its reject type needs a family that has it";
 	if (!streq(name, "address"))
 		return NULL;
 	if (!family)
@@ -80,6 +96,18 @@ static const char *flaw_of_value(const char *name, const char *value, const char
 	return NULL;
 }
 
+static const char *flaw_of_limit(const struct element_node *limit,
+				 const struct element_node *parent)
+{
+	const char *value = xml_attribute(limit, "value");
+
+	if (!lists_word(ACTIONS LOGS, parent->name))
+		return "its limit is not inside an action or a log";
+	if (value && !is_firewalld_limit(value))
+		return "its limit is not a count per s, m, h or d, from 2/d up";
+	return NULL;
+}
+
 static const char *flaw_of_part(const struct element_node *part, const char *family)
 {
 	const struct element_node *child;
@@ -87,8 +115,11 @@ static const char *flaw_of_part(const struct element_node *part, const char *fam
 
 	for (char **pair = part->attributes; *pair && !flaw; pair += 2)
 		flaw = flaw_of_value(pair[0], pair[1], family);
-	xml_for_each(child, part)
+	xml_for_each(child, part) {
+		if (!flaw && streq(child->name, "limit"))
+			flaw = flaw_of_limit(child, part);
 		flaw = flaw ? flaw : flaw_of_part(child, family);
+	}
 	return flaw;
 }
 
@@ -98,6 +129,7 @@ static const char *flaw_of(const struct element_node *rule)
 	const char *priority = xml_attribute(rule, "priority");
 	const char *family = xml_attribute(rule, "family");
 	size_t elements = count_among(rule, ELEMENTS SELF_ACTING);
+	bool is_bare = !elements && (!priority || streq(priority, "0"));
 
 	if (elements > 1 || count_among(rule, ACTIONS) > 1 || count_among(rule, " source ") > 1)
 		return "it has two parts of one kind";
@@ -107,10 +139,11 @@ static const char *flaw_of(const struct element_node *rule)
 		return "it has an action beside a part that is one itself";
 	if (count_among(rule, " audit ") && !count_among(rule, " accept reject drop "))
 		return "it audits no accept, reject or drop";
-	if (!count_among(rule, SELF_ACTING ACTIONS " log nflog audit "))
+	if (!count_among(rule, SELF_ACTING ACTIONS LOGS))
 		return "it has no action";
-	if (!elements && !count_among(rule, " source destination ") &&
-	    (!priority || streq(priority, "0")))
+	if (is_bare && !count_among(rule, ACTIONS))
+		return "it only logs, and has neither a service or port nor a priority";
+	if (is_bare && !count_among(rule, " source destination "))
 		return "it matches nothing in particular, and has no priority";
 	return flaw_of_part(rule, family);
 }
