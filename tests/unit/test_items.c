@@ -73,6 +73,8 @@ static const struct example {
 	{ ITEM_RULE, "rule service name=\"ssh accept", "not closed" },
 	{ ITEM_RULE, "rule masquerade accept", "an action itself" },
 	{ ITEM_RULE, "rule service name=ssh accept limit value=1/w", "per s, m, h or d" },
+	{ ITEM_RULE, "rule limit value=1/s service name=ssh accept", "a limit follows" },
+	{ ITEM_RULE, "rule masquerade limit value=1/s", "a limit follows" },
 	{ ITEM_PRIORITY, "0", "1 to 32767" },
 	{ ITEM_DESCRIPTION, "two\n[zone lines]", "one line" },
 	{ ITEM_DESCRIPTION, "\xff", "UTF-8" },

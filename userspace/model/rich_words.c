@@ -60,6 +60,7 @@ struct splitter {
 	struct parsed *out;
 	enum rich_part part; /* the last keyword */
 	bool in_limit;
+	const char *early_limit; /* one that came before the log or action that it is for */
 };
 
 const char *rich_part_name(enum rich_part part)
@@ -72,10 +73,23 @@ const char *rich_attribute_name(enum rich_attribute attribute)
 	return attribute_names[attribute];
 }
 
+static bool takes_limit(enum rich_part part)
+{
+	return parts[part].optional & A(LIMIT);
+}
+
+static bool refuse_stray_limit(const struct splitter *s)
+{
+	return parse_refuse(s->out, "a limit follows the log or action that it is for");
+}
+
 static bool add_attribute(struct splitter *s, const char *name, const char *value)
 {
-	if (s->in_limit && !strcasecmp(name, "value"))
+	if (s->in_limit && !strcasecmp(name, "value")) {
+		if (!takes_limit(s->part) && !s->early_limit && *value)
+			return (s->early_limit = value);
 		name = attribute_names[ATTRIBUTE_LIMIT];
+	}
 	for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
 		enum rich_part part =
 			parts[RICH_RULE].optional & BIT(attribute) ? RICH_RULE : s->part;
@@ -104,7 +118,11 @@ static bool add_part(struct splitter *s, enum rich_part part)
 			return parse_refuse(s->out,
 					    "one rule cannot have %s and then %s; write two rules",
 					    parts[other].name, parts[part].name);
+	if (s->early_limit && !takes_limit(part))
+		return refuse_stray_limit(s);
 	s->words->present[part] = true;
+	s->words->values[part][ATTRIBUTE_LIMIT] = s->early_limit;
+	s->early_limit = NULL;
 	s->part = part;
 	s->in_limit = false;
 	return true;
@@ -123,7 +141,7 @@ static bool add_word(struct splitter *s, char *word)
 	}
 	if (!strcasecmp(word, "not") && (parts[s->part].optional & A(INVERT)))
 		return add_attribute(s, "invert", "yes");
-	if (!strcasecmp(word, "limit") && (parts[s->part].optional & A(LIMIT)) && !s->in_limit)
+	if (!strcasecmp(word, "limit") && !s->in_limit)
 		return s->in_limit = true;
 	for (int part = 0; part < RICH_PART_COUNT; part++)
 		if (!strcasecmp(word, parts[part].name))
@@ -141,7 +159,7 @@ static bool check_complete(const struct splitter *s)
 	const char *const *values = s->words->values[s->part];
 	unsigned int required = parts[s->part].required;
 
-	if (s->in_limit || values[ATTRIBUTE_BURST])
+	if ((s->in_limit && !s->early_limit) || values[ATTRIBUTE_BURST])
 		required |= A(LIMIT);
 	for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
 		if ((required & BIT(attribute)) && !values[attribute])
@@ -160,7 +178,7 @@ bool rich_split(const char *input, struct rich_words *words, struct parsed *out)
 
 		s.input += strspn(s.input, " \t\r\n\v\f");
 		if (!*s.input || *s.input == '#')
-			return check_complete(&s);
+			return s.early_limit ? refuse_stray_limit(&s) : check_complete(&s);
 		word = take_quoted_word(&s.input, &s.store);
 		if (!word)
 			return parse_refuse(out, "a quote is not closed");
