@@ -125,4 +125,99 @@ SCENARIOS = {
         --permanent --remove-rich-rule='rule service name=ssh accept'
         --list-rich-rules
     """,
+    "slips": """
+        --add-rich-rule='rule service name=ftp limit value=2/minute accept'
+        --add-rich-rule='rule service name=ntp limit value=2/m log accept limit value=9/s'
+        --add-rich-rule='rule service name=ssh accept limit value=10/min'
+        --add-rich-rule='rule service name=ssh accept limit value=1/d'
+        --add-rich-rule='rule service name=ssh ACCEPT'
+        --add-rich-rule='rule family=IPv4 service name=ssh accept'
+        --add-rich-rule='rule service name=ssh log prefix="A B" level=INFO'
+        --add-rich-rule='rule service name=ssh reject type=tcp-reset'
+        --add-rich-rule='rule family=ipv4 source NOT address=10.0.0.0/8 log'
+        --add-rich-rule='rule port port=80 accept'
+        --add-rich-rule='rule port protocol=tcp accept'
+        --list-rich-rules
+        --permanent --new-zone=compute.net
+        --permanent --new-zone=seventeen-letters
+        --permanent --new-zone=eighteen-character
+        --permanent --new-policy=nineteen-characters
+        --permanent --new-service=my.service
+        --permanent --new-policy=port-forwarding-in
+        --permanent --policy=port-forwarding-in --add-ingress-zone=external
+        --permanent --policy=port-forwarding-in --add-egress-zone=internal
+        --permanent --policy=port-forwarding-in --add-forward-port=port=8:proto=tcp:toaddr=10.0.0.2
+        --permanent --zone=internal --add-interface=ib0
+    """,
+    "slips": """
+        --add-rich-rule='rule service name=ftp limit value=2/minute accept'
+        --add-rich-rule='rule service name=ntp limit value=2/m log accept limit value=9/s'
+        --add-rich-rule='rule service name=ssh accept limit value=10/min'
+        --add-rich-rule='rule service name=ssh accept limit value=1/d'
+        --add-rich-rule='rule service name=ssh ACCEPT'
+        --add-rich-rule='rule family=IPv4 service name=ssh accept'
+        --add-rich-rule='rule service name=ssh log prefix="A B" level=INFO'
+        --add-rich-rule='rule service name=ssh reject type=tcp-reset'
+        --add-rich-rule='rule family=ipv4 source NOT address=10.0.0.0/8 log'
+        --add-rich-rule='rule port port=80 accept'
+        --add-rich-rule='rule port protocol=tcp accept'
+        --list-rich-rules
+        --permanent --new-zone=compute.net
+        --permanent --new-zone=seventeen-letters
+        --permanent --new-zone=eighteen-character
+        --permanent --new-policy=nineteen-characters
+        --permanent --new-service=my.service
+        --permanent --new-policy=port-forwarding-in
+        --permanent --policy=port-forwarding-in --add-ingress-zone=external
+        --permanent --policy=port-forwarding-in --add-egress-zone=internal
+        --permanent --policy=port-forwarding-in --add-forward-port=port=8:proto=tcp:toaddr=10.0.0.2
+        --permanent --zone=internal --add-interface=ib0
+    """,
+    "slips": """
+        --add-rich-rule='rule service name=ftp limit value=2/minute accept'
+        --add-rich-rule='rule service name=ntp limit value=2/m log accept limit value=9/s'
+        --add-rich-rule='rule service name=ssh accept limit value=10/min'
+        --add-rich-rule='rule service name=ssh accept limit value=1/d'
+        --add-rich-rule='rule service name=ssh ACCEPT'
+        --add-rich-rule='rule family=IPv4 service name=ssh accept'
+        --add-rich-rule='rule service name=ssh log prefix="A B" level=INFO'
+        --add-rich-rule='rule service name=ssh reject type=tcp-reset'
+        --add-rich-rule='rule family=ipv4 source NOT address=10.0.0.0/8 log'
+        --add-rich-rule='rule port port=80 accept'
+        --add-rich-rule='rule port protocol=tcp accept'
+        --list-rich-rules
+        --permanent --new-zone=compute.net
+        --permanent --new-zone=seventeen-letters
+        --permanent --new-zone=eighteen-character
+        --permanent --new-policy=nineteen-characters
+        --permanent --new-service=my.service
+        --permanent --new-policy=port-forwarding-in
+        --permanent --policy=port-forwarding-in --add-ingress-zone=external
+        --permanent --policy=port-forwarding-in --add-egress-zone=internal
+        --permanent --policy=port-forwarding-in --add-forward-port=port=8:proto=tcp:toaddr=10.0.0.2
+        --permanent --zone=internal --add-interface=ib0
+    """,
+    "slips": """
+        --add-rich-rule='rule service name=ftp limit value=2/minute accept'
+        --add-rich-rule='rule service name=ntp limit value=2/m log accept limit value=9/s'
+        --add-rich-rule='rule service name=ssh accept limit value=10/min'
+        --add-rich-rule='rule service name=ssh accept limit value=1/d'
+        --add-rich-rule='rule service name=ssh ACCEPT'
+        --add-rich-rule='rule family=IPv4 service name=ssh accept'
+        --add-rich-rule='rule service name=ssh log prefix="A B" level=INFO'
+        --add-rich-rule='rule service name=ssh reject type=tcp-reset'
+        --add-rich-rule='rule family=ipv4 source NOT address=10.0.0.0/8 log'
+        --add-rich-rule='rule port port=80 accept'
+        --list-rich-rules
+        --permanent --new-zone=compute.net
+        --permanent --new-zone=seventeen-letters
+        --permanent --new-zone=eighteen-character
+        --permanent --new-policy=nineteen-characters
+        --permanent --new-service=my.service
+        --permanent --new-policy=port-forwarding-in
+        --permanent --policy=port-forwarding-in --add-ingress-zone=external
+        --permanent --policy=port-forwarding-in --add-egress-zone=internal
+        --permanent --policy=port-forwarding-in --add-forward-port=port=8:proto=tcp:toaddr=10.0.0.2
+        --permanent --zone=internal --add-interface=ib0
+    """,
 }

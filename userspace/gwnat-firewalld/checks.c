@@ -63,6 +63,34 @@ static bool check_destinations(struct call *call, const struct object *old,
 	return true;
 }
 
+static bool is_daily(const struct rate *limit)
+{
+	return limit->count == 1 && limit->seconds == 86400;
+}
+
+static bool check_rules(struct call *call, const struct object *old, const struct object *next)
+{
+	const struct item *item;
+
+	object_for_each(item, next, ITEM_RULE) {
+		const struct rich_rule *rule = item->value.detail;
+
+		if (!lacks(old, item))
+			continue;
+		if (!rule->element && !rule->action && !rule->priority)
+			return refuse(
+				call, "INVALID_RULE",
+				"a rule that only logs needs a service, a port or a priority");
+		if (rule->reject && !rule->family)
+			return refuse(call, "INVALID_RULE",
+				      "a reject type needs the rule's family");
+		if (is_daily(&rule->limit) || is_daily(&rule->log.limit) ||
+		    is_daily(&rule->audit.limit))
+			return refuse(call, "INVALID_LIMIT", "1/d is too slow; the least is 2/d");
+	}
+	return true;
+}
+
 /* By address, so that a prefix comes just before those inside it. */
 static int compare_entries(const void *a, const void *b)
 {
@@ -100,5 +128,6 @@ static bool check_entries(struct call *call, const struct object *old, const str
 bool check_change(struct call *call, const struct object *old, const struct object *next)
 {
 	return check_bindings(call, old, next) && check_forwards(call, old, next) &&
-	       check_destinations(call, old, next) && check_entries(call, old, next);
+	       check_rules(call, old, next) && check_destinations(call, old, next) &&
+	       check_entries(call, old, next);
 }

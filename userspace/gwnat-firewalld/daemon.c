@@ -43,6 +43,10 @@ static json_t *result_of(struct call *call, const char *fault, const json_t *ans
 		return json_object_get(answer, "result");
 	if (!lists_word(" invalid conflict not-found ", json_text(answer, "code")))
 		fault = "COMMAND_FAILED";
+	/* A zone's change that one of its policies cannot bear. */
+	else if (streq(fault, "ZONE_CONFLICT") &&
+		 !strncmp(json_text(answer, "message"), "policy ", strlen("policy ")))
+		fault = "INVALID_ZONE";
 	return refuse(call, fault, "%s", json_text(answer, "message"));
 }
 

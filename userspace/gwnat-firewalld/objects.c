@@ -6,6 +6,8 @@
 #define SERVICE_TUPLE "(sssa(ss)asa{ss}asa(ss))"
 #define SET_TUPLE "(ssssa{ss}as)"
 #define SETTINGS "a{sv}"
+#define ZONE_NAME_MAX 17
+#define POLICY_NAME_MAX 18
 
 /* firewalld does not ship these, so sites have made their own. */
 #define CLUSTER_SERVICES " beegfs cluster-head flexlm lustre pxe slurm warewulf xcat "
@@ -89,6 +91,20 @@ static bool is_cluster_service(enum object_kind kind, const char *name)
 	return kind == OBJECT_SERVICE && lists_word(CLUSTER_SERVICES, name);
 }
 
+/* firewalld's are stricter than gwnat's. */
+static bool check_name(struct call *call, enum object_kind kind, const char *name)
+{
+	size_t longest = kind == OBJECT_ZONE ? ZONE_NAME_MAX : POLICY_NAME_MAX;
+
+	if (kind != OBJECT_SET && strchr(name, '.'))
+		return refuse(call, "INVALID_NAME", "'.' is not allowed in '%s'", name);
+	if (kind <= OBJECT_POLICY && strlen(name) > longest)
+		return refuse(call, "INVALID_NAME",
+			      "'%s' has more than %zu characters; gwctl takes longer names", name,
+			      longest);
+	return true;
+}
+
 /* An empty object with a name that is free, or that only one of gwnat's own services has. */
 static struct object *claim_name(struct call *call, const char *name,
 				 const struct object **shadowed)
@@ -101,6 +117,8 @@ static struct object *claim_name(struct call *call, const char *name,
 		return refuse(call, "INVALID_NAME", "%s", error.message);
 	keep_object(call, object);
 	*shadowed = find(call, kind, name);
+	if (!*shadowed && !check_name(call, kind, name))
+		return NULL;
 	if (*shadowed &&
 	    !(is_cluster_service(kind, name) && object_equal(*shadowed, shipped(call, kind, name))))
 		return refuse(call, "NAME_CONFLICT", "%s exists", object->title);

@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "gwnat-firewalld/bridge.h"
+#include "import/import.h"
 
 static void print_attribute(FILE *out, enum rich_attribute attribute, const char *value)
 {
@@ -15,9 +16,14 @@ static void print_attribute(FILE *out, enum rich_attribute attribute, const char
 		/* Pasted values bring these along, and firewalld ignores them. */
 		if (iscntrl((unsigned char)*value))
 			continue;
-		fputc(attribute == ATTRIBUTE_MAC ? toupper((unsigned char)*value) : *value, out);
+		if (attribute == ATTRIBUTE_MAC)
+			fputc(toupper((unsigned char)*value), out);
+		else
+			fputc(attribute == ATTRIBUTE_LEVEL ? tolower((unsigned char)*value) :
+							     *value,
+			      out);
 		if (attribute == ATTRIBUTE_LIMIT && *value == '/' && value[1]) {
-			fputc(value[1], out);
+			fputc(tolower((unsigned char)value[1]), out);
 			break;
 		}
 	}
@@ -83,6 +89,8 @@ static const char *code_for(const char *complaint)
 		{ "set=", "INVALID_MARK" },
 		{ "group ", "INVALID_NFLOG_GROUP" },
 		{ "queue-size ", "INVALID_NFLOG_QUEUE" },
+		{ "port needs port=", "INVALID_PORT" },
+		{ "port needs protocol=", "INVALID_PROTOCOL" },
 		{ "say where", "INVALID_PORT" },
 		{ "forward-port needs family", "INVALID_FAMILY" },
 	};
@@ -111,6 +119,36 @@ static bool resolve_names(struct call *call, struct rich_words *words)
 	return !call->refusal;
 }
 
+/* gwnat would forgive what firewalld does not, and a rule that never worked would begin to. */
+static bool check_case(struct call *call, const char *text)
+{
+	char storage[VALUE_TEXT_MAX + 1], *store = storage, *word;
+
+	while (*(text += strspn(text, " \t\r\n\v\f")) && (word = take_quoted_word(&text, &store))) {
+		bool is_level = !strncmp(word, "level=", strlen("level="));
+		bool whole = is_level || !strncmp(word, "family=", strlen("family="));
+
+		for (const char *c = word; *c && (whole || *c != '='); c++)
+			if (isupper((unsigned char)*c) && !streq(word, "NOT"))
+				return refuse(call, is_level ? "INVALID_LOG_LEVEL" : "INVALID_RULE",
+					      "write %s in lower case", word);
+	}
+	return true;
+}
+
+/* 1/d is left to check_change(), since a rule from gwctl can be listed with it. */
+static bool check_limits(struct call *call, const struct rich_words *words)
+{
+	for (enum rich_part part = 0; part < RICH_PART_COUNT; part++) {
+		const char *limit = words->values[part][ATTRIBUTE_LIMIT];
+
+		if (limit && !streq(limit, "1/d") && !is_firewalld_limit(limit))
+			return refuse(call, "INVALID_LIMIT",
+				      "%s: a limit is a count per s, m, h or d, as in 3/m", limit);
+	}
+	return true;
+}
+
 const char *rich_to_text(struct call *call, const struct field *field, const json_t *value)
 {
 	const char *text = json_string_value(value);
@@ -120,12 +158,14 @@ const char *rich_to_text(struct call *call, const struct field *field, const jso
 	if (strlen(text) >= VALUE_TEXT_MAX)
 		return text;
 	if (!rich_split(text, &words, &parsed))
-		return refuse(call, field->fault, "%s", parsed.text);
+		return refuse(call, code_for(parsed.text), "%s", parsed.text);
+	if (!check_case(call, text))
+		return NULL;
 	if (!words.values[RICH_RULE][ATTRIBUTE_FAMILY] &&
 	    (words.values[RICH_SOURCE][ATTRIBUTE_ADDRESS] ||
 	     words.values[RICH_DESTINATION][ATTRIBUTE_ADDRESS] || words.present[RICH_FORWARD_PORT]))
 		return refuse(call, "MISSING_FAMILY", "the rule needs family=ipv4 or family=ipv6");
-	if (!resolve_names(call, &words))
+	if (!check_limits(call, &words) || !resolve_names(call, &words))
 		return NULL;
 	text = keep_text(call, "%s", json_string_value(keep(call, print_rule(&words))));
 	if (strlen(text) >= VALUE_TEXT_MAX)
