@@ -197,6 +197,23 @@ SCENARIOS = {
         --permanent --policy=port-forwarding-in --add-forward-port=port=8:proto=tcp:toaddr=10.0.0.2
         --permanent --zone=internal --add-interface=ib0
     """,
+    "not yet loaded": """
+        --permanent --new-service=licences
+        --permanent --new-ipset=racks --type=hash:net
+        --permanent --new-zone=compute
+        --permanent --zone=compute --add-service=licences
+        --permanent --new-policy=outward
+        --permanent --add-port=81/tcp
+        --add-port=82/tcp
+        --runtime-to-permanent
+        --permanent --list-ports
+        --permanent --get-ipsets
+        --permanent --info-policy=outward
+        --add-port=83/tcp
+        --set-log-denied=all
+        --list-ports
+        --info-zone=compute
+    """,
     "slips": """
         --add-rich-rule='rule service name=ftp limit value=2/minute accept'
         --add-rich-rule='rule service name=ntp limit value=2/m log accept limit value=9/s'

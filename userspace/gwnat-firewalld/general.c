@@ -23,7 +23,8 @@ static json_t *check_file(struct call *call)
 
 static json_t *save(struct call *call)
 {
-	return ask(call, "RT_TO_PERM_FAILED", json_pack("{s:s}", "command", "save"));
+	return ask(call, "RT_TO_PERM_FAILED",
+		   json_pack("{s:s, s:b}", "command", "save", "keep_objects", true));
 }
 
 static json_t *get_setting(struct call *call, enum item_id id)
@@ -78,9 +79,10 @@ static json_t *set_log_denied(struct call *call)
 
 	if (!old || streq(old, value))
 		return refuse(call, "ALREADY_SET", "%s", value);
-	return change_setting(call, ITEM_LOG_DENIED, value, "INVALID_VALUE", "LogDeniedChanged") ?
-		       DONE :
-		       NULL;
+	if (!change_setting(call, ITEM_LOG_DENIED, value, "INVALID_VALUE", "LogDeniedChanged"))
+		return NULL;
+	/* So does firewalld, and scripts count on it. */
+	return reload(call);
 }
 
 static json_t *get_icmp_types(struct call *call)

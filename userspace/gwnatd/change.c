@@ -104,6 +104,16 @@ static int save_state(struct request *request, struct state *next, const struct 
 		      const struct edit *edit)
 {
 	model_replace(&next->saved, model_copy(old->lasting));
+	if (json_flag(request->json, "keep_objects")) {
+		for (size_t i = 0; i < old->saved->count; i++) {
+			struct object *object = old->saved->objects[i];
+
+			if (!model_find(next->saved, object->kind, object->name))
+				model_put(next->saved, object);
+		}
+		if (model_validate(next->saved, &request->error))
+			return -1;
+	}
 	rewrite_text(next, old, request->daemon->stock);
 	return 0;
 }

@@ -24,7 +24,7 @@ static const struct handler {
 	{ "zone-of", handle_zone_of, " name runtime permanent " },
 	{ "reload", handle_reload, CHANGE },
 	{ "apply", handle_apply, " text file " CHANGE },
-	{ "save", handle_save, " check revert_after " },
+	{ "save", handle_save, " check revert_after keep_objects " },
 	{ "confirm", handle_confirm, " check " },
 	{ "revert", handle_revert, " check " },
 	{ "export", handle_export, " runtime permanent " },
@@ -98,8 +98,10 @@ int request_check_keys(struct request *request, const json_t *json, const char *
 	json_object_foreach((json_t *)json, key, value) {
 		if (!lists_word(" version command ", key) && !lists_word(keys, key))
 			return fail_with(&request->error, ERROR_UNSUPPORTED,
-					 "%.100s takes no \"%.100s\"", json_text(json, "command"), key);
-		if (lists_word(FLAGS " new closed as_typed ", key) && !json_is_boolean(value))
+					 "%.100s takes no \"%.100s\"", json_text(json, "command"),
+					 key);
+		if (lists_word(FLAGS " new closed as_typed keep_objects ", key) &&
+		    !json_is_boolean(value))
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is true or false", key);
 		if (lists_word(DURATIONS, key) && (json_integer_value(value) < 1 ||
@@ -117,7 +119,9 @@ static int dispatch(struct request *request)
 
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
 		if (streq(command, handlers[i].command))
-			return request_check_keys(request, request->json, handlers[i].keys) ? -1 : handlers[i].handle(request);
+			return request_check_keys(request, request->json, handlers[i].keys) ?
+				       -1 :
+				       handlers[i].handle(request);
 	return fail_with(&request->error, ERROR_UNSUPPORTED,
 			 "gwnatd knows no command \"%.100s\"; restart it after an upgrade",
 			 command);
