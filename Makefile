@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 SUBMAKE = --no-print-directory -s -j$(shell nproc)
 
 .PHONY: all module vm-modules install install-module demo test test-mutants fuzz lint clean help
-.PHONY: test-daemons test-differential
+.PHONY: demo-failover test-daemons test-differential
 .DELETE_ON_ERROR:
 
 all: programs ## the programs, and the module if KDIR has kernel headers
@@ -54,6 +54,14 @@ demo: ## a gateway at work, in a VM
 	@echo "Booting Linux $(newest_kernel) in QEMU"
 	@scripts/vm -k $(newest_kernel) -b $(BUILD) $(PYTHON) -u tests/demo.py
 
+demo-failover: ## two gateways in a VM: one is cut off under 100 transfers, and returns
+	@scripts/install-deps build vm
+	@echo "Building the programs"
+	@$(MAKE) $(SUBMAKE) programs vm-modules KERNEL=$(newest_kernel)
+	@scripts/test-daemon ha >/dev/null
+	@echo "Booting Linux $(newest_kernel) in QEMU"
+	@scripts/vm -k $(newest_kernel) -b $(BUILD) $(PYTHON) -u tests/demo_failover.py
+
 SUITE ?= unit net vm
 needs_unit = unit-tests
 needs_net = programs-sanitized
@@ -67,7 +75,7 @@ test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAM
 		--kernels $(vm_kernels) --suites $(SUITE)
 
 test-daemons:
-	@for name in journald prometheus ansible fail2ban network-manager openssh; do \
+	@for name in journald prometheus ansible fail2ban network-manager openssh ha; do \
 		scripts/test-daemon $$name >/dev/null || exit; \
 	done
 

@@ -29,13 +29,13 @@ _gwctl_values() {
 	--service | --include) _gwctl_names service ;;
 	--forward-to | --default-zone) _gwctl_names zone ;;
 	--from | --to) _gwctl_names zone && echo ANY HOST ;;
-	--interface | --uplink | --inside | dev) _gwctl_interfaces ;;
+	--interface | --uplink | --inside | --outside | --sync | dev) _gwctl_interfaces ;;
 	--sort) echo rate bytes connections address ;;
 	--source) _gwctl_names set | sed 's/^/set:/' ;;
 	--target) echo default accept reject drop ;;
 	--family) echo ipv4 ipv6 ;;
 	--log-denied) echo off all unicast broadcast multicast ;;
-	--entries-from | --socket | --output | --directory | --stock) compgen -f -- "$word" ;;
+	--entries-from | --socket | --output | --directory | --stock | --keepalived | --conntrackd) compgen -f -- "$word" ;;
 	--*)
 		case $("${gwctl[@]}" "${words[@]:0:1}" --help | grep -E -- "^  $1 [^ ]") in
 		'') return 1 ;;
@@ -51,7 +51,7 @@ _gwctl_candidates() {
 	[[ $word == -* ]] && _gwctl_options "${words[@]:0:1}" && return
 	case ${words[*]} in
 	'' | help) _gwctl_rows ;;
-	zone | policy | service | set) _gwctl_rows "${words[0]}" ;;
+	zone | policy | service | set | ha) _gwctl_rows "${words[0]}" ;;
 	route) echo add delete list ;;
 	direct) echo add remove list ;;
 	import) echo firewalld ;;
@@ -59,7 +59,7 @@ _gwctl_candidates() {
 	fastpath) echo on off direct ;;
 	'fastpath direct') echo on off ;;
 	apply | 'import firewalld') compgen -f -- "$word" ;;
-	'zone of') _gwctl_interfaces ;;
+	'zone of' | 'ha check') _gwctl_interfaces ;;
 	'route add '* | 'route delete '*) echo via dev metric table mtu ;;
 	*' '*' '* | *' list' | 'route '*) _gwctl_options "${words[0]}" ;;
 	'zone '* | 'policy '* | 'service '* | 'set '*) _gwctl_names "${words[0]}" ;;
@@ -86,7 +86,7 @@ _gwctl() {
 
 	# Not compgen -W, which would expand the candidates.
 	local candidates candidate kept=${word%"${word##*:}"} separators=$' \n'
-	if [[ $previous =~ ^(apply|firewalld|--entries-from|--socket|--output|--directory|--stock)$ ]]; then
+	if [[ $previous =~ ^(apply|firewalld|--entries-from|--socket|--output|--directory|--stock|--keepalived|--conntrackd)$ ]]; then
 		separators=$'\n'
 		compopt -o filenames 2>/dev/null
 	fi

@@ -1,7 +1,7 @@
 # The benchmarks. docs/performance.md describes them.
 
 .PHONY: bench bench-quick bench-forwarding bench-packets bench-profile bench-sources bench-control
-.PHONY: bench-build bench-locks
+.PHONY: bench-build bench-locks bench-sync
 
 run_bench = PYTHONPATH=tests $(PYTHON) -um bench.$(1) --build $(BUILD) --kernel $(newest_kernel)
 
@@ -45,3 +45,9 @@ bench-control: ## changes, reloads and memory, beside firewalld; its time limit 
 	@$(MAKE) $(SUBMAKE) programs
 	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
 		scripts/with-tools $(PYTHON) -um bench.control $(LIMIT)
+
+bench-sync: ## conntrackd's traffic, memory and time for 50,000 connections
+	@scripts/install-deps build test
+	@$(MAKE) $(SUBMAKE) programs
+	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
+		scripts/with-tools $(PYTHON) -um bench.sync

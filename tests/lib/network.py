@@ -46,12 +46,30 @@ def link(host, device, prefixes, peer_host, peer_device, peer_prefixes):
     wait_for_link(peer_host, peer_device)
 
 
+def plug(host, device, prefixes, switch):
+    """Cables a host to a Switch, whose port takes the host's name."""
+    host.ip(_veth(device, switch, host.name), _addresses(device, *prefixes))
+    switch.ip(f"link set {host.name} master br0 up")
+    wait_for_link(host, device)
+
+
+class Switch(Host):
+    def __init__(self, name):
+        super().__init__(name)
+        self.set_sysctls({"net.ipv6.conf.default.disable_ipv6": 1})
+        self.ip("link add br0 up type bridge mcast_snooping 0")
+
+    def wait_for_port(self, port):
+        until(lambda: self.read(f"/sys/class/net/{port}/brport/state") == "3\n",
+              f"the switch to forward for {port}")
+
+
 class Network(contextlib.ExitStack):
     def __init__(self):
         super().__init__()
         self.gateway = self._own(Gateway("gateway", INSIDE, INSIDE6))
         self.outside = self._own(Host("outside", SERVER, SERVER6))
-        self.switch = self._own(Host("switch"))
+        self.switch = self._own(Switch("switch"))
         self.nodes = []
 
         self.gateway.ip(
@@ -67,9 +85,7 @@ class Network(contextlib.ExitStack):
             _addresses("eth0", f"{ROUTER}/24", f"{ROUTER6}/64"),
             f"route add default via {PUBLIC}",
             f"route add default via {PUBLIC6}")
-        self.switch.set_sysctls({"net.ipv6.conf.default.disable_ipv6": 1})
-        self.switch.ip("link add br0 up type bridge mcast_snooping 0",
-                       "link set gateway master br0 up")
+        self.switch.ip("link set gateway master br0 up")
         self.node = self.add_node()
         for host, device in (self.gateway, "eno1"), (self.gateway, "eno2"), (self.outside, "eth0"):
             wait_for_link(host, device)
@@ -95,8 +111,7 @@ class Network(contextlib.ExitStack):
         self.switch.ip(f"link set {node.name} master br0 up")
         wait_for_link(node, "eth0")
         for port in "gateway", node.name:
-            until(lambda: self.switch.read(f"/sys/class/net/{port}/brport/state") == "3\n",
-                  f"the switch to forward for {port}")
+            self.switch.wait_for_port(port)
         self.nodes.append(node)
         return node
 

@@ -30,6 +30,9 @@ static const struct example {
 	{ ITEM_ROUTE, "10.9.0.0/16 via 10.8.0.1 metric 4 table 9 # storage",
 	  "10.9.0.0/16 via 10.8.0.1 metric 4 table 9" },
 	{ ITEM_HELPER, "FTP", "ftp" },
+	{ ITEM_MEMBER, "head1,  192.168.255.1 # rack 4", "head1 192.168.255.1" },
+	{ ITEM_SHARE, "head1 10.141.255.1/255.255.0.0 192.0.2.7/24 10.141.1.9/24,10.141.2.0/24",
+	  "head1 10.141.255.1/16 192.0.2.7/24 10.141.1.0/24 10.141.2.0/24" },
 	{ ITEM_RULE, "rule service name=ssh source not address='10.0.0.1' drop priority=-3",
 	  "rule priority=\"-3\" family=\"ipv4\" source NOT address=\"10.0.0.1\" "
 	  "service name=\"ssh\" drop" },

@@ -78,6 +78,8 @@ int call_change(struct invocation *in, const char *command);
 /* objects.c */
 int run_object(struct invocation *in);
 void help_object(const struct command *command);
+/* For a kind that has one object. Any @verb but "add" and "remove" shows it. */
+int run_section(struct invocation *in, const char *verb);
 
 /* settings.c */
 int run_settings(struct invocation *in);
@@ -107,6 +109,10 @@ void help_import(const struct command *command);
 /* direct.c */
 int run_direct(struct invocation *in);
 void help_direct(const struct command *command);
+
+/* ha/ */
+int run_ha(struct invocation *in);
+void help_ha(const struct command *command);
 
 /* routes.c */
 int run_route(struct invocation *in);

@@ -21,7 +21,7 @@ static int name_object(struct invocation *in, bool with_name)
 
 static int describe_object(struct invocation *in, bool change, bool needs_item)
 {
-	int status = name_object(in, true);
+	int status = name_object(in, object_classes[in->command->kind].parse_name);
 
 	if (!status)
 		status = take_items(in, in->command->kind, change);
@@ -75,7 +75,9 @@ static const char *state_of(const json_t *object)
 
 static void render_show(const struct invocation *in)
 {
-	printf("%s %s", in->command->name, json_text(in->result, "name"));
+	const char *name = json_text(in->result, "name");
+
+	printf("%s%s%s", in->command->name, *name ? " " : "", name);
 	if (*state_of(in->result))
 		printf(" (%s)", state_of(in->result));
 	putchar('\n');
@@ -140,6 +142,16 @@ static int look(struct invocation *in, const char *command, bool with_name,
 static int run_show(struct invocation *in)
 {
 	return look(in, "show", true, render_show);
+}
+
+int run_section(struct invocation *in, const char *verb)
+{
+	int status;
+
+	if (!lists_word(" add remove ", verb))
+		return look(in, "show", false, render_show);
+	status = describe_object(in, true, true);
+	return status ? status : call_change(in, verb);
 }
 
 static int run_list(struct invocation *in)

@@ -13,20 +13,23 @@ struct news {
 	bool any, addresses;
 };
 
-static void read_addresses(struct daemon *daemon)
+/* Returns whether they changed. */
+static bool read_addresses(struct daemon *daemon)
 {
 	struct host *host = daemon->host;
 	struct host_address *old = host->addresses;
 	size_t old_count = host->address_count;
+	bool changed;
 
 	host->addresses = NULL;
 	host->address_count = 0;
 	/* A dump that a change interrupts is followed by news of that change. */
 	addresses_read(&daemon->rtnl, &host->addresses, &host->address_count);
-	if (host->address_count != old_count ||
-	    (old_count && memcmp(old, host->addresses, old_count * sizeof(*old)) != 0))
-		host->rules_are_stale = true;
+	changed = host->address_count != old_count ||
+		  (old_count && memcmp(old, host->addresses, old_count * sizeof(*old)) != 0);
+	host->rules_are_stale |= changed;
 	free(old);
+	return changed;
 }
 
 bool subnet_contains(const struct host_address *own, const struct prefix *address)
@@ -56,8 +59,8 @@ void host_catch_up(struct daemon *daemon)
 		news = (struct news){ true, true };
 	if (news.any)
 		places_forget(daemon);
-	if (news.addresses)
-		read_addresses(daemon);
+	if (news.addresses && read_addresses(daemon))
+		copies_sweep_later(daemon, daemon->running);
 	sd_event_source_get_enabled(host->settled, &pending);
 	if (!news.any || pending)
 		return;
@@ -110,6 +113,7 @@ void host_close(struct daemon *daemon)
 		return;
 	sd_event_source_unref(host->news);
 	sd_event_source_unref(host->settled);
+	sd_event_source_unref(host->copies_due);
 	netlink_close(&host->watch);
 	object_release(host->routes);
 	json_decref(host->waiting_routes);

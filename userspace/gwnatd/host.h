@@ -19,7 +19,8 @@ struct host {
 	struct object *routes; /* those last put into the kernel */
 	json_t *waiting_routes; /* those of them that it refused, and why */
 	struct netlink watch;
-	sd_event_source *news, *settled;
+	sd_event_source *news, *settled, *copies_due;
+	uint64_t shares_held; /* a bit for each, as when .copies_due was set */
 };
 
 /* host.c */
@@ -28,6 +29,9 @@ void host_close(struct daemon *daemon);
 /* Takes in changes that the loop has not come to yet. */
 void host_catch_up(struct daemon *daemon);
 bool subnet_contains(const struct host_address *own, const struct prefix *address);
+
+/* copies.c: for when the addresses, or the group, may have changed. */
+void copies_sweep_later(struct daemon *daemon, const struct model *model);
 
 /* routes.c: makes our routes in the kernel those of @routes, as far as the links allow.
  * Replaces *@waiting, unless that is NULL. */

@@ -119,6 +119,7 @@ static void apply_routes(struct daemon *daemon, struct object *routes)
 int kernel_apply(struct daemon *daemon, const struct model *model, struct error *error)
 {
 	struct compile_options options = daemon->options;
+	bool is_first = !daemon->installed;
 	int result;
 
 	read_news(daemon);
@@ -136,6 +137,8 @@ int kernel_apply(struct daemon *daemon, const struct model *model, struct error 
 				 netlink_strerror(&daemon->nft, result), advice(result));
 	daemon->host->rules_are_stale = false;
 	apply_routes(daemon, model_find(model, OBJECT_ROUTES, ""));
+	if (is_first)
+		copies_sweep_later(daemon, model);
 	tracking_configure(daemon, model);
 	fastpath_configure(daemon, model);
 	fastpath_void_leases(daemon);

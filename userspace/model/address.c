@@ -122,6 +122,14 @@ bool prefix_contains(const struct prefix *outer, const struct prefix *inner)
 	       (!bits || !((outer->address[bytes] ^ inner->address[bytes]) >> (8 - bits)));
 }
 
+bool prefix_is_unicast(const struct prefix *address)
+{
+	uint8_t first = address->address[0];
+
+	return address->family == AF_INET ? first && first != 127 && first < 224 :
+					    first && first != 0xff;
+}
+
 bool prefix_is_link_local(const struct prefix *prefix)
 {
 	return prefix_contains(&(struct prefix){ AF_INET6, 10, { 0xfe, 0x80 } }, prefix);

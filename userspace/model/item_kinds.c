@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every kind of item. A new one is a row here and a compile step in ruleset/. */
 #include "model/direct.h"
+#include "model/ha.h"
 #include "model/helper.h"
 #include "model/item.h"
 #include "model/rich.h"
@@ -11,6 +12,7 @@
 #define POLICY BIT(OBJECT_POLICY)
 #define SERVICE BIT(OBJECT_SERVICE)
 #define SET BIT(OBJECT_SET)
+#define HA BIT(OBJECT_HA)
 #define DIRECT BIT(OBJECT_DIRECT)
 #define ROUTES BIT(OBJECT_ROUTES)
 
@@ -234,6 +236,75 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.arity = ARITY_SINGLE,
 		.parse = parse_description,
 		.verbatim = true,
+	},
+	[ITEM_MEMBER] = {
+		.name = "member",
+		.argument = "'NAME ADDRESS'",
+		.help = "a gateway, and its address on the sync link",
+		.objects = HA,
+		.parse = parse_member,
+		.verbatim = true,
+		.has_detail = true,
+	},
+	[ITEM_SHARE] = {
+		.name = "share",
+		.argument = "'MEMBER INSIDE/N PUBLIC/N [PREFIX]...'",
+		.help = "floating addresses, and their nodes",
+		.objects = HA,
+		.parse = parse_share,
+		.verbatim = true,
+		.has_detail = true,
+	},
+	[ITEM_INSIDE] = {
+		.name = "inside",
+		.argument = "IF",
+		.help = "towards the nodes; it carries the heartbeats",
+		.objects = HA,
+		.arity = ARITY_SINGLE,
+		.parse = parse_one_interface,
+	},
+	[ITEM_OUTSIDE] = {
+		.name = "outside",
+		.argument = "IF",
+		.help = "the uplink",
+		.objects = HA,
+		.arity = ARITY_SINGLE,
+		.parse = parse_one_interface,
+	},
+	[ITEM_SYNC] = {
+		.name = "sync",
+		.argument = "IF",
+		.help = "the link that only the members are on",
+		.objects = HA,
+		.arity = ARITY_SINGLE,
+		.parse = parse_one_interface,
+	},
+	[ITEM_HEARTBEAT] = {
+		.name = "heartbeat",
+		.argument = "MILLISECONDS",
+		.help = "a standby takes over after three are missed",
+		.objects = HA,
+		.arity = ARITY_SINGLE,
+		.parse = parse_heartbeat,
+		.fallback = "200",
+	},
+	[ITEM_REFRESH] = {
+		.name = "refresh",
+		.argument = "SECONDS",
+		.help = "each connection is copied again this often",
+		.objects = HA,
+		.arity = ARITY_SINGLE,
+		.parse = parse_refresh,
+		.fallback = "30",
+	},
+	[ITEM_FAILBACK] = {
+		.name = "failback",
+		.argument = "on|off",
+		.help = "a member that returns takes its share back",
+		.objects = HA,
+		.arity = ARITY_SINGLE,
+		.parse = parse_switch,
+		.fallback = "on",
 	},
 	[ITEM_DIRECT_CHAIN] = {
 		.name = "chain",

@@ -30,6 +30,7 @@ struct model *model_new(void)
 	struct model *model = xzalloc(sizeof(*model));
 
 	*array_push(model->objects, model->count) = object_new(OBJECT_SETTINGS, "");
+	*array_push(model->objects, model->count) = object_new(OBJECT_HA, "");
 	*array_push(model->objects, model->count) = object_new(OBJECT_DIRECT, "");
 	*array_push(model->objects, model->count) = object_new(OBJECT_ROUTES, "");
 	return model;

@@ -10,7 +10,7 @@ struct model {
 	size_t count;
 };
 
-/* Holds empty settings, direct rules and routes, and nothing else. */
+/* Holds one empty object of each kind that has no names, and nothing else. */
 struct model *model_new(void);
 struct model *model_copy(const struct model *model);
 void model_free(struct model *model);
@@ -40,6 +40,11 @@ static inline const struct object *model_settings(const struct model *model)
 
 /* Whether a direct rule's chains exist, and its jumps end. */
 int direct_check_chains(const struct object *direct, const struct item *item, struct error *error);
+
+static inline const struct object *model_ha(const struct model *model)
+{
+	return model->objects[model->count - 3];
+}
 
 static inline const struct object *model_direct(const struct model *model)
 {

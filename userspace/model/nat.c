@@ -108,14 +108,6 @@ int port_forward_family(const struct port_forward *forward)
 	return AF_INET;
 }
 
-static bool is_unicast(const struct prefix *address)
-{
-	uint8_t first = address->address[0];
-
-	return address->family == AF_INET ? first && first != 127 && first < 224 :
-					    first && first != 0xff;
-}
-
 bool parse_snat(const char *input, struct parsed *out)
 {
 	char copy[VALUE_TEXT_MAX], *last = copy, *first, *source = NULL;
@@ -143,7 +135,7 @@ bool parse_snat(const char *input, struct parsed *out)
 	    (source && snat.source.family != snat.first.family))
 		return parse_refuse(out, "all its addresses must be IPv4, or all IPv6");
 	order = memcmp(snat.first.address, snat.last.address, sizeof(snat.first.address));
-	if (!is_unicast(&snat.first) || !is_unicast(&snat.last))
+	if (!prefix_is_unicast(&snat.first) || !prefix_is_unicast(&snat.last))
 		return parse_refuse(out,
 				    "nobody could answer that address; give one of the uplink's");
 	if (order > 0)

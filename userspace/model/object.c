@@ -9,6 +9,7 @@ const struct object_class object_classes[OBJECT_KIND_COUNT] = {
 	[OBJECT_POLICY] = { "policy", "policies", parse_name, true },
 	[OBJECT_SERVICE] = { "service", "services", parse_name, false },
 	[OBJECT_SET] = { "set", "sets", parse_name, false },
+	[OBJECT_HA] = { "ha", "ha", NULL, false },
 	[OBJECT_DIRECT] = { "direct", "direct", NULL, false },
 	[OBJECT_ROUTES] = { "routes", "routes", NULL, false },
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/direct.h"
+#include "model/ha.h"
 #include "model/route.h"
 #include "model/zone.h"
 
@@ -272,6 +273,7 @@ int model_validate(const struct model *model, struct error *error)
 		if (checks[object->kind])
 			checks[object->kind](&v, object);
 	}
+	ha_validate(model, error);
 	dict_clear(&v.owners);
 	dict_clear(&v.acyclic);
 	return error->count == errors ? 0 : -1;

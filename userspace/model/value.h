@@ -92,6 +92,7 @@ struct prefix prefix_of_address(int family, const void *address);
 /* The network that an address lies in. */
 struct prefix prefix_shortened(struct prefix prefix, unsigned int length);
 bool prefix_contains(const struct prefix *outer, const struct prefix *inner);
+bool prefix_is_unicast(const struct prefix *address);
 bool prefix_is_link_local(const struct prefix *prefix);
 
 static inline bool ports_overlap(const struct port_range *a, const struct port_range *b)

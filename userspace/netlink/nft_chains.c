@@ -190,3 +190,18 @@ int nft_find_dropping_chains(struct netlink *netlink, struct chain_question ques
 	free(list.chains);
 	return error;
 }
+
+static void note_rule(const struct nlmsghdr *message, void *chain)
+{
+	((struct forward_chain *)chain)->last_rule = 1;
+}
+
+bool nft_chain_is_in_force(struct netlink *netlink, const char *name)
+{
+	struct forward_chain chain = { .family = NFPROTO_INET, .table = NFT_TABLE };
+
+	snprintf(chain.name, sizeof(chain.name), "%s", name);
+	ask_about(netlink, &chain, NFT_MSG_GETTABLE, 0, read_table);
+	ask_about(netlink, &chain, NFT_MSG_GETRULE, NLM_F_DUMP, note_rule);
+	return chain.last_rule && !chain.dormant;
+}

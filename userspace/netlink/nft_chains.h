@@ -21,4 +21,7 @@ struct chain_question {
 int nft_find_dropping_chains(struct netlink *netlink, struct chain_question question,
 			     nft_chain_fn *receive, void *context);
 
+/* Whether a chain of gwnat's table has rules, and the table is awake. */
+bool nft_chain_is_in_force(struct netlink *netlink, const char *name);
+
 #endif

@@ -23,7 +23,7 @@ enum loader {
 static const struct load {
 	enum loader loader;
 	uint32_t key; /* of a payload, the header */
-	uint32_t offset;
+	uint32_t offset; /* of a route, what is asked about it */
 } loads[FIELD_COUNT] = {
 	[FIELD_IIFNAME] = { FROM_META, NFT_META_IIFNAME, 0 },
 	[FIELD_OIFNAME] = { FROM_META, NFT_META_OIFNAME, 0 },
@@ -47,7 +47,10 @@ static const struct load {
 	[FIELD_CT_STATE] = { FROM_CT, NFT_CT_STATE, 0 },
 	[FIELD_CT_STATUS] = { FROM_CT, NFT_CT_STATUS, 0 },
 	[FIELD_ROUTE_BACK] = { FROM_FIB, NFTA_FIB_F_SADDR | NFTA_FIB_F_IIF | NFTA_FIB_F_PRESENT,
-			       0 },
+			       NFT_FIB_RESULT_OIF },
+	[FIELD_SOURCE_TYPE] = { FROM_FIB, NFTA_FIB_F_SADDR, NFT_FIB_RESULT_ADDRTYPE },
+	[FIELD_DESTINATION_TYPE] = { FROM_FIB, NFTA_FIB_F_DADDR, NFT_FIB_RESULT_ADDRTYPE },
+	[FIELD_UID] = { FROM_META, NFT_META_SKUID, 0 },
 };
 
 static struct nftnl_expr *add(struct nftnl_rule *out, const char *name)
@@ -84,7 +87,7 @@ static void add_load(struct nftnl_rule *out, enum field field)
 	case FROM_FIB:
 		e = add(out, "fib");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_FLAGS, load->key);
-		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_RESULT, NFT_FIB_RESULT_OIF);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_RESULT, load->offset);
 		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_DREG, NFT_REG_1);
 		break;
 	}

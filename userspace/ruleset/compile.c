@@ -75,6 +75,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	for (int hook = 0; hook < HOOK_COUNT; hook++)
 		compile_hook(&c, hook);
 	compile_early_route_check(&c);
+	compile_floating_guards(&c);
 	compile_opt_outs(&c);
 	compile_slow_counters(&c);
 

@@ -16,6 +16,7 @@
 #define CHAIN_MARK "marking"
 #define CHAIN_ROUTE_CHECK "route-check"
 #define CHAIN_OPT_OUT "no-fastpath"
+#define CHAIN_HA_LEAVING "ha/leaving"
 
 /* Forwarded traffic by interface name, counted while the module is not there to do it. */
 #define SET_SLOW_RX "slow/rx"

@@ -140,6 +140,12 @@ void compile_allowed(const struct scope *scope);
 /* direct.c */
 void compile_direct_rules(struct compiler *c, enum hook hook, struct chain *base);
 
+/* ha.c */
+void compile_sync_port(struct compiler *c, struct chain *input);
+void compile_heartbeats(struct compiler *c, struct chain *input);
+void compile_shares(struct compiler *c, struct chain *snat);
+void compile_floating_guards(struct compiler *c);
+
 /* rich.c */
 void match_address(struct compiler *c, struct rule *part, enum side side,
 		   const struct rich_address *address, int family);

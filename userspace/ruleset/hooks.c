@@ -77,6 +77,7 @@ static void input_prelude(struct compiler *c, struct chain *base)
 	accept_redirected(base);
 	accept_loopback(base, SIDE_SOURCE);
 	drop_invalid(c, base, &invalid_input);
+	compile_heartbeats(c, base);
 }
 
 static void forward_prelude(struct compiler *c, struct chain *base)
@@ -97,6 +98,7 @@ static void snat_prelude(struct compiler *c, struct chain *base)
 {
 	accept_loopback(base, SIDE_DESTINATION);
 	compile_hairpin_returns(c, base);
+	compile_shares(c, base);
 }
 
 static void end_dnat(struct compiler *c, const struct object *zone, struct chain *chain,
@@ -294,6 +296,8 @@ void compile_hook(struct compiler *c, enum hook hook)
 	base->base = plan->attachment;
 	if (hook == HOOK_FORWARD)
 		compile_killed_nodes(c, base);
+	if (hook == HOOK_INPUT)
+		compile_sync_port(c, base);
 	compile_direct_rules(c, hook, base);
 	if (plan->prelude && (plan->has_zones || policies.before[1] || policies.after[1]))
 		plan->prelude(c, base);

@@ -188,6 +188,11 @@ void match_icmp(struct rule *rule, int family, const struct icmp_type *icmp)
 		match_equal(rule, FIELD_ICMP_CODE, &(uint8_t){ message->code });
 }
 
+struct step *match_number(struct rule *rule, enum field field, uint32_t number)
+{
+	return match_equal(rule, field, &number);
+}
+
 void match_packet_type(struct rule *rule, uint8_t type)
 {
 	match_equal(rule, FIELD_PACKET_TYPE, &type);

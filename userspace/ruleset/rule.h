@@ -24,6 +24,7 @@ struct step *match_interface(struct rule *rule, enum side side, const char *name
 struct step *match_prefix(struct rule *rule, enum side side, const struct prefix *prefix);
 struct step *match_ports(struct rule *rule, enum side side, const struct port_range *ports);
 struct step *match_set(struct rule *rule, enum field field, const struct set *set);
+struct step *match_number(struct rule *rule, enum field field, uint32_t number);
 void match_family(struct rule *rule, int family);
 void match_protocol(struct rule *rule, uint8_t protocol);
 void match_icmp(struct rule *rule, int family, const struct icmp_type *icmp);

@@ -26,6 +26,9 @@ const uint8_t field_sizes[FIELD_COUNT] = {
 	[FIELD_PACKET_TYPE] = 1,
 	[FIELD_MARK] = 4,
 	[FIELD_CT_MARK] = 4,
+	[FIELD_SOURCE_TYPE] = 4,
+	[FIELD_DESTINATION_TYPE] = 4,
+	[FIELD_UID] = 4,
 };
 
 static void chain_free(struct chain *chain)

@@ -3,6 +3,7 @@
 #include "gwnatd/host.h"
 #include "gwnatd/meters.h"
 #include "gwnatd/tracking/tracking.h"
+#include "model/ha.h"
 
 #define EVENTS_A_TURN 256
 /* More than the socket holds, so that a flood cannot keep us reading. */
@@ -68,10 +69,15 @@ void tracking_configure(struct daemon *daemon, const struct model *model)
 	bool forwards = model_forwards(model, AF_INET) || model_forwards(model, AF_INET6);
 	bool accounting = forwards && object_number(model_settings(model), ITEM_NODE_ACCOUNTING);
 	bool logging = object_number(model_settings(model), ITEM_NAT_LOG);
+	/* conntrackd needs them too, and may start later. */
+	bool events = accounting || logging || ha_is_on(model_ha(model));
 	struct tracking *tracking = daemon->tracking;
 	int error;
 
 	places_forget(daemon);
+	if (events != tracking->events)
+		need(daemon, EVENTS, events);
+	tracking->events = events;
 	if (accounting == tracking->accounting && logging == tracking->logging)
 		return;
 	tracking_catch_up(daemon);
@@ -80,7 +86,6 @@ void tracking_configure(struct daemon *daemon, const struct model *model)
 	tracking->accounting = accounting;
 	tracking->logging = logging;
 	need(daemon, ACCOUNTING, accounting || logging);
-	need(daemon, EVENTS, accounting || logging);
 	need(daemon, TIMESTAMPS, logging);
 	error = conntrack_watch_choose(&tracking->watch, logging, accounting || logging);
 	if (error)

@@ -61,7 +61,7 @@ struct tracking {
 	struct netlink watch;
 	sd_event_source *news;
 	uint32_t losses_counted;
-	bool accounting, logging;
+	bool accounting, logging, events;
 
 	/* ledger.c */
 	struct dict nodes; /* by name */

@@ -1,0 +1,286 @@
+"""Failover and scale-out, with the real keepalived and conntrackd."""
+import json
+import socket
+
+import pytest
+
+from lib.group import Group, inside_address, public_address
+from lib.namespace import has_other_users
+from lib.network import SERVER
+from lib.pulse import Pulse
+from lib.traffic import UdpFlow, chat, connect, probe
+from lib.wait import until
+from lib.wire import Capture, mac
+
+SYNC_PORT = 3780
+
+
+@pytest.fixture
+def make_group():
+    groups = []
+
+    def make(**options):
+        groups.append(Group(**options))
+        return groups[-1]
+    yield make
+    for group in groups:
+        with group:
+            group.print_logs()
+            group.check_daemons()
+
+
+def pulse_of(group, share, *standbys):
+    pulse = Pulse(group.nodes[share - 1], group.outside, 4)
+    assert pulse.seen == {public_address(share)}
+    for standby in standbys:
+        standby.wait_for_copies(share, 5)
+    return pulse
+
+
+def roles(member, status=0):
+    report = json.loads(member.ha("status --json", status).stdout)
+    return [(row["role"], row["sync"]) for row in report["members"]]
+
+
+def test_connections_survive_a_failover_and_the_failback_with_their_ports(make_group):
+    group = make_group().start()
+    first, second = group.members
+    # The second node's port is taken, so only a copy can know what it became.
+    listener = group.outside.listen("tcp", SERVER, 443)
+    pairs = []
+    for node in group.nodes[0], group.add_node("10.141.1.2", 1):
+        client = node.socket("tcp", port=40000)
+        client.connect((SERVER, 443))
+        pairs.append((client, listener.accept()[0]))
+    pulse = pulse_of(group, 1, second)
+    assert roles(first) == roles(second) == [("active", "ok"), ("standby", "ok")]
+    assert json.loads(second.ha("status --json").stdout)["copies"] == 7
+    assert probe(second, group.outside, SERVER, 80).seen == "198.51.100.12"
+
+    for change, holder in (group.cut, second), (group.mend, first):
+        change(first)
+        group.wait_for_holder(1, holder)
+        pulse.check()
+        for pair in pairs:
+            chat(*pair)
+        assert probe(group.nodes[0], group.outside, SERVER, 80).seen == public_address(1)
+    assert pulse.finish() == 4
+    until(lambda: not second.conntrack(dport=443), "the old holder to forget")
+
+
+def lose_rules(member):
+    member.stop()
+    member.nft("flush ruleset")
+
+
+@pytest.mark.parametrize("fault, reason", [
+    (lambda group, member: group.cut(member, ["eno1"]), "is down"),
+    (lambda group, member: member.ip("route del default"), "no route"),
+    (lambda group, member: lose_rules(member), "rules are not in the kernel")],
+    ids=["uplink", "route", "rules"])
+def test_a_gateway_that_cannot_serve_gives_the_addresses_up(make_group, fault, reason):
+    group = make_group().start()
+    first, second = group.members
+    ends = connect(group.nodes[0], group.outside)
+    second.wait_for_copies(1, 1)
+    fault(group, first)
+    group.wait_for_holder(1, second)
+    chat(*ends)
+    assert reason in first.gwctl("ha check eno1", 1).stdout
+
+
+def test_a_gateway_without_its_daemon_is_still_fit(make_group):
+    member = make_group().members[0]
+    member.gwctl("ha check eno1", 1)
+    member.start()
+    member.stop()
+    member.gwctl("ha check eno1")
+
+
+def test_a_cut_sync_link_moves_nothing_is_shown_and_heals(make_group):
+    group = make_group().start()
+    first, second = group.members
+    group.cut(first, ["eno3"])
+    pulse = pulse_of(group, 1)
+    assert roles(second, 1) == [("active", "unreachable"), ("standby", "ok")]
+    assert roles(first, 1) == [("active", "ok"), ("unknown", "unreachable")]
+    assert not second.copies()
+    assert pulse.take_gap() and not second.holds(1)
+
+    group.mend(first, ["eno3"])
+    second.wait_for_copies(1, 5)
+    group.cut(first)
+    group.wait_for_holder(1, second)
+    pulse.check()
+
+
+def test_a_standby_that_starts_late_learns_the_old_connections(make_group):
+    group = make_group()
+    first, second = group.members
+    group.start(first)
+    idle, pulse = connect(group.nodes[0], group.outside), pulse_of(group, 1)
+    second.start()
+    assert roles(first, 1) == [("active", "ok"), ("standby", "stopped")]
+    second.stop()
+    second.join()
+    second.wait_for_copies(1, 6)
+    group.cut(first)
+    group.wait_for_holder(1, second)
+    pulse.check()
+    for _ in "idle", "used":
+        until(lambda: second.conntrack(sport=idle[0].getsockname()[1])[0].timeout > 86400,
+              "the connection to have its long timeout")
+        chat(*idle[::-1])
+
+
+def test_three_gateways_share_the_nodes_and_lose_one(make_group):
+    group = make_group(members=3, shares=3).start()
+    first, second, third = group.members
+    pulses = [pulse_of(group, 1, second), pulse_of(group, 2, third), pulse_of(group, 3, first)]
+    for member, node in zip(group.members, group.nodes):
+        assert {row["node"] for row in member.connections()} == {node.address}
+        counters = member.counters()
+        assert counters.total("eno1", "rx_packets") and counters.total("eno1", "tx_packets")
+
+    for change, holder in (group.cut, third), (group.mend, second):
+        change(second)
+        for share, member in enumerate([first, holder, third], 1):
+            group.wait_for_holder(share, member)
+        for pulse in pulses:
+            pulse.check()
+    until(lambda: {row["node"] for row in third.connections()} == {group.nodes[2].address},
+          "the stand-in to forget the others' connections")
+    assert [pulse.finish() for pulse in pulses] == [4] * 3
+
+
+def test_a_gateway_that_has_lost_the_addresses_forwards_nothing_with_them(make_group):
+    group = make_group()
+    member, node, outside = group.members[0], group.nodes[0], group.outside
+    group.start(member)
+    flow = UdpFlow(node, outside)
+    flow.exchange()
+    for host, address, device in (node, inside_address(1), "eno2"), (outside, flow.seen[0], "eno1"):
+        host.ip(f"neigh replace {address} lladdr {mac(member, device).hex(':')} dev eth0")
+    member.stop_helper("keepalived")
+    assert not flow.send() and not flow.reply() and probe(node, outside, SERVER, 80) == "drop"
+    assert member.counters()["events.ha_not_held"] >= 3
+
+
+def test_what_arrives_before_its_copy_is_dropped_without_an_answer(make_group):
+    group = make_group()
+    member, node, outside = group.members[0], group.nodes[0], group.outside
+    group.start(member)
+    ends, flow = connect(node, outside), UdpFlow(node, outside)
+    flow.exchange()
+    member.run("conntrack -F")
+    captures = [Capture(node), Capture(outside)]
+    for end in ends:
+        end.send(b"early")
+    assert not flow.reply()
+    assert not captures[1].drain(src=public_address(1)) and not captures[0].drain(src=SERVER)
+
+
+def test_the_sync_port_is_open_to_members_on_the_sync_link_alone(make_group):
+    group = make_group(inside_zone="trusted")
+    (first, second), node = group.members, group.nodes[0]
+    for member in first, second:
+        member.start()
+        member.gwctl("zone add external --target accept")
+
+    def verdict(sender, address, port=SYNC_PORT, **options):
+        return probe(sender, second, address, port, "udp", **options)
+    assert verdict(first, second.sync_address) == "accept"
+    assert verdict(first, second.sync_address, SYNC_PORT + 1) == "reject"
+    first.ip("addr add 192.168.255.9/24 dev eno3")
+    assert verdict(first, second.sync_address, source="192.168.255.9") == "drop"
+    first.gwctl("zone add public --masquerade")
+    node.ip(f"route add 192.168.255.0/24 via {first.address}")
+    assert verdict(node, second.address) == verdict(node, second.sync_address) == "drop"
+    assert verdict(group.outside, "198.51.100.12") == verdict(second, "127.0.0.1") == "drop"
+
+
+def test_a_login_user_cannot_speak_as_a_member(make_group):
+    if not has_other_users():
+        pytest.skip("this user namespace has only one user")
+    first = make_group().members[0]
+    first.start()
+    send = ["bash", "-c", f"echo >/dev/udp/192.168.255.2/{SYNC_PORT}"]
+    first.run(send)
+    assert "not permitted" in first.run(send, status=1, user=65534).stderr
+
+
+def test_heartbeats_are_heard_on_the_inside_alone(make_group):
+    group = make_group()
+    member = group.members[0]
+    member.start()
+    listener = member.open_socket(socket.AF_INET, socket.SOCK_RAW, 112)
+    for sender, own in (group.outside, "198.51.100.11"), (group.nodes[0], member.address):
+        listener.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP,
+                            socket.inet_aton("224.0.0.18") + socket.inet_aton(own))
+        sock = sender.open_socket(socket.AF_INET, socket.SOCK_RAW, 112)
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"eth0")
+        sock.sendto(sender.name.encode(), ("224.0.0.18", 0))
+    assert listener.recv(99).endswith(group.nodes[0].name.encode())
+
+
+def test_only_its_own_unedited_files_are_written_over(make_group):
+    member = make_group().members[0]
+    member.start()
+    keepalived, conntrackd = member.files.values()
+    keepalived.write_text("vrrp_instance theirs {}\n")
+    assert "was not written by gwctl" in member.ha("write", 1).stderr and not conntrackd.exists()
+    keepalived.unlink()
+    assert "would be written" in member.ha("write --check").stdout and not conntrackd.exists()
+    member.ha("write")
+    assert member.ha("write").stdout.count("up to date") == 2
+
+    member.gwctl("ha add --heartbeat 500")
+    assert "keepalived's file does not match" in member.ha("status", 1).stdout
+    assert member.ha("write").stdout.count("wrote") == 1
+    edited = keepalived.read_text().replace("fall 2", "fall 3")
+    keepalived.write_text(edited)
+    assert "was edited" in member.ha("write", 1).stderr and keepalived.read_text() == edited
+
+
+GOOD = """[zone external]
+interface = eno1
+masquerade = yes
+[ha]
+inside = eno2
+outside = eno1
+sync = eno3
+member = a 192.168.255.1
+member = b 192.168.255.2
+share = a 10.141.255.1/16 198.51.100.101/24 10.141.1.0/24
+share = b 10.141.255.2/16 198.51.100.102/24
+"""
+MISTAKES = [
+    ("sync = eno3", "sync = eno2", 7, "of its own"),
+    ("sync = eno3", "sync = eno+", 7, "one interface"),
+    ("sync = eno3", "sync = e{$x}", 7, "one interface"),
+    ("sync = eno3", "heartbeat = 0.2", 7, "milliseconds"),
+    ("sync = eno3", "", 5, "needs sync"),
+    ("outside = eno1", "outside = eno4", 6, "does not masquerade"),
+    ("masquerade = yes", "masquerade = yes\nsnat = 198.51.100.7", 7, "has snat"),
+    ("b 192.168.255.2", "b 192.168.255.1", 9, "same name or address"),
+    ("b 192.168.255.2", "b", 9, "its address"),
+    ("b 192.168.255.2", "b fd00::2", 9, "IPv4"),
+    ("share = b", "share = c", 11, "no member c"),
+    ("255.2/16", "255.2", 11, "length"),
+    ("255.2/16", "254.1/16", 11, "VRRP ID"),
+    ("255.2/16", "255.0/16", 11, "VRRP ID"),
+    ("100.102/24", "100.101/24", 11, "its own"),
+    ("198.51.100.102/24", "10.141.0.7/24", 11, "inside subnet"),
+    (" 10.141.1.0/24", "", 11, "same nodes"),
+]
+
+
+def test_a_mistake_is_refused_with_its_line(gateway):
+    for old, new, line, cause in MISTAKES:
+        gateway.config.write_text(GOOD.replace(old, new))
+        complaint = gateway.gwctl("reload", 1).stderr
+        assert f"gwnat.conf:{line}: " in complaint and cause in complaint, (new, complaint)
+    gateway.config.write_text(GOOD.replace("\n", "  # why\r\n").replace("/24 ", "/24, "))
+    gateway.gwctl("reload")
+    assert gateway.json("ha show")["member"] == ["a 192.168.255.1", "b 192.168.255.2"]
+    assert "no member's address" in gateway.gwctl("ha", 1).stderr

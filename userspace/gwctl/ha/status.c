@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* gwctl ha status */
+#include "gwctl/ha/ha.h"
+#include "gwctl/table.h"
+
+struct view {
+	const struct group *group;
+	struct peer peers[MEMBERS_MAX];
+	size_t peer_count;
+	uint8_t priorities[256];
+	const char *unfitness;
+	bool syncing; /* this host's conntrackd answers */
+	json_t *members, *shares, *problems;
+};
+
+#define complain(view, ...) json_array_append_new((view)->problems, json_sprintf(__VA_ARGS__))
+
+/* Each member has its own priority for a share, so a heartbeat says who sent it. */
+static const char *holder_heard(const struct view *v, const struct share *share)
+{
+	for (const struct peer *peer = v->peers; peer < v->peers + v->peer_count; peer++)
+		if (share_priority(v->group->ha, share, peer->member->name) ==
+		    v->priorities[share_router_id(share)])
+			return peer->member->name;
+	return NULL;
+}
+
+static void describe_share(struct view *v, const struct share *share)
+{
+	char inside[ADDRESS_TEXT_MAX], public[ADDRESS_TEXT_MAX];
+	bool held = group_holds(v->group, &share->inside.address);
+	const char *other = holder_heard(v, share);
+
+	prefix_text(&share->inside.address, inside);
+	json_array_append_new(
+		v->shares, json_pack("{s:s, s:s, s:s, s:s?}", "inside", inside, "public",
+				     prefix_text(&share->public.address, public), "member",
+				     share->member, "active", held ? v->group->self->name : other));
+	if (held && other)
+		complain(v,
+			 "%s holds %s too, so it does not hear this host; check its rules and the "
+			 "inside switch",
+			 other, inside);
+	else if (!held && !other)
+		complain(v, "no member is heard to hold %s; see systemctl status keepalived",
+			 inside);
+}
+
+/* @cache is conntrackd's option for it. Sets nothing if conntrackd does not answer. */
+static bool count_cache(const struct group *group, const char *cache, json_t *result,
+			const char *key)
+{
+	char *program = shell_word(group->conntrackd), *file = shell_word(group->conntrackd_file);
+	char *command = xasprintf("%s -C %s %s ct 2>/dev/null", program, file, cache);
+	FILE *listing = must(popen(command, "r")); /* NOLINT(cert-env33-c): each word is quoted */
+	json_int_t lines = 0;
+	int c;
+
+	while ((c = getc_unlocked(listing)) != EOF)
+		lines += c == '\n';
+	free(program);
+	free(file);
+	free(command);
+	return !pclose(listing) && !json_object_set_new(result, key, json_integer(lines));
+}
+
+static const char *sync_state(struct view *v, const struct peer *peer)
+{
+	const char *name = peer ? peer->member->name : v->group->self->name;
+
+	if (peer && !peer->answers) {
+		complain(v,
+			 "%s does not answer on %s, so no connection is copied to it or from it; "
+			 "check it and the link",
+			 name, object_text(v->group->ha, ITEM_SYNC));
+		return "unreachable";
+	}
+	if (peer ? peer->port_closed : !v->syncing) {
+		complain(v,
+			 "conntrackd is not running on %s; there, run: systemctl start conntrackd",
+			 name);
+		return "stopped";
+	}
+	return "ok";
+}
+
+/* @peer is NULL for this host. */
+static void describe_member(struct view *v, const struct member *member, const struct peer *peer)
+{
+	const char *role = peer ? (peer->answers ? "standby" : "unknown") :
+				  (v->unfitness ? "unfit" : "standby");
+	char address[ADDRESS_TEXT_MAX];
+	const json_t *share;
+	size_t i;
+
+	json_array_foreach(v->shares, i, share)
+		if (streq(json_text(share, "active"), member->name))
+			role = "active";
+	json_array_append_new(v->members,
+			      json_pack("{s:s, s:s, s:s, s:s}", "name", member->name, "address",
+					prefix_text(&member->address, address), "role", role,
+					"sync", sync_state(v, peer)));
+}
+
+static void print_members(const json_t *result)
+{
+	struct table table = { 0 };
+	const json_t *member;
+	size_t i;
+
+	table_text_column(&table, "MEMBER");
+	table_text_column(&table, "ROLE");
+	table_text_column(&table, "SYNC");
+	json_array_foreach(json_object_get(result, "members"), i, member) {
+		const char *name = json_text(member, "name"), *sync = json_text(member, "sync");
+
+		table_add(&table, "%s%s", name,
+			  streq(name, json_text(result, "member")) ? " (this host)" : "");
+		table_add(&table, "%s", json_text(member, "role"));
+		table_add(&table, "%s", sync)->style = streq(sync, "ok") ? STYLE_GOOD : STYLE_BAD;
+	}
+	table_finish(&table);
+}
+
+static void print_shares(const json_t *result)
+{
+	struct table table = { 0 };
+	const json_t *share;
+	size_t i;
+
+	table_text_column(&table, "INSIDE");
+	table_text_column(&table, "PUBLIC");
+	table_text_column(&table, "HELD BY");
+	json_array_foreach(json_object_get(result, "shares"), i, share) {
+		const char *active = json_text(share, "active"), *own = json_text(share, "member");
+
+		table_add(&table, "%s", json_text(share, "inside"));
+		table_add(&table, "%s", json_text(share, "public"));
+		if (streq(active, own))
+			table_add(&table, "%s", own);
+		else
+			table_add(&table, "%s, for %s", *active ? active : "nobody", own)->style =
+				*active ? STYLE_DOUBTFUL : STYLE_BAD;
+	}
+	table_finish(&table);
+}
+
+static void render_group(const struct invocation *in)
+{
+	const json_t *problem;
+	size_t i;
+
+	print_members(in->result);
+	putchar('\n');
+	print_shares(in->result);
+	if (json_object_get(in->result, "copies"))
+		printf("\nThis host announces %lld connections, and has copies of %lld.\n",
+		       json_count(in->result, "announced"), json_count(in->result, "copies"));
+	json_array_foreach(json_object_get(in->result, "problems"), i, problem)
+		printf("%s%s\n", i ? "" : "\n", json_string_value(problem));
+}
+
+int show_group(struct invocation *in, const struct group *group)
+{
+	struct view v = { .group = group,
+			  .unfitness = unfitness(object_text(group->ha, ITEM_OUTSIDE)) };
+	const struct peer *peer = v.peers;
+	const struct item *item;
+	int error;
+
+	object_for_each(item, group->ha, ITEM_MEMBER)
+		if (item->value.detail != group->self)
+			v.peers[v.peer_count++].member = item->value.detail;
+	error = ask_peers(group, v.peers, v.peer_count, v.priorities);
+	if (error) {
+		fprintf(stderr, "gwctl: cannot listen for the other members: %s\n",
+			strerror(-error));
+		return EXIT_REFUSED;
+	}
+	json_decref(in->result);
+	in->result = json_pack("{s:s, s:o, s:o, s:o}", "member", group->self->name, "members",
+			       v.members = json_array(), "shares", v.shares = json_array(),
+			       "problems", v.problems = json_array());
+	if (v.unfitness)
+		complain(&v, "this host cannot serve: %s", v.unfitness);
+	find_outdated(group, v.problems);
+	object_for_each(item, group->ha, ITEM_SHARE)
+		describe_share(&v, item->value.detail);
+	v.syncing = count_cache(group, "-i", in->result, "announced") &&
+		    count_cache(group, "-e", in->result, "copies");
+	object_for_each(item, group->ha, ITEM_MEMBER)
+		describe_member(&v, item->value.detail,
+				item->value.detail == group->self ? NULL : peer++);
+	print_result(in, render_group);
+	return json_array_size(v.problems) ? EXIT_REFUSED : 0;
+}

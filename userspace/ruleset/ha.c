@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The rules of a member of a group. They are the same on each, whoever holds the addresses. */
+#include "model/ha.h"
+
+#include <netinet/in.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_conntrack_common.h>
+#include <linux/rtnetlink.h>
+#include <netinet/tcp.h>
+
+#include "ruleset/compiler.h"
+
+/* Between conntrack and the translation of a reply; and after that of a source. */
+#define ARRIVING_PRIORITY (-150)
+#define LEAVING_PRIORITY 200
+
+static const struct port_range sync_port = { IPPROTO_UDP, SYNC_PORT, SYNC_PORT };
+
+static const struct counter not_held = {
+	"ha_not_held", "Packets of a floating address that another gateway holds, and were dropped."
+};
+
+static const struct counter unknown_tcp = {
+	"ha_unknown_tcp",
+	"TCP packets of a floating address whose connection was not known here, and were dropped."
+};
+
+static struct parsed value_of(bool (*parse)(const char *input, struct parsed *out),
+			      const char *text)
+{
+	struct parsed parsed = { 0 };
+
+	parse(text, &parsed);
+	return parsed;
+}
+
+static struct rule *rule_on(struct compiler *c, struct chain *chain, enum side side,
+			    enum item_id interface)
+{
+	struct rule *r = rule_add(chain);
+
+	match_interface(r, side, object_text(model_ha(c->model), interface));
+	return r;
+}
+
+/* conntrackd believes whoever reaches its port, so even a trusted zone must not. */
+void compile_sync_port(struct compiler *c, struct chain *input)
+{
+	const struct object *ha = model_ha(c->model);
+	const struct item *item;
+	struct chain *chain;
+	struct rule *r;
+
+	if (!ha_is_on(ha))
+		return;
+	chain = chain_new(c->ruleset, "ha/sync");
+	chain->origin.note = "only the group's members, on the sync link, may reach conntrackd";
+	object_for_each(item, ha, ITEM_MEMBER) {
+		r = rule_on(c, chain, SIDE_SOURCE, ITEM_SYNC);
+		match_prefix(r, SIDE_SOURCE, &((const struct member *)item->value.detail)->address);
+		then_accept(r);
+	}
+	then_drop(rule_add(chain));
+	r = rule_add(input);
+	match_ports(r, SIDE_DESTINATION, &sync_port);
+	then_goto(r, chain);
+}
+
+void compile_heartbeats(struct compiler *c, struct chain *input)
+{
+	/* IGMP keeps a switch sending the group's datagrams; gwctl ha pings the members. */
+	static const uint8_t on_sync_link[] = { IPPROTO_IGMP, IPPROTO_ICMP };
+	struct parsed group = value_of(parse_address, VRRP_GROUP);
+	struct rule *r;
+
+	if (!ha_is_on(model_ha(c->model)))
+		return;
+	input->origin.note = "the group's members need it";
+	r = rule_on(c, input, SIDE_SOURCE, ITEM_INSIDE);
+	match_prefix(r, SIDE_DESTINATION, &group.value.prefix);
+	match_protocol(r, IPPROTO_VRRP_ADVERT);
+	then_accept(r);
+	for (size_t i = 0; i < ARRAY_SIZE(on_sync_link); i++) {
+		r = rule_on(c, input, SIDE_SOURCE, ITEM_SYNC);
+		match_protocol(r, on_sync_link[i]);
+		then_accept(r);
+	}
+	input->origin.note = NULL;
+}
+
+static void translate(struct chain *chain, const struct item *item, const struct prefix *nodes)
+{
+	const struct share *share = item->value.detail;
+	struct rule *r = rule_add_ordered(chain, -nodes->length);
+
+	r->origin.item = item;
+	if (nodes->length)
+		match_prefix(r, SIDE_SOURCE, nodes);
+	match_family(r, AF_INET);
+	then_translate(r, &(struct translation){ .side = SIDE_SOURCE,
+						 .first = share->public.address,
+						 .last = share->public.address });
+}
+
+void compile_shares(struct compiler *c, struct chain *snat)
+{
+	const struct object *ha = model_ha(c->model);
+	const struct item *item;
+	struct chain *chain;
+	struct rule *r;
+
+	if (!ha_is_on(ha))
+		return;
+	chain = chain_new(c->ruleset, "ha/shares");
+	chain->origin.object = ha;
+	object_for_each(item, ha, ITEM_SHARE) {
+		const struct share *share = item->value.detail;
+
+		/* With no prefix, the first is all zeroes. */
+		for (size_t i = 0; !i || i < share->node_count; i++)
+			translate(chain, item, &share->nodes[i]);
+	}
+	r = rule_on(c, snat, SIDE_SOURCE, ITEM_INSIDE);
+	match_interface(r, SIDE_DESTINATION, object_text(ha, ITEM_OUTSIDE));
+	then_jump(r, chain);
+}
+
+/* What holds for a packet that has a public address at that end. */
+static struct chain *guard_address(struct compiler *c, struct chain *base, enum side side)
+{
+	struct chain *chain = chain_new(c->ruleset, "%s/public", base->name);
+	struct set *publics =
+		set_new(c->ruleset, address_field(side, AF_INET), 0, "%s", chain->name);
+	const struct item *item;
+	struct rule *r;
+
+	object_for_each(item, model_ha(c->model), ITEM_SHARE) {
+		struct element element =
+			prefix_element(&((const struct share *)item->value.detail)->public.address);
+
+		set_add(publics, &element);
+	}
+	set_normalise(publics);
+	r = rule_on(c, base, side == SIDE_SOURCE ? SIDE_DESTINATION : SIDE_SOURCE, ITEM_OUTSIDE);
+	match_set(r, publics->key, publics);
+	then_goto(r, chain);
+
+	/* The kernel itself says who holds it, so this is so from the moment that it goes. */
+	r = rule_add(chain);
+	match_number(r, side == SIDE_SOURCE ? FIELD_SOURCE_TYPE : FIELD_DESTINATION_TYPE, RTN_LOCAL)
+		->negated = true;
+	then_count(r, c->ruleset, &not_held);
+	then_drop(r);
+
+	/* Its copy may be about to arrive. Picked up now, it could get another port, and a reset. */
+	r = rule_add(chain);
+	match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_BIT(IP_CT_NEW));
+	match_tcp_flag(r, TH_SYN)->negated = false;
+	then_count(r, c->ruleset, &unknown_tcp);
+	then_drop(r);
+	return chain;
+}
+
+/* Neither a login user nor a node may speak on the sync link as this member. */
+static void guard_sync_link(struct compiler *c, struct chain *leaving)
+{
+	static const enum field senders[] = { FIELD_IIF, FIELD_UID };
+
+	for (size_t i = 0; i < ARRAY_SIZE(senders); i++) {
+		struct rule *r = rule_on(c, leaving, SIDE_DESTINATION, ITEM_SYNC);
+
+		match_ports(r, SIDE_DESTINATION, &sync_port);
+		match_number(r, senders[i], 0)->negated = true;
+		then_drop(r);
+	}
+}
+
+void compile_floating_guards(struct compiler *c)
+{
+	struct parsed refusal = value_of(parse_icmp_type, "communication-prohibited");
+	struct chain *arriving, *leaving;
+	struct rule *r;
+
+	if (!ha_is_on(model_ha(c->model)))
+		return;
+	arriving = chain_new(c->ruleset, "ha/arriving");
+	arriving->base = (struct attachment){ "filter", NF_INET_PRE_ROUTING, ARRIVING_PRIORITY };
+	guard_address(c, arriving, SIDE_DESTINATION);
+
+	leaving = chain_new(c->ruleset, CHAIN_HA_LEAVING);
+	leaving->base = (struct attachment){ "filter", NF_INET_POST_ROUTING, LEAVING_PRIORITY };
+	guard_sync_link(c, leaving);
+	/* A refusal in that same moment would end the sender's UDP socket. */
+	r = rule_add(guard_address(c, leaving, SIDE_SOURCE));
+	match_number(r, FIELD_IIF, 0);
+	match_icmp(r, AF_INET, refusal.value.icmp);
+	then_drop(r);
+}
