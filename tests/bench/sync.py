@@ -52,7 +52,7 @@ def main():
     print(f"{CONNECTIONS:,} idle connections, refreshed every {REFRESH} s at most")
     print(f"Sync traffic: {sent / CONNECTIONS:.1f} bytes a second for each")
     for role, share, size in zip(["Active", "Standby"], used, held):
-        print(f"{role} conntrackd: {share:.1%} of a CPU, and {size / CONNECTIONS:.0f} bytes for each")
+        print(f"{role} conntrackd: {share:.1%} of a CPU; {size / CONNECTIONS:.0f} bytes for each")
     print(f"The commit at a takeover: {commit:.2f} s")
 
 

@@ -80,7 +80,8 @@ class Targets:
 
     def holding(self, name, count):
         table = self._call("scale.holding", count)
-        line(name, "{held:,} held, {fast:.0%} of the busy ones fast; {bytes:.0f} bytes each".format(**table),
+        line(name, "{held:,} held, {fast:.0%} of the busy ones fast; {bytes:.0f} bytes each"
+             .format(**table),
              table["bytes"], 384, 256)
         line("", "the reaper yields within {reaping:.0f} instructions".format(**table))
 

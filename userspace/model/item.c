@@ -55,7 +55,8 @@ static struct item *item_new(enum item_id id, const char *input, const struct pa
 	item->text = memcpy(item->key + name_length + 1, parsed->text, text_size);
 	item->spelling = item->text;
 	if (spelling_size)
-		item->spelling = memcpy(item->key + name_length + 1 + text_size, input, spelling_size);
+		item->spelling =
+			memcpy(item->key + name_length + 1 + text_size, input, spelling_size);
 	return item;
 }
 
