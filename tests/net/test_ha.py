@@ -56,6 +56,10 @@ def test_connections_survive_a_failover_and_the_failback_with_their_ports(make_g
     assert roles(first) == roles(second) == [("active", "ok"), ("standby", "ok")]
     assert json.loads(second.ha("status --json").stdout)["copies"] == 7
     assert probe(second, group.outside, SERVER, 80).seen == "198.51.100.12"
+    question = f"explain 10.141.1.1 {SERVER} 80/tcp"
+    assert first.json(question)["new_source"]["to"].startswith(public_address(1))
+    assert second.json(question, None)["verdict"] == "drop"
+    assert not [f for f in first.json("doctor", None)["findings"] if f["severity"] == "error"]
 
     for change, holder in (group.cut, second), (group.mend, first):
         change(first)

@@ -12,10 +12,7 @@
 
 static bool holds(const struct host *host, const struct share *share)
 {
-	for (size_t i = 0; i < host->address_count; i++)
-		if (prefix_equal(&host->addresses[i].address, &share->public.address))
-			return true;
-	return false;
+	return host_has(host, &share->public.address);
 }
 
 static bool is_anothers(const struct conntrack_entry *entry, void *context)

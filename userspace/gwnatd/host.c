@@ -32,6 +32,14 @@ static bool read_addresses(struct daemon *daemon)
 	return changed;
 }
 
+bool host_has(const struct host *host, const struct prefix *address)
+{
+	for (size_t i = 0; i < host->address_count; i++)
+		if (prefix_equal(&host->addresses[i].address, address))
+			return true;
+	return false;
+}
+
 bool subnet_contains(const struct host_address *own, const struct prefix *address)
 {
 	struct prefix subnet = prefix_shortened(own->address, own->subnet_length);

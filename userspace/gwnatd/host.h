@@ -28,6 +28,7 @@ int host_open(struct daemon *daemon);
 void host_close(struct daemon *daemon);
 /* Takes in changes that the loop has not come to yet. */
 void host_catch_up(struct daemon *daemon);
+bool host_has(const struct host *host, const struct prefix *address);
 bool subnet_contains(const struct host_address *own, const struct prefix *address);
 
 /* copies.c: for when the addresses, or the group, may have changed. */

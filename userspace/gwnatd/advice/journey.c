@@ -163,5 +163,10 @@ struct fate journey_follow(const struct journey *j, const struct model *model,
 	if (fate.way == WAY_INPUT ||
 	    ruleset_trace(rules, CHAIN_SNAT, &fate.packet, &fate.translation) != OUTCOME_TRANSLATE)
 		fate.translation.last = NULL;
+	else if (fate.translation.origin.object == model_ha(model) && !fate.obstacle &&
+		 !host_has(j->daemon->host, &fate.translation.last->translation.first))
+		obstruct(
+			&fate, OUTCOME_DROP,
+			"this gateway does not hold the address of that node's share; see gwctl ha");
 	return fate;
 }
