@@ -75,3 +75,12 @@ def test_a_cut_that_no_opening_mends_says_so(nat, item):
     ("zone remove internal --port 22/tcp", "covered by service ssh")])
 def test_a_change_without_effect_is_pointed_out(nat, change, advice):
     assert advice in nat.gwctl(change).stderr
+
+
+def test_services_that_include_each_other_many_ways_are_searched_once(gateway):
+    layers = [[f"s{depth}-{n}" for n in range(6)] for depth in range(15)]
+    gateway.config.write_text("[zone public]\nservice = s0-0\n" + "".join(
+        f"[service {name}]\n" + "".join(f"include = {below}\n" for below in lower)
+        for upper, lower in zip(layers, layers[1:] + [[]]) for name in upper))
+    gateway.gwctl("reload")
+    assert gateway.gwctl("zone remove public --port 81/tcp").stdout == "already so\n"

@@ -177,18 +177,22 @@ static void warn_of_loose_ends(struct request *request, const struct model *befo
 				     policy->title);
 }
 
-static bool service_covers(const struct model *model, const char *name, const struct item *wanted)
+static bool service_covers(const struct model *model, const char *name, const struct item *wanted,
+			   struct dict *visited)
 {
-	const struct object *service = model_find(model, OBJECT_SERVICE, name);
+	struct object *service = model_find(model, OBJECT_SERVICE, name);
 	const struct item *item;
 
+	if (dict_get(visited, name))
+		return false;
+	dict_add(visited, name, service);
 	dict_for_each(item, &service->items) {
 		if (item->id == ITEM_PORT && wanted->id == ITEM_PORT &&
 		    ports_overlap(&item->value.ports, &wanted->value.ports))
 			return true;
 		if (item->id == ITEM_INCLUDE &&
 		    ((wanted->id == ITEM_SERVICE && streq(item->text, wanted->text)) ||
-		     service_covers(model, item->text, wanted)))
+		     service_covers(model, item->text, wanted, visited)))
 			return true;
 	}
 	return false;
@@ -196,8 +200,13 @@ static bool service_covers(const struct model *model, const char *name, const st
 
 static bool covers(const struct model *model, const struct item *item, const struct item *wanted)
 {
-	if (item->id == ITEM_SERVICE)
-		return service_covers(model, item->text, wanted);
+	if (item->id == ITEM_SERVICE) {
+		struct dict visited = { 0 };
+		bool covered = service_covers(model, item->text, wanted, &visited);
+
+		dict_clear(&visited);
+		return covered;
+	}
 	return item->id == wanted->id && (item->id == ITEM_SOURCE || item->id == ITEM_ENTRY) &&
 	       item->value.prefix.family &&
 	       prefix_contains(&item->value.prefix, &wanted->value.prefix);
