@@ -286,7 +286,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.objects = HA,
 		.arity = ARITY_SINGLE,
 		.parse = parse_heartbeat,
-		.fallback = "200",
+		.fallback = "100",
 	},
 	[ITEM_REFRESH] = {
 		.name = "refresh",
