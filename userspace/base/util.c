@@ -2,6 +2,7 @@
 #include "base/util.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 void *must(void *allocated)
 {
@@ -100,6 +101,21 @@ long read_figure(const char *format, ...)
 	read_first_line(line, sizeof(line), format, arguments);
 	va_end(arguments);
 	return *line ? strtol(line, NULL, 10) : -1;
+}
+
+char *find_program(const char *name)
+{
+	const char *folders = getenv("PATH"), *folder;
+	char *rest = strdupa(folders ? folders : "/usr/sbin:/usr/bin");
+
+	while ((folder = strsep(&rest, ":"))) {
+		char *path = xasprintf("%s/%s", folder, name);
+
+		if (*folder == '/' && !access(path, X_OK))
+			return path;
+		free(path);
+	}
+	return NULL;
 }
 
 char *copy_printable(char *copy, size_t size, const char *text)

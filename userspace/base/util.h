@@ -38,6 +38,9 @@ uint64_t clock_usec(clockid_t clock);
 const char *read_line(char *line, size_t size, const char *format, ...) PRINTF(3, 4);
 long read_figure(const char *format, ...) PRINTF(1, 2);
 
+/* Its path, if a folder of PATH has it; or NULL. The caller frees it. */
+char *find_program(const char *name);
+
 /* Cuts @text to fit, and puts '?' for each byte that is not printable ASCII. Returns @copy. */
 char *copy_printable(char *copy, size_t size, const char *text);
 /* @text as one word of a shell's command, which the caller frees. */

@@ -29,7 +29,7 @@ const char *take_word(struct invocation *in)
 
 bool take_flag(struct invocation *in, const char *name)
 {
-	if (!is_option(*in->words) || !streq(*in->words + 2, name))
+	if (!*in->words || !is_option(*in->words) || !streq(*in->words + 2, name))
 		return false;
 	in->words++;
 	return true;

@@ -50,6 +50,7 @@ struct call;
 typedef json_t *handler_fn(struct call *call);
 #define DONE json_null()
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the tables */
 struct method {
 	enum interface interface;
 	const char *name, *in, *out;
@@ -116,8 +117,9 @@ void emit(struct bridge *bridge, const char *path, enum interface interface, con
 	  const char *signature, json_t *values);
 
 /* call.c */
-/* @code is one of firewalld's, which decides firewall-cmd's exit status. Returns NULL. */
-void *refuse(struct call *call, const char *code, const char *format, ...) PRINTF(3, 4);
+/* @code is one of firewalld's, which decides firewall-cmd's exit status. The first counts. */
+void note_refusal(struct call *call, const char *code, const char *format, ...) PRINTF(3, 4);
+#define refuse(...) (note_refusal(__VA_ARGS__), NULL)
 json_t *keep(struct call *call, json_t *json);
 const char *keep_text(struct call *call, const char *format, ...) PRINTF(2, 3);
 struct object *keep_object(struct call *call, struct object *object);

@@ -2,13 +2,13 @@
 /* One call's arguments, its refusal, and the memory that lasts as long as it does. */
 #include "gwnat-firewalld/bridge.h"
 
-void *refuse(struct call *call, const char *code, const char *format, ...)
+void note_refusal(struct call *call, const char *code, const char *format, ...)
 {
 	va_list arguments;
 	char *cause;
 
 	if (call->refusal)
-		return NULL;
+		return;
 	va_start(arguments, format);
 	cause = xvasprintf(format, arguments);
 	va_end(arguments);
@@ -17,7 +17,6 @@ void *refuse(struct call *call, const char *code, const char *format, ...)
 		*c = (char)(*c & 0x80 ? '?' : *c);
 	call->refusal = xasprintf("%s: %s", code, cause);
 	free(cause);
-	return NULL;
 }
 
 json_t *keep(struct call *call, json_t *json)

@@ -113,13 +113,13 @@ static bool check_entries(struct call *call, const struct object *old, const str
 	object_for_each(item, next, ITEM_ENTRY)
 		*array_push(entries, count) = item;
 	if (count)
-		qsort(entries, count, sizeof(*entries), compare_entries);
+		qsort(entries, count, sizeof(const struct item *), compare_entries);
 	for (size_t i = 0; i < count; i++) {
 		if (!outer || !prefix_contains(&outer->value.prefix, &entries[i]->value.prefix))
 			outer = entries[i];
 		else if (lacks(old, outer) || lacks(old, entries[i]))
-			refuse(call, "INVALID_ENTRY", "%s and %s overlap; keep one", outer->text,
-			       entries[i]->text);
+			note_refusal(call, "INVALID_ENTRY", "%s and %s overlap; keep one",
+				     outer->text, entries[i]->text);
 	}
 	free(entries);
 	return !call->refusal;

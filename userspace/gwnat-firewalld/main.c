@@ -23,16 +23,10 @@ static const char usage[] =
 /* Docker may start later, so being installed is enough. */
 static bool has_docker(void)
 {
-	char *rest = strdupa(getenv("PATH") ? getenv("PATH") : "/usr/sbin:/usr/bin");
-	bool found = !access("/run/docker.pid", F_OK);
-	const char *folder;
+	char *program = find_program("dockerd");
+	bool found = program || !access("/run/docker.pid", F_OK);
 
-	while (!found && (folder = strsep(&rest, ":"))) {
-		char *path = xasprintf("%s/dockerd", folder);
-
-		found = !access(path, X_OK);
-		free(path);
-	}
+	free(program);
 	return found;
 }
 

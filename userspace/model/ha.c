@@ -18,7 +18,7 @@ static bool read_name(const char *word, char name[NAME_LENGTH_MAX + 1], struct p
 {
 	if (!parse_name(word, out))
 		return false;
-	memcpy(name, word, strlen(word));
+	memcpy(name, word, strlen(word) + 1);
 	return true;
 }
 

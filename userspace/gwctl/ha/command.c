@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl ha */
-#include <unistd.h>
-
 #include "gwctl/ha/ha.h"
 
 #define KEEPALIVED_FILE "/etc/keepalived/keepalived.conf"
@@ -13,22 +11,6 @@ bool group_holds(const struct group *group, const struct prefix *address)
 		if (prefix_equal(&group->addresses[i].address, address))
 			return true;
 	return false;
-}
-
-/* Where the distributions put it, unless PATH has one. */
-static char *find_conntrackd(void)
-{
-	char *rest = strdupa(getenv("PATH") ? getenv("PATH") : "");
-	const char *folder;
-
-	while ((folder = strsep(&rest, ":"))) {
-		char *path = xasprintf("%s/conntrackd", folder);
-
-		if (*folder == '/' && !access(path, X_OK))
-			return path;
-		free(path);
-	}
-	return xstrdup("/usr/sbin/conntrackd");
 }
 
 static int find_self(struct group *group, const char *name, struct error *error)
@@ -69,7 +51,9 @@ static int read_group(struct invocation *in, struct group *group, const char *na
 		addresses_read(&rtnl, &group->addresses, &group->address_count);
 	netlink_close(&rtnl);
 	group->gwctl = must(realpath("/proc/self/exe", NULL));
-	group->conntrackd = find_conntrackd();
+	group->conntrackd = find_program("conntrackd");
+	if (!group->conntrackd)
+		group->conntrackd = xstrdup("/usr/sbin/conntrackd");
 	return find_self(group, name, error);
 }
 
