@@ -21,8 +21,9 @@ RINGS = {"e1000e": (64, "tx_restart_queue"), "vmxnet3": (32, "ring full")}
 class Rig(Uplink):
     def __init__(self, network, driver):
         super().__init__(network, driver, list(CABLES).index(driver))
-        self.node = network.node
-        self.node.run("ethtool -K eth0 tx off sg off")
+        self.node, self.switch = network.node, network.switch
+        # Not on the node: before Linux 6.11, UDP is segmented only for a device that sums.
+        self.switch.run("ethtool -K gateway tx off sg off")
         self.gateway.masquerade_with_nftables()
         self.gateway.ip("link set eno1 txqueuelen 10000")
         if driver == "virtio_net":
@@ -170,9 +171,9 @@ def test_tcpdump_starting_in_mid_flow_sees_every_packet(rig, tmp_path):
 
 
 def test_tcp_both_ways_with_the_card_s_offloads(rig):
-    rig.node.run("ethtool -K eth0 tx on sg on tso on")
+    rig.switch.run("ethtool -K gateway tx on sg on tso on")
     client, server = connect(rig.node, rig.outside)
     download = rig.counted(lambda: Transfer(server, client, size=2 << 20).finish())
     upload = rig.counted(lambda: Transfer(client, server, size=128 << 10).finish())
     assert download["sent_direct"] and upload["sent_general"]
-    rig.node.run("ethtool -K eth0 tx off sg off")
+    rig.switch.run("ethtool -K gateway tx off sg off")

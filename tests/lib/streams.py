@@ -29,7 +29,7 @@ class Stream:
         return struct.pack("!HI", self.port, number).ljust(size, b"\xa5")
 
     def send(self, count, size):
-        """The sender's device must have no offloads, so that it cuts the burst into packets."""
+        """A device on the way must have no offloads, so that it cuts the burst into packets."""
         os.sched_setaffinity(0, {self._cpu})
         self._sender.setsockopt(socket.SOL_UDP, UDP_SEGMENT, size)
         burst = b"".join(self.datagram(self.sent + n, size) for n in range(count))
