@@ -24,7 +24,8 @@ static bool is_anothers(const struct conntrack_entry *entry, void *context)
 		const struct share *share = item->value.detail;
 
 		/* A node of another share may well talk to this one's address. */
-		if (prefix_equal(&entry->reply_destination.address, &share->public.address))
+		if (prefix_equal(&entry->reply_destination.address, &share->public.address) ||
+		    prefix_equal(&entry->reply_destination.address, &share->inside.address))
 			return !holds(daemon->host, share);
 	}
 	object_for_each(item, model_ha(daemon->running), ITEM_SHARE) {

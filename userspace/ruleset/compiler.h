@@ -144,6 +144,7 @@ void compile_direct_rules(struct compiler *c, enum hook hook, struct chain *base
 void compile_sync_port(struct compiler *c, struct chain *input);
 void compile_heartbeats(struct compiler *c, struct chain *input);
 void compile_shares(struct compiler *c, struct chain *snat);
+void compile_floating_hairpins(struct compiler *c, struct chain *returns);
 void compile_floating_guards(struct compiler *c);
 
 /* rich.c */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rules of a member of a group. They are the same on each, whoever holds the addresses. */
+/* The rules of a member of a group. Only a hairpin's depend on who holds the addresses. */
 #include "model/ha.h"
 
 #include <netinet/in.h>
@@ -88,18 +88,53 @@ void compile_heartbeats(struct compiler *c, struct chain *input)
 	input->origin.note = NULL;
 }
 
-static void translate(struct chain *chain, const struct item *item, const struct prefix *nodes)
+static void translate(struct chain *chain, const struct item *item, const struct prefix *to)
 {
 	const struct share *share = item->value.detail;
-	struct rule *r = rule_add_ordered(chain, -nodes->length);
 
-	r->origin.item = item;
-	if (nodes->length)
-		match_prefix(r, SIDE_SOURCE, nodes);
-	match_family(r, AF_INET);
-	then_translate(r, &(struct translation){ .side = SIDE_SOURCE,
-						 .first = share->public.address,
-						 .last = share->public.address });
+	/* With no prefix, the first is all zeroes. */
+	for (size_t i = 0; !i || i < share->node_count; i++) {
+		const struct prefix *nodes = &share->nodes[i];
+		struct rule *r = rule_add_ordered(chain, -nodes->length);
+
+		r->origin.item = item;
+		if (nodes->length)
+			match_prefix(r, SIDE_SOURCE, nodes);
+		match_family(r, AF_INET);
+		then_translate(
+			r, &(struct translation){ .side = SIDE_SOURCE, .first = *to, .last = *to });
+	}
+}
+
+static bool is_held(const struct compiler *c, const struct prefix *address)
+{
+	for (size_t i = 0; i < c->options->address_count; i++)
+		if (prefix_equal(&c->options->addresses[i].address, address))
+			return true;
+	return false;
+}
+
+/* A masquerade would have the server answer to this member's own address, which does not move. */
+void compile_floating_hairpins(struct compiler *c, struct chain *returns)
+{
+	const struct object *ha = model_ha(c->model);
+	const struct item *item;
+	struct chain *chain;
+	struct rule *r;
+
+	if (!ha_is_on(ha))
+		return;
+	chain = chain_new(c->ruleset, "ha/hairpin");
+	chain->origin.object = ha;
+	object_for_each(item, ha, ITEM_SHARE) {
+		const struct share *share = item->value.detail;
+
+		if (is_held(c, &share->inside.address))
+			translate(chain, item, &share->inside.address);
+	}
+	r = rule_on(c, returns, SIDE_SOURCE, ITEM_INSIDE);
+	match_interface(r, SIDE_DESTINATION, object_text(ha, ITEM_INSIDE));
+	then_jump(r, chain);
 }
 
 void compile_shares(struct compiler *c, struct chain *snat)
@@ -113,13 +148,8 @@ void compile_shares(struct compiler *c, struct chain *snat)
 		return;
 	chain = chain_new(c->ruleset, "ha/shares");
 	chain->origin.object = ha;
-	object_for_each(item, ha, ITEM_SHARE) {
-		const struct share *share = item->value.detail;
-
-		/* With no prefix, the first is all zeroes. */
-		for (size_t i = 0; !i || i < share->node_count; i++)
-			translate(chain, item, &share->nodes[i]);
-	}
+	object_for_each(item, ha, ITEM_SHARE)
+		translate(chain, item, &((const struct share *)item->value.detail)->public.address);
 	r = rule_on(c, snat, SIDE_SOURCE, ITEM_INSIDE);
 	match_interface(r, SIDE_DESTINATION, object_text(ha, ITEM_OUTSIDE));
 	then_jump(r, chain);

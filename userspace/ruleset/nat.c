@@ -196,6 +196,7 @@ void compile_hairpin_returns(struct compiler *c, struct chain *base)
 		return;
 	returns = chain_new(c->ruleset, "%s/hairpin", base->name);
 	returns->origin.note = "the masquerade of a forwarded port that turns back";
+	compile_floating_hairpins(c, returns);
 	for (size_t i = 0; i < c->options->address_count; i++) {
 		if (dict_get(&done, addresses[i].interface))
 			continue;
