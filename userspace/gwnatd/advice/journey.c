@@ -7,6 +7,8 @@
 #include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
 
+#include "model/ha.h"
+
 static struct packet first_packet(const struct journey *j)
 {
 	struct packet packet = packet_opening(j->protocol, j->source.port, j->destination.port);
@@ -137,6 +139,18 @@ static enum outcome filter(const struct ruleset *rules, const char *chain, struc
 	return OUTCOME_ACCEPT;
 }
 
+static bool is_for_another_gateway(const struct journey *j, const struct object *ha)
+{
+	const struct prefix *to = &j->destination.address;
+	const struct item *item;
+
+	object_for_each(item, ha, ITEM_SHARE)
+		if (prefix_equal(to, &((const struct share *)item->value.detail)->public.address))
+			return streq(j->arrival, object_text(ha, ITEM_OUTSIDE)) &&
+			       !host_has(j->daemon->host, to);
+	return false;
+}
+
 struct fate journey_follow(const struct journey *j, const struct model *model,
 			   const struct ruleset *rules)
 {
@@ -154,6 +168,9 @@ struct fate journey_follow(const struct journey *j, const struct model *model,
 	}
 	forward_port(j, rules, &fate);
 	find_route(j, &fate);
+	if (is_for_another_gateway(j, model_ha(model)))
+		obstruct(&fate, OUTCOME_DROP,
+			 "this gateway does not hold that public address; see gwctl ha");
 	packet_set_end(&fate.packet, SIDE_DESTINATION, to->family, to->address,
 		       fate.way == WAY_INPUT ? "" : fate.route.interface);
 	if (fate.route.unicast)
