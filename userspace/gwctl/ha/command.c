@@ -13,6 +13,20 @@ bool group_holds(const struct group *group, const struct prefix *address)
 	return false;
 }
 
+bool group_floats(const struct group *group, const struct prefix *address)
+{
+	const struct item *item;
+
+	object_for_each(item, group->ha, ITEM_SHARE) {
+		const struct share *share = item->value.detail;
+
+		if (prefix_equal(address, &share->inside.address) ||
+		    prefix_equal(address, &share->public.address))
+			return true;
+	}
+	return false;
+}
+
 static int find_self(struct group *group, const char *name, struct error *error)
 {
 	const struct item *item;
@@ -80,6 +94,7 @@ static int run_on_group(struct invocation *in, bool writing)
 		print_complaint(error.message);
 		status = EXIT_REFUSED;
 	}
+	group.is_named = name;
 	if (!status)
 		status = writing ? write_configurations(in, &group, check) : show_group(in, &group);
 	object_release(group.ha);

@@ -14,6 +14,11 @@ static void print_floating(FILE *out, const struct floating *floating, const cha
 		floating->subnet_length, interface);
 }
 
+static void print_commit(FILE *out, const struct group *group, const char *event)
+{
+	fprintf(out, "\t%s \"%s -C %s -c ct\"\n", event, group->conntrackd, group->conntrackd_file);
+}
+
 static void print_instance(FILE *out, const struct group *group, const struct share *share)
 {
 	const struct object *ha = group->ha;
@@ -37,14 +42,11 @@ static void print_instance(FILE *out, const struct group *group, const struct sh
 	fputs("\tvirtual_ipaddress {\n", out);
 	print_floating(out, &share->inside, object_text(ha, ITEM_INSIDE));
 	print_floating(out, &share->public, object_text(ha, ITEM_OUTSIDE));
-	fprintf(out,
-		"\t}\n"
-		"\ttrack_script {\n"
-		"\t\tgwnat\n"
-		"\t}\n"
-		"\tnotify_master \"%s -C %s -c ct\"\n"
-		"}\n",
-		group->conntrackd, group->conntrackd_file);
+	fputs("\t}\n\ttrack_script {\n\t\tgwnat\n\t}\n", out);
+	print_commit(out, group, "notify_master");
+	/* A member that was away without knowing it never becomes the master anew. */
+	print_commit(out, group, "notify_master_rx_lower_pri");
+	fputs("}\n", out);
 }
 
 char *keepalived_configuration(const struct group *group)
@@ -59,6 +61,8 @@ char *keepalived_configuration(const struct group *group)
 		"\trouter_id %s\n"
 		"\tvrrp_version 3\n"
 		"\tvrrp_garp_master_refresh 60\n"
+		"\t# Of two masters, the one that yields says so, and the other commits.\n"
+		"\tvrrp_higher_prio_send_advert true\n"
 		"\t# A busy login node must not miss its heartbeats.\n"
 		"\tvrrp_priority -20\n"
 		"\tvrrp_no_swap\n"
@@ -87,20 +91,6 @@ static void print_ignored(FILE *out, const struct prefix *address)
 	fprintf(out, "\t\t\tIPv4_address %s\n", prefix_text(address, text));
 }
 
-static bool is_floating(const struct group *group, const struct prefix *address)
-{
-	const struct item *item;
-
-	object_for_each(item, group->ha, ITEM_SHARE) {
-		const struct share *share = item->value.detail;
-
-		if (prefix_equal(address, &share->inside.address) ||
-		    prefix_equal(address, &share->public.address))
-			return true;
-	}
-	return false;
-}
-
 /* A connection that ends at this host cannot move. */
 static void print_filter(FILE *out, const struct group *group)
 {
@@ -116,7 +106,7 @@ static void print_filter(FILE *out, const struct group *group)
 		print_ignored(out, &((const struct share *)item->value.detail)->inside.address);
 	for (size_t i = 0; i < group->address_count; i++)
 		if (group->addresses[i].address.family == AF_INET &&
-		    !is_floating(group, &group->addresses[i].address))
+		    !group_floats(group, &group->addresses[i].address))
 			print_ignored(out, &group->addresses[i].address);
 	fputs("\t\t}\n\t}\n", out);
 }

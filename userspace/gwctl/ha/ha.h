@@ -10,6 +10,7 @@
 struct group {
 	struct object *ha;
 	const struct member *self;
+	bool is_named; /* by --member, so this host need not be ready */
 	struct host_address *addresses; /* this host's */
 	size_t address_count;
 	const char *keepalived_file, *conntrackd_file;
@@ -18,6 +19,7 @@ struct group {
 
 /* command.c */
 bool group_holds(const struct group *group, const struct prefix *address);
+bool group_floats(const struct group *group, const struct prefix *address);
 
 /* configurations.c: the caller frees the text. */
 char *keepalived_configuration(const struct group *group);
@@ -25,6 +27,8 @@ char *conntrackd_configuration(const struct group *group);
 
 /* write.c */
 int write_configurations(struct invocation *in, const struct group *group, bool check);
+/* Appends a sentence for each interface that is missing, or has only floating addresses. */
+void check_interfaces(const struct group *group, json_t *problems);
 /* Appends a sentence for each file that is not what would be written. */
 void find_outdated(const struct group *group, json_t *problems);
 

@@ -183,6 +183,7 @@ int show_group(struct invocation *in, const struct group *group)
 			       "problems", v.problems = json_array());
 	if (v.unfitness)
 		complain(&v, "this host cannot serve: %s", v.unfitness);
+	check_interfaces(group, v.problems);
 	find_outdated(group, v.problems);
 	object_for_each(item, group->ha, ITEM_SHARE)
 		describe_share(&v, item->value.detail);

@@ -57,6 +57,35 @@ static bool differs(const struct output *output)
 	return !output->old || !streq(output->old, output->text);
 }
 
+/* keepalived takes a floating address away as it starts, and with it whoever is logged in there. */
+void check_interfaces(const struct group *group, json_t *problems)
+{
+	static const enum item_id ids[] = { ITEM_INSIDE, ITEM_OUTSIDE, ITEM_SYNC };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		const char *name = object_text(group->ha, ids[i]);
+		bool own = false, floating = false;
+
+		for (size_t j = 0; j < group->address_count; j++) {
+			const struct host_address *has = &group->addresses[j];
+
+			if (has->address.family == AF_INET && streq(has->interface, name))
+				*(group_floats(group, &has->address) ? &floating : &own) = true;
+		}
+		if (!if_nametoindex(name))
+			json_array_append_new(
+				problems,
+				json_sprintf("this host has no interface %s; correct %s in [ha]",
+					     name, item_kinds[ids[i]].name));
+		else if (floating && !own)
+			json_array_append_new(
+				problems,
+				json_sprintf("%s has only floating addresses, which keepalived "
+					     "takes away; give it one of its own",
+					     name));
+	}
+}
+
 void find_outdated(const struct group *group, json_t *problems)
 {
 	struct output outputs[2];
@@ -98,6 +127,17 @@ static void check_owner(const struct output *output, struct error *error)
 			  output->service);
 }
 
+static void refuse_unready_host(const struct group *group, struct error *error)
+{
+	json_t *problems = json_array(), *problem;
+	size_t i;
+
+	check_interfaces(group, problems);
+	json_array_foreach(problems, i, problem)
+		fail_with(error, ERROR_CONFLICT, "%s", json_string_value(problem));
+	json_decref(problems);
+}
+
 static void render_written(const struct invocation *in)
 {
 	const json_t *file;
@@ -120,6 +160,8 @@ int write_configurations(struct invocation *in, const struct group *group, bool 
 	json_t *files = json_array();
 	struct error error = { 0 };
 
+	if (!group->is_named)
+		refuse_unready_host(group, &error);
 	check_path(group->gwctl, &error);
 	check_path(group->conntrackd, &error);
 	check_path(group->conntrackd_file, &error);
