@@ -72,6 +72,61 @@ def test_connections_survive_a_failover_and_the_failback_with_their_ports(make_g
     until(lambda: not second.conntrack(dport=443), "the old holder to forget")
 
 
+def test_port_forwards_and_their_hairpins_survive(make_group):
+    group = make_group().start()
+    (first, second), server = group.members, group.nodes[0]
+    for member in first, second:
+        member.gwctl(f"zone add external --forward-port 2222/tcp:{server.address}:22")
+    pairs = [connect(client, server, public_address(1), 2222, listen_port=22)
+             for client in (group.outside, group.add_node("10.141.1.2", 1))]
+    until(lambda: second.copies().count("ESTABLISHED") == 2, "the copies")
+    question = f"explain {SERVER} {public_address(1)} 2222/tcp"
+    assert [m.json(question, None)["verdict"] for m in group.members] == ["accept", "drop"]
+    group.cut(first)
+    group.wait_for_holder(1, second)
+    for pair in pairs:
+        chat(*pair)
+    until(lambda: not first.conntrack(dport=2222), "the old holder to forget")
+
+
+def test_a_hairpin_through_a_standby_is_masqueraded(make_group):
+    group = make_group()
+    member, server = group.members[1], group.nodes[0]
+    member.start()
+    member.gwctl(f"zone add internal --forward-port 2222/tcp:{server.address}:22")
+    client = group.add_node("10.141.1.2", 1)
+    assert probe(client, server, member.address, 2222, listen_port=22).seen == member.address
+
+
+def test_a_hairpin_to_another_shares_address_is_not_swept(make_group):
+    group = make_group(shares=2).start()
+    first, (client, server) = group.members[0], group.nodes
+    forward = f"{public_address(2)}:2222/tcp:{server.address}:22"
+    first.gwctl(f"zone add external --forward-port {forward}")
+    ends = connect(client, server, public_address(2), 2222, listen_port=22)
+    first.run(f"conntrack -I -p udp -t 99 -s {server.address} -d {SERVER} --sport 7 --dport 7 "
+              f"--src-nat {public_address(2)}")
+    first.restart()
+    until(lambda: not first.conntrack(dport=7), "the sweep")
+    assert first.conntrack(dport=2222)
+    chat(*ends)
+
+
+def test_what_began_while_both_held_the_addresses_survives_the_healing(make_group):
+    group = make_group().start()
+    first, second = group.members
+    # The ports keep their carrier, so the first never knows that it was away.
+    for device in "eno1", "eno2":
+        group.switches[device].ip(f"link set {first.name} nomaster")
+    until(lambda: second.holds(1), "the takeover")
+    ends = connect(group.nodes[0], group.outside)
+    until(lambda: "ESTABLISHED" in first.copies(), "the copy")
+    for device in "eno1", "eno2":
+        group.switches[device].ip(f"link set {first.name} master br0")
+    group.wait_for_holder(1, first)
+    chat(*ends)
+
+
 def lose_rules(member):
     member.stop()
     member.nft("flush ruleset")
@@ -155,6 +210,19 @@ def test_three_gateways_share_the_nodes_and_lose_one(make_group):
     until(lambda: {row["node"] for row in third.connections()} == {group.nodes[2].address},
           "the stand-in to forget the others' connections")
     assert [pulse.finish() for pulse in pulses] == [4] * 3
+
+
+def test_the_last_of_three_gateways_carries_all_connections(make_group):
+    group = make_group(members=3, shares=3).start()
+    first, second, third = group.members
+    pulses = [pulse_of(group, 1, second), pulse_of(group, 2, third), pulse_of(group, 3)]
+    group.cut(first)
+    group.wait_for_holder(1, second)
+    pulses[0].check()
+    group.cut(second)
+    for share, pulse in enumerate(pulses, 1):
+        group.wait_for_holder(share, third)
+        pulse.check()
 
 
 def test_a_gateway_that_has_lost_the_addresses_forwards_nothing_with_them(make_group):
@@ -244,6 +312,24 @@ def test_only_its_own_unedited_files_are_written_over(make_group):
     edited = keepalived.read_text().replace("fall 2", "fall 3")
     keepalived.write_text(edited)
     assert "was edited" in member.ha("write", 1).stderr and keepalived.read_text() == edited
+
+
+def test_no_file_is_written_that_would_take_the_hosts_only_address(make_group):
+    member = make_group().members[0]
+    member.config.write_text(member.config.read_text().replace(public_address(1), "198.51.100.11"))
+    member.start()
+    assert "eno1 has only floating addresses" in member.ha("write", 1).stderr
+    member.ip("addr add 198.51.100.21/24 dev eno1")
+    member.ha("write")
+
+
+def test_an_interface_that_is_not_there_is_named(make_group):
+    member = make_group().members[0]
+    member.start()
+    member.gwctl("ha add --inside eon2")
+    assert "no interface eon2" in member.ha("write", 1).stderr
+    assert "no interface eon2" in member.ha("status", 1).stdout
+    member.ha("write --member head1")
 
 
 GOOD = """[zone external]
