@@ -241,7 +241,10 @@ def test_a_gateway_that_has_lost_the_addresses_forwards_nothing_with_them(make_g
 def test_what_arrives_before_its_copy_is_dropped_without_an_answer(make_group):
     group = make_group()
     member, node, outside = group.members[0], group.nodes[0], group.outside
-    group.start(member)
+    # With keepalived's heartbeats, a capture would never fall silent.
+    member.start()
+    member.ip(f"addr add {inside_address(1)}/16 dev eno2",
+              f"addr add {public_address(1)}/24 dev eno1")
     ends, flow = connect(node, outside), UdpFlow(node, outside)
     flow.exchange()
     member.run("conntrack -F")
