@@ -197,7 +197,8 @@ def test_three_gateways_share_the_nodes_and_lose_one(make_group):
     first, second, third = group.members
     pulses = [pulse_of(group, 1, second), pulse_of(group, 2, third), pulse_of(group, 3, first)]
     for member, node in zip(group.members, group.nodes):
-        assert {row["node"] for row in member.connections()} == {node.address}
+        until(lambda: {row["node"] for row in member.connections()} == {node.address},
+              "each to have its own connections, and no others that it committed at the start")
         counters = member.counters()
         assert counters.total("eno1", "rx_packets") and counters.total("eno1", "tx_packets")
 

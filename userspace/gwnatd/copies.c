@@ -9,6 +9,8 @@
 
 /* Each deletion also takes the copy from the new holder, which must have committed it by then. */
 #define GRACE_SECONDS 3
+/* When a split heals, there is a commit though no address moves. */
+#define REPEAT_SECONDS 3600
 
 static bool holds(const struct host *host, const struct share *share)
 {
@@ -47,7 +49,12 @@ static int on_due(sd_event_source *source, uint64_t now, void *context)
 		log_warning("cannot delete other gateways' connections: %s", strerror(-deleted));
 	else if (deleted)
 		log_info("deleted %d connections that other gateways serve", deleted);
-	daemon->host->copies_due = sd_event_source_unref(daemon->host->copies_due);
+	if (ha_is_on(model_ha(daemon->running))) {
+		sd_event_source_set_time(source, boot_time() + REPEAT_SECONDS * USEC_PER_SECOND);
+		sd_event_source_set_enabled(source, SD_EVENT_ONESHOT);
+	} else {
+		daemon->host->copies_due = sd_event_source_unref(source);
+	}
 	return 0;
 }
 
