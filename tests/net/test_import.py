@@ -143,39 +143,6 @@ def test_what_no_packet_can_match_is_passed_over(gateway, importing, node):
     assert probe(node, gateway, INSIDE, 99) == "reject"
 
 
-def test_what_no_packet_can_match_is_passed_over(gateway, importing, node):
-    done = importing({
-        "zones/trusted.xml": """<zone target="ACCEPT">
-            <interface name="eno2:1"/>
-            <port port="0" protocol="tcp"/></zone>""",
-        "../sysconfig/network-scripts/ifcfg-eno2:2": "DEVICE=eno2:2\nZONE=trusted\n"})
-    assert re.search("xml:2: eno2:1 is an address label(?s:.*)xml:3: (?s:.*):2: eno2:2 is",
-                     done.stderr)
-    assert probe(node, gateway, INSIDE, 99) == "reject"
-
-
-def test_what_no_packet_can_match_is_passed_over(gateway, importing, node):
-    done = importing({
-        "zones/trusted.xml": """<zone target="ACCEPT">
-            <interface name="eno2:1"/>
-            <port port="0" protocol="tcp"/></zone>""",
-        "../sysconfig/network-scripts/ifcfg-eno2:2": "DEVICE=eno2:2\nZONE=trusted\n"})
-    assert re.search("xml:2: eno2:1 is an address label(?s:.*)xml:3: (?s:.*):2: eno2:2 is",
-                     done.stderr)
-    assert probe(node, gateway, INSIDE, 99) == "reject"
-
-
-def test_what_no_packet_can_match_is_passed_over(gateway, importing, node):
-    done = importing({
-        "zones/trusted.xml": """<zone target="ACCEPT">
-            <interface name="eno2:1"/>
-            <port port="0" protocol="tcp"/></zone>""",
-        "../sysconfig/network-scripts/ifcfg-eno2:2": "DEVICE=eno2:2\nZONE=trusted\n"})
-    assert re.search("xml:2: eno2:1 is an address label(?s:.*)xml:3: (?s:.*):2: eno2:2 is",
-                     done.stderr)
-    assert probe(node, gateway, INSIDE, 99) == "reject"
-
-
 WEB = '<port port="80" protocol="tcp"/>'
 SLIPS = {
     "family": f'<rule family="IPv4">{WEB}<accept/></rule>',
@@ -191,30 +158,6 @@ SLIPS = {
     "limit": f'<limit value="1/s"/>{WEB}<rule>{WEB}<drop/></rule><port port="9" protocol="udp"/>',
     "nested": f'<interface name="eno7">{WEB}</interface>',
     "inner": f'<rule family="ipv4"><source address="10.0.0.1">{WEB}<accept/></source></rule>',
-    "beside": f'<rule>{WEB}<accept/><limit value="1/s"/></rule>',
-    "unit": f'<rule>{WEB}<accept><limit value="10/min"/></accept></rule>',
-    "daily": f'<rule>{WEB}<log><limit value="1/d"/></log><accept/></rule>',
-    "limited": f'<rule>{WEB}<accept><limit value="2/d"/></accept></rule>',
-    "prefix": f'<rule>{WEB}<log prefix=""/><accept/></rule>',
-    "reset": f'<rule>{WEB}<reject type="tcp-reset"/></rule>',
-    "reject": f'<rule family="ipv6">{WEB}<reject type="icmp-host-prohibited"/></rule>',
-    "logging": '<rule family="ipv4"><source address="10.0.0.1"/><log/></rule>',
-    "beside": f'<rule>{WEB}<accept/><limit value="1/s"/></rule>',
-    "unit": f'<rule>{WEB}<accept><limit value="10/min"/></accept></rule>',
-    "daily": f'<rule>{WEB}<log><limit value="1/d"/></log><accept/></rule>',
-    "limited": f'<rule>{WEB}<accept><limit value="2/d"/></accept></rule>',
-    "prefix": f'<rule>{WEB}<log prefix=""/><accept/></rule>',
-    "reset": f'<rule>{WEB}<reject type="tcp-reset"/></rule>',
-    "reject": f'<rule family="ipv6">{WEB}<reject type="icmp-host-prohibited"/></rule>',
-    "logging": '<rule family="ipv4"><source address="10.0.0.1"/><log/></rule>',
-    "beside": f'<rule>{WEB}<accept/><limit value="1/s"/></rule>',
-    "unit": f'<rule>{WEB}<accept><limit value="10/min"/></accept></rule>',
-    "daily": f'<rule>{WEB}<log><limit value="1/d"/></log><accept/></rule>',
-    "limited": f'<rule>{WEB}<accept><limit value="2/d"/></accept></rule>',
-    "prefix": f'<rule>{WEB}<log prefix=""/><accept/></rule>',
-    "reset": f'<rule>{WEB}<reject type="tcp-reset"/></rule>',
-    "reject": f'<rule family="ipv6">{WEB}<reject type="icmp-host-prohibited"/></rule>',
-    "logging": '<rule family="ipv4"><source address="10.0.0.1"/><log/></rule>',
     "beside": f'<rule>{WEB}<accept/><limit value="1/s"/></rule>',
     "unit": f'<rule>{WEB}<accept><limit value="10/min"/></accept></rule>',
     "daily": f'<rule>{WEB}<log><limit value="1/d"/></log><accept/></rule>',

@@ -46,9 +46,9 @@ struct element_node *import_document(struct import *import, const char *root);
 void import_site(struct import *import);
 
 /* objects.c */
-/* Reads import->file into @object. Returns false if there is nothing to keep. */
 /* Says so, if the interface is an alias such as eth0:1. */
 bool import_skips_label(struct import *import, unsigned int line, const char *interface);
+/* Reads import->file into @object. Returns false if there is nothing to keep. */
 bool import_object(struct import *import, struct object *object);
 /* Whether either folder has the object's file. */
 bool import_has(const struct import *import, enum object_kind kind, const char *name);
