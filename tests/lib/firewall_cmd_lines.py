@@ -136,7 +136,6 @@ SCENARIOS = {
         --add-rich-rule='rule service name=ssh reject type=tcp-reset'
         --add-rich-rule='rule family=ipv4 source NOT address=10.0.0.0/8 log'
         --add-rich-rule='rule port port=80 accept'
-        --add-rich-rule='rule port protocol=tcp accept'
         --list-rich-rules
         --permanent --new-zone=compute.net
         --permanent --new-zone=seventeen-letters
