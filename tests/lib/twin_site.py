@@ -8,6 +8,8 @@ a clock or on chance.
 import struct
 from types import SimpleNamespace
 
+from .kernel import LINUX
+
 TAPS = {name: bytes([2, 0, 0, 0, 0, number])
         for number, name in enumerate(("lan", "trunk", "wan", "spare"), 1)}
 VLAN = 7
@@ -94,8 +96,10 @@ def _table(f):
 
 
 LINKS = "\n".join(_links())
+# Before Linux 5.18, an IPv6 rule's dsfield matches by ECN too: see docs/equivalence.md.
 POLICY_ROUTING = [f"ip -{6 if f.six else 4} rule add to {f.internet} {match} table 2"
-                  for f in FAMILIES for match in ("fwmark 2", "dsfield 0x08")]
+                  for f in FAMILIES for match in ("fwmark 2", "dsfield 0x08")
+                  if LINUX >= (5, 18) or not (f.six and "dsfield" in match)]
 RULES = "\n".join(map(_table, FAMILIES))
 # Each kind of qdisc that the direct tier passes, and a filter that puts the mark on the wire.
 TRAFFIC_CONTROL = """qdisc replace dev lan root noqueue

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from lib.fastpath import counted
+from lib.kernel import LINUX
 from lib.network import link
 from lib.packet import ACK, FIN, RST, SYN
 from lib.scripted import CLIENT, Flow
@@ -127,7 +128,10 @@ def test_a_connection_picked_up_in_mid_stream_is_fast_beyond_its_window(nat, flo
 def test_a_sender_whom_conntrack_ignores_after_an_overshoot_is_slow(site):
     flow = Flow(site, "tcp").warm()
     assert flow.client.send() and flow.client.was_fast
-    flow.server.inject(flow.server.build(seq=flow.server.seq + 100000, tos=0x20))
+    if not flow.server.inject(flow.server.build(seq=flow.server.seq + 100000, tos=0x20)):
+        # Older kernels drop it, and learn nothing from it.
+        assert LINUX < (6, 1) and flow.client.send() and flow.client.was_fast
+        return
     assert flow.client.send() and flow.client.declined("tcp_window")
     flow.server.send(b"")
     for _ in range(3):

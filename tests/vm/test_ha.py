@@ -6,6 +6,7 @@ import pytest
 from lib.fastpath import mostly_fast
 from lib.group import Group, inside_address
 from lib.pulse import Pulse
+from lib.scripted import assure
 from lib.traffic import UdpFlow
 from lib.wire import mac
 
@@ -46,7 +47,9 @@ def test_no_lease_outlives_the_addresses(group):
     floating = [f"{inside_address(1)}/16 dev eno2", "198.51.100.101/24 dev eno1"]
     member.ip(*(f"addr add {address}" for address in floating))
     flow = UdpFlow(node, outside)
-    flow.exchange(3)
+    flow.exchange()
+    assure(member, flow.client.getsockname(), flow.client.getpeername())
+    flow.exchange(2)
     for host, address, device in (node, inside_address(1), "eno2"), (outside, flow.seen[0], "eno1"):
         host.ip(f"neigh replace {address} lladdr {mac(member, device).hex(':')} dev eth0")
     mostly_fast(member, lambda: flow.exchange(8))
