@@ -188,9 +188,12 @@ def test_other_changes_by_rules_get_no_lease(nat, udp, rule):
     nat.nft(f"table ip t {{ chain c {{ type filter hook forward priority 0; {rule}; }}; }}")
     for _ in range(4):
         udp.client.injector.send(udp.client.build())
-        assert udp.server.capture.next(src=PUBLIC)
+        assert (arrived := udp.server.capture.next(src=PUBLIC))
     udp.client.inject(udp.client.build(), timeout=0)
-    assert not udp.client.was_fast and udp.client.change["mangled"] == 1
+    if "protocol" in rule and arrived.protocol == "udp":  # Linux 7.2 ignores that rule
+        assert udp.client.was_fast
+    else:
+        assert not udp.client.was_fast and udp.client.change["mangled"] == 1
 
 
 def test_a_new_route_applies_to_the_next_packet(nat, flow):

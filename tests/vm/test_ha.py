@@ -8,6 +8,7 @@ from lib.group import Group, inside_address
 from lib.pulse import Pulse
 from lib.scripted import assure
 from lib.traffic import UdpFlow
+from lib.wait import until
 from lib.wire import mac
 
 TIMEOUT = 3
@@ -27,8 +28,14 @@ def group():
 
 def test_what_was_fast_beyond_conntracks_timeouts_is_picked_up_and_is_fast_again(group):
     first, second = group.start().members
-    first.set_sysctls(TIMEOUTS)
     pulse = Pulse(group.nodes[0], group.outside, 4)
+    # Only now, as a copy keeps its timeout, and must outlast a slow takeover.
+    first.set_sysctls(TIMEOUTS)
+
+    def timeouts():
+        entries = first.run("conntrack -L -p tcp --state ESTABLISHED").stdout.splitlines()
+        return [int(entry.split()[2]) for entry in entries]
+    until(lambda: max(timeouts()) <= TIMEOUT, "the short timeouts to apply")
 
     def carry_on(seconds):
         time.sleep(seconds)
