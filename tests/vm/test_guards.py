@@ -186,14 +186,15 @@ def test_dscp_mark_and_priority_are_repeated(nat, udp):
                                   "ip daddr set 203.0.113.78", "ip protocol set 136"])
 def test_other_changes_by_rules_get_no_lease(nat, udp, rule):
     nat.nft(f"table ip t {{ chain c {{ type filter hook forward priority 0; {rule}; }}; }}")
-    for _ in range(4):
+    for _ in range(5):
+        before = udp.module.stats()
         udp.client.injector.send(udp.client.build())
         assert (arrived := udp.server.capture.next(src=PUBLIC))
-    udp.client.inject(udp.client.build(), timeout=0)
+    change = udp.module.stats() - before
     if "protocol" in rule and arrived.protocol == "udp":  # Linux 7.2 ignores that rule
-        assert udp.client.was_fast
+        assert change["fast"] == 1
     else:
-        assert not udp.client.was_fast and udp.client.change["mangled"] == 1
+        assert not change["fast"] and change["mangled"] == 1
 
 
 def test_a_new_route_applies_to_the_next_packet(nat, flow):
