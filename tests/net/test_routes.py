@@ -92,3 +92,20 @@ def test_status_names_a_route_that_the_kernel_refuses(gateway):
     gateway.gwctl("route add 10.9.0.0/16 via 198.51.100.255")
     [waiting] = gateway.json("status")["waiting_routes"]
     assert waiting["route"] == "10.9.0.0/16 via 198.51.100.255" and waiting["reason"]
+
+
+def test_a_reload_names_the_new_route_whose_place_is_taken(gateway):
+    gateway.gwctl(f"route add {ROUTES[0]}")
+    gateway.ip(f"route append 10.9.0.0/16 via {ROUTER} mtu 1300 proto static")
+    gateway.ip("route add 10.7.0.0/16 dev eno2")
+    saved = gateway.config.read_text()
+
+    def reload_with(*prefixes, status=0):
+        lines = "".join(f"route = {prefix} via {ROUTER}\n" for prefix in prefixes)
+        gateway.config.write_text(saved.replace("route = ", lines + "route = "))
+        return gateway.gwctl("reload", status=status)
+
+    assert "route 10.7.0.0/16" in reload_with("10.6.0.0/16", "10.7.0.0/16", status=1).stderr
+    assert len(routes(gateway)) == 1
+    reload_with("10.6.0.0/16")
+    assert len(routes(gateway)) == 2

@@ -12,9 +12,9 @@ struct survey {
 	json_t *waiting;
 };
 
-struct collision {
-	const struct route *route;
-	bool found;
+struct collisions {
+	const struct object *wanted;
+	bool *taken; /* by position in wanted->items */
 };
 
 static void survey_route(const struct route *route, uint8_t protocol, void *context)
@@ -76,12 +76,23 @@ void routes_sync(struct netlink *rtnl, const struct object *routes, json_t **wai
 	free(survey.present);
 }
 
-static void find_collision(const struct route *route, uint8_t protocol, void *context)
+static void mark_collisions(const struct route *route, uint8_t protocol, void *context)
 {
-	struct collision *collision = context;
+	struct collisions *collisions = context;
+	const struct item *item;
 
-	collision->found |=
-		protocol != ROUTE_PROTOCOL_GWNAT && routes_collide(route, collision->route);
+	if (protocol == ROUTE_PROTOCOL_GWNAT)
+		return;
+	object_for_each(item, collisions->wanted, ITEM_ROUTE)
+		collisions->taken[item_at] |= routes_collide(route, item->value.detail);
+}
+
+static bool *find_taken(struct netlink *rtnl, const struct object *routes)
+{
+	struct collisions collisions = { routes, xzalloc(routes->items.used) };
+
+	routes_read(rtnl, mark_collisions, &collisions);
+	return collisions.taken;
 }
 
 static bool is_neighbour(const struct host *host, const struct model *model,
@@ -104,19 +115,12 @@ static bool is_neighbour(const struct host *host, const struct model *model,
 	return false;
 }
 
-static int check_route(struct request *request, const struct model *model, const struct item *item)
+static void warn_if_waiting(struct request *request, const struct model *model,
+			    const struct item *item)
 {
 	const struct route *route = item->value.detail;
-	struct collision collision = { .route = route };
 	char via[ADDRESS_TEXT_MAX];
 
-	routes_read(&request->daemon->rtnl, find_collision, &collision);
-	if (collision.found)
-		return fail_with(
-			&request->error, ERROR_CONFLICT,
-			"route %s: another program has a route there; give this one a metric, "
-			"or delete that one (see ip route)",
-			item->text);
 	if (route->device[0] && !if_nametoindex(route->device))
 		request_warn(request, "route %s waits for interface %s to appear", item->text,
 			     route->device);
@@ -124,15 +128,30 @@ static int check_route(struct request *request, const struct model *model, const
 		request_warn(request, "route %s waits, as %s is on no network of %s", item->text,
 			     prefix_text(&route->via, via),
 			     route->device[0] ? route->device : "this host");
-	return 0;
 }
 
 int routes_check(struct request *request, const struct model *before, const struct model *after)
 {
-	const struct item *item;
+	const struct item *item, *refused = NULL;
+	bool *taken = NULL;
 
-	object_for_each(item, model_routes(after), ITEM_ROUTE)
-		if (!object_has(model_routes(before), item) && check_route(request, after, item))
-			return -1;
-	return 0;
+	object_for_each(item, model_routes(after), ITEM_ROUTE) {
+		if (object_has(model_routes(before), item))
+			continue;
+		/* Most changes add no route, and need no dump of the kernel's. */
+		if (!taken)
+			taken = find_taken(&request->daemon->rtnl, model_routes(after));
+		if (taken[item_at]) {
+			refused = item;
+			break;
+		}
+		warn_if_waiting(request, after, item);
+	}
+	free(taken);
+	if (!refused)
+		return 0;
+	return fail_with(&request->error, ERROR_CONFLICT,
+			 "route %s: another program has a route there; give this one a metric, "
+			 "or delete that one (see ip route)",
+			 refused->text);
 }
