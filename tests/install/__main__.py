@@ -11,6 +11,7 @@ import time
 import traceback
 from pathlib import Path
 
+from . import life, companions  # noqa: F401 (they register the steps)
 from .guest import Guest
 from .steps import STEPS
 
@@ -26,9 +27,9 @@ def is_checkpoint(name):
     return mark.exists() and mark.stat().st_mtime > disk.stat().st_mtime
 
 
-def packages(revision):
+def packages(revision, names=("gwnat", "gwnat-dkms")):
     found = [sorted((options.build / "deb").glob(f"{name}_*-{revision}_*.deb"),
-                    key=os.path.getmtime) for name in ("gwnat", "gwnat-dkms")]
+                    key=os.path.getmtime) for name in names]
     assert all(found), f"packages are missing; run: make deb DEB_REVISION={revision}"
     return [debs[-1] for debs in found]
 
