@@ -20,6 +20,8 @@ def journal(network):
     network.gateway.start()
     network.gateway.masquerade_both_families()
     network.gateway.gwctl("settings --nat-log on")
+    # This waits its turn behind the log's roll call, which would record a new flow a second time.
+    network.gateway.connections()
     return journal
 
 
