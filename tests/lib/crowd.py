@@ -19,7 +19,9 @@ def send_flows(network, flows):
                         "meta l4proto udp udp dport 9-99 drop; }; }")
     wire = network.node.open_socket(socket.AF_PACKET, socket.SOCK_RAW)
     header = mac(network.gateway, "eno2") + mac(network.node, "eth0") + struct.pack("!H", ETH_P_IP)
+    # Made beforehand, lest an emulated machine reap the first flow before it has sent the last.
+    datagrams = [packet.udp((node_address(number), source_port), (SERVER, port), b"x")
+                 for number, source_port, port in flows]
     with network.node.namespace.entered():
-        for number, source_port, port in flows:
-            datagram = packet.udp((node_address(number), source_port), (SERVER, port), b"x")
+        for datagram in datagrams:
             wire.sendto(header + datagram, ("eth0", 0))

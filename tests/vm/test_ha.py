@@ -8,10 +8,11 @@ from lib.group import Group, inside_address
 from lib.pulse import Pulse
 from lib.scripted import assure
 from lib.traffic import UdpFlow
-from lib.wait import until
+from lib.wait import ON_DEBUG_KERNEL, until
 from lib.wire import mac
 
-TIMEOUT = 3
+SLOWNESS = 4 if ON_DEBUG_KERNEL else 1
+TIMEOUT = 3 * SLOWNESS
 TIMEOUTS = {f"net.netfilter.nf_conntrack_{name}": TIMEOUT for name in
             ["udp_timeout", "udp_timeout_stream", "tcp_timeout_established",
              "tcp_timeout_unacknowledged"]}
@@ -20,7 +21,7 @@ TIMEOUTS = {f"net.netfilter.nf_conntrack_{name}": TIMEOUT for name in
 @pytest.fixture
 def group():
     # The emulated machine may stall for longer than three of the usual heartbeats.
-    with Group(settings="heartbeat = 500\n") as group:
+    with Group(settings=f"heartbeat = {500 * SLOWNESS}\n") as group:
         yield group
         group.print_logs()
         group.check_daemons()
