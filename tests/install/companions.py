@@ -1,13 +1,12 @@
 """gwnat's units beside those of journald, firewalld, keepalived and conntrackd."""
-import json
 import re
 
 from lib.network import PUBLIC, SERVER
+from lib.page import Page
 from lib.traffic import Transfer, probe
 from lib.wait import until
 
 from .guest import BOOT, COMMAND
-from .page import Page
 from .steps import FILE, MIB, assert_fast, expect, open_connection, step, watched
 
 METRICS = "/var/lib/prometheus/node-exporter/gwnat.prom"
@@ -33,10 +32,10 @@ def monitoring(guest, check, _):
             until(lambda: exported_fast_bytes(guest) > before + MIB, "new metrics", COMMAND)
         guest.run(f"runuser -u nobody cat {METRICS} >/dev/null")
     with check("nodes has the node's bytes"):
-        [node] = json.loads(guest.run("gwctl nodes --no-rates --json"))["nodes"]
+        [node] = guest.json("nodes --no-rates")["nodes"]
         assert (node["address"], node["in_bytes"] > 16 * MIB) == (guest.node.address, True), node
     with check("the doctor finds nothing wrong"):
-        findings = json.loads(guest.run("gwctl doctor --json"))["findings"]
+        findings = guest.json("doctor")["findings"]
         assert all(finding["severity"] == "info" for finding in findings), findings
     with check("explain knows the translation"):
         expect(PUBLIC, guest.run(f"gwctl explain {guest.node.address} {SERVER} 27000/tcp"))
@@ -113,7 +112,7 @@ def migration(guest, check, packages):
 def assert_active(guest):
     """The other member is never there, so `gwctl ha` has a problem to report."""
     def state():
-        return json.loads(guest.run("gwctl ha --json", status=1))
+        return guest.json("ha", status=1)
     until(lambda: state()["members"][0]["role"] == "active", "the addresses", COMMAND)
     assert_fast(guest, FLOATING)
     until(lambda: state()["announced"], "conntrackd to announce a connection", COMMAND)

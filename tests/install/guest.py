@@ -148,8 +148,11 @@ class Guest(Network):
         archive = subprocess.check_output(["tar", "-cC", files[0].parent, *(f.name for f in files)])
         self.run(f"mkdir -p {folder}; tar -xC {folder}", data=archive)
 
+    def json(self, command, **options):
+        return json.loads(self.run(f"gwctl {command} --json", **options))
+
     def status(self):
-        return json.loads(self.run("gwctl status --json", status=None))
+        return self.json("status", status=None)
 
     def counters(self):
-        return Counters.from_json(json.loads(self.run("gwctl counters --json")))
+        return Counters.from_json(self.json("counters"))

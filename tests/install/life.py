@@ -1,10 +1,10 @@
 """A head node's life, from installing to purging."""
 from lib.network import ROUTER
+from lib.page import Page
 from lib.traffic import Transfer
 from lib.wait import until
 
 from .guest import BUILD, COMMAND
-from .page import Page
 from .steps import (FILE, MIB, assert_fast, assert_slow, expect, fast_bytes, open_connection, step,
                     watched)
 from .watch import FAULTS, Watch

@@ -1,13 +1,12 @@
 """The head node of docs/configuration.md does what its comments say."""
-from pathlib import Path
-
 from lib.network import INSIDE, PUBLIC, SERVER
+from lib.page import Page
 from lib.traffic import probe
 
 
 def test_the_documented_head_node(gateway, node, outside):
-    page = Path(__file__).parents[2] / "docs/configuration.md"
-    gateway.config.write_text(page.read_text().split("```ini\n")[1].split("```")[0])
+    [(_, config)] = Page("configuration").blocks("A head node")
+    gateway.config.write_text(config)
     gateway.gwctl("reload")
 
     assert probe(node, outside, SERVER, 27003).seen == PUBLIC
