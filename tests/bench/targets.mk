@@ -25,7 +25,7 @@ bench-forwarding: bench-build ## five gateways, by instructions and by wall cloc
 bench-packets: bench-build ## each kind of work beside the flowtable, against its target; rows in ARGS
 	@$(call run_bench,targets) $(ARGS)
 
-bench-profile: bench-build $(BUILD)/tracer.so ## a fast packet's instructions and cache lines
+bench-profile: bench-build $(BUILD)/tracer.so ## a fast packet's instructions and cache lines, or those of the shapes in ARGS
 	@$(call run_bench,profile) $(ARGS)
 
 $(BUILD)/tracer.so: tests/bench/tracer.c tests/kmod/marks.h

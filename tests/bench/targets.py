@@ -1,7 +1,11 @@
 """Counts gwnat's instructions beside the flowtable's, for each kind of work that has a target."""
+import contextlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from .machine import Machine, Progress, check_names, option_parser
+from .pool import Pool
+from .shapes import NAMES
 
 # The gateway, the work, and how many times cheaper than the flowtable it must and should be.
 RATIOS = {
@@ -17,6 +21,18 @@ RATIOS = {
     "262144": ("gwnat", {"count": 262144}, 1.6, 2.5),
 }
 
+# The same for the shapes that have a target, in either family.
+SHAPE_RATIOS = {
+    "small": (3.5, 5),
+    "paged": (3.3, 5),
+    "bulk": (2.5, 4),
+    "stream": (1.8, 3),
+    "bond-small": (4, 8),
+    "bond-bulk": (3, 5),
+    "short": (1, 1.5),
+}
+MOST_DEARER_IPV6, LEAST_FAST, LEAST_DIRECT = 15, 0.95, 0.99
+
 
 def line(what, figures, value=None, must=None, aim=None):
     """More is better if the aim is above the must."""
@@ -26,67 +42,88 @@ def line(what, figures, value=None, must=None, aim=None):
         verdict = ("aim met" if sign * value >= sign * aim else
                    "must met" if sign * value >= sign * must else "MISSED")
         verdict = f"must {must}, aim {aim}: {verdict}"
-    print(f"{what:16} {figures:56} {verdict}".rstrip(), flush=True)
+    return f"{what:16} {figures:56} {verdict}".rstrip()
+
+
+def check(figures, demand, holds):
+    return f"{'':16} {figures:56} must {demand}: {'met' if holds else 'MISSED'}"
 
 
 class Targets:
-    def __init__(self, machine):
-        self.machine, self.results = machine, {}
+    """Each method yields the lines of a row. Rows share the runs that they have in common."""
 
-    def _call(self, function, *arguments, **options):
-        """Rows share the runs that they have in common."""
-        key = " ".join([function, *map(str, arguments), *(f"{k}={v}" for k, v in options.items())])
-        if key not in self.results:
-            self.results[key] = self.machine.call(function, *arguments, **options)
-        return self.results[key]
+    def __init__(self, pool, quick):
+        self._pool, self._call, self._quick = pool, pool.call, quick
+
+    def _frames(self, gateway, name):
+        return self._call("frames.cost", gateway, name, **({"quick": True} if self._quick else {}))
+
+    def shape(self, name):
+        shape, six = NAMES[name]
+        ours, peer = (self._frames(who, name) for who in ("gwnat", "flowtable"))
+        ratio = peer["cost"] / ours["cost"]
+        yield line(name, f"{ours['cost']:.0f}; flowtable {peer['cost']:.0f}: {ratio:.2f} times",
+                   ratio, *SHAPE_RATIOS.get(shape, ()))
+        tiers = "{fast:.1%} of frames fast, {direct:.1%} of those direct".format(**ours)
+        if shape == "short":
+            yield line("", f"plain nftables {self._frames('nftables', name)['cost']:.0f}; {tiers}")
+        else:
+            yield check(tiers, f"{LEAST_FAST:.0%} and {LEAST_DIRECT:.0%}",
+                        ours["fast"] >= LEAST_FAST and ours["direct"] >= LEAST_DIRECT)
+        if shape == "stream" or ours["tcp_window"]:
+            yield check(f"{ours['tcp_window']:,} tcp_window declines", 0, not ours["tcp_window"])
+        if six:
+            dearer = 100 * (ours["cost"] / self._frames("gwnat", shape)["cost"] - 1)
+            yield check(f"{dearer:+.1f}% on IPv4", MOST_DEARER_IPV6, dearer <= MOST_DEARER_IPV6)
 
     def ratio(self, name):
         gateway, work, must, aim = RATIOS[name]
         ours, peer = (self._call("cost.forwarding", who, **work) for who in (gateway, "flowtable"))
         ratio = min(peer[way] / ours[way] for way in ("outward", "inward"))
-        line(name, "{outward:.0f} out, {inward:.0f} in; ".format(**ours)
-             + "flowtable {outward:.0f}, {inward:.0f}: ".format(**peer) + f"{ratio:.2f} times",
-             ratio, must, aim)
+        yield line(name, "{outward:.0f} out, {inward:.0f} in; ".format(**ours)
+                   + "flowtable {outward:.0f}, {inward:.0f}: ".format(**peer)
+                   + f"{ratio:.2f} times", ratio, must, aim)
 
     def new_flow(self, name, **work):
         ours, peer = (self._call("cost.forwarding", who, **work)["new_flow"]
                       for who in ("gwnat", "flowtable"))
         dearer = 100 * (ours / peer - 1)
-        line(name, f"{ours:.0f}; flowtable {peer:.0f}: {dearer:+.0f}%", dearer, 15, 0)
+        yield line(name, f"{ours:.0f}; flowtable {peer:.0f}: {dearer:+.0f}%", dearer, 15, 0)
 
     def local(self, name, **work):
         added = self._call("cost.local", **work)["added"]
-        line(name, f"{added:.0f} added", added, 200, 100)
+        yield line(name, f"{added:.0f} added", added, 200, 100)
 
     def accounting(self, name, must=None, **work):
         on, off = (self._call("cost.forwarding", who, **work)
                    for who in ("gwnat", "gwnat-uncounted"))
         dearer = max(100 * (on[way] / off[way] - 1) for way in ("outward", "inward"))
-        line(name, "without it {outward:.0f} out, {inward:.0f} in: ".format(**off)
-             + f"{dearer:+.1f}%", dearer, must, 0)
+        yield line(name, "without it {outward:.0f} out, {inward:.0f} in: ".format(**off)
+                   + f"{dearer:+.1f}%", dearer, must, 0)
 
     def looking(self, name):
         for nodes in 1250, 5000:
             cost = self._call("looking.listing", nodes)
             each = {key: cost[key] / cost["connections"] for key in ("nodes", "list")}
-            line(name, f"{nodes:,} nodes, {cost['connections']:,} connections: each takes "
-                 "{nodes:,.0f} in nodes, {list:,.0f} in connections".format(**each))
-            line("", f"the slowest change takes {cost['change_meanwhile'] / 1e6:.0f} million "
-                 f"meanwhile, and {cost['change'] / 1e6:.0f} million otherwise")
+            yield line(name, f"{nodes:,} nodes, {cost['connections']:,} connections: each takes "
+                       "{nodes:,.0f} in nodes, {list:,.0f} in connections".format(**each))
+            yield line("", f"the slowest change takes {cost['change_meanwhile'] / 1e6:.0f} million "
+                       f"meanwhile, and {cost['change'] / 1e6:.0f} million otherwise")
 
     def renewal(self, name):
         slow = self._call("scale.renewal", 32768, 128)
-        line(name, "slow packets: {mean:.1%}; in the worst round {worst:.1%}".format(**slow))
+        yield line(name, "slow packets: {mean:.1%}; in the worst round {worst:.1%}".format(**slow))
 
     def holding(self, name, count):
         table = self._call("scale.holding", count)
-        line(name, "{held:,} held, {fast:.0%} of the busy ones fast; {bytes:.0f} bytes each"
-             .format(**table),
-             table["bytes"], 384, 256)
-        line("", "the reaper yields within {reaping:.0f} instructions".format(**table))
+        yield line(name, "{held:,} held, {fast:.0%} of the busy ones fast; {bytes:.0f} bytes each"
+                   .format(**table),
+                   table["bytes"], 384, 256)
+        yield line("", "the reaper yields within {reaping:.0f} instructions".format(**table))
 
 
 ROWS = {
+    **{name: (Targets.shape, {}) for name in NAMES},
     **{name: (Targets.ratio, {}) for name in RATIOS},
     "new-udp": (Targets.new_flow, {}),
     "new-tcp": (Targets.new_flow, {"kind": "tcp4"}),
@@ -100,23 +137,41 @@ ROWS = {
 }
 
 
-def main():
+def parse_options():
     parser = option_parser("bench-packets", __doc__)
+    parser.add_argument("--jobs", type=int, default=1, help="VMs at once (default 1)")
+    parser.add_argument("--quick", action="store_true",
+                        help="play a tenth of each shape, which leaves out lease renewals")
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=", ".join(ROWS))
     options = parser.parse_args()
+    if options.jobs < 1:
+        parser.error("--jobs must be at least 1")
     check_names(parser, "row", options.rows, ROWS)
+    return options
 
+
+def print_rows(options, targets):
     progress = Progress(len(options.rows))
-    with Machine(options.build, options.kernel, "-i", "-m", 3072) as machine:
-        print(f"Instructions on Linux {machine.release}", flush=True)
-        targets = Targets(machine)
-        for name in options.rows:
-            progress(name)
-            row, work = ROWS[name]
-            row(targets, name, **work)
+
+    def lines(name):
+        progress(name)
+        row, work = ROWS[name]
+        return list(row(targets, name, **work))
+
+    with ThreadPoolExecutor(options.jobs) as threads:
+        for row in threads.map(lines, options.rows):
+            print(*row, sep="\n", flush=True)
+
+
+def main():
+    options = parse_options()
+    pool = Pool(lambda: Machine(options.build, options.kernel, "-i", "-m", 3072))
+    print(f"Instructions on Linux {options.kernel}", flush=True)
+    with contextlib.closing(pool):
+        print_rows(options, Targets(pool, options.quick))
     report = options.build / "bench/packets.json"
     report.parent.mkdir(exist_ok=True)
-    report.write_text(json.dumps({"kernel": machine.release, **targets.results}, indent=2) + "\n")
+    report.write_text(json.dumps({"kernel": pool.release, **pool.results}, indent=2) + "\n")
     print(f"Wrote {report}")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lib.genl import ModuleSocket
 
-from . import rig
+from . import frames, rig
 from .cost import fresh_flows
 from .gateways import gwnat
 
@@ -42,6 +42,10 @@ def fast_packets(kind):
         gwnat(flows.host, flows.six)
         with _tracing_fast(flows.host, flows):
             flows.exchange(ROUNDS)
+
+
+def shape(gateway, name, quick):
+    return frames.cost(gateway, name, quick, traced=True)
 
 
 def two_cpus():

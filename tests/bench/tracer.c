@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A QEMU plugin that watches the guest's kernel between the injector's marks.
+/* A QEMU plugin that watches the guest's kernel between a test module's marks.
  * Its argument, to=FOLDER, gets one file for each trace, named 0, 1, ...:
  *
  *	packets COUNT
@@ -7,6 +7,7 @@
  *	line ADDRESS PACKETS_USING PACKETS_WRITING WRITING_CPUS LAST_WRITER
  *
  * Code counts throughout, timers and workers too. Cache lines count within packets.
+ * A second argument, lines=off, leaves them out, which is much faster.
  */
 #include <pthread.h>
 #include <stdbool.h>
@@ -56,6 +57,7 @@ struct line {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *folder;
+static bool watching_lines;
 static struct block *blocks;
 static struct line lines[1 << LINE_SLOTS_LOG];
 static uint32_t packets, current_packet[MAX_CPUS];
@@ -166,8 +168,9 @@ static void watch_block(uint64_t id, void *tb)
 		uintptr_t which = mark_of(instruction);
 
 		block->addresses[i] = qemu_plugin_insn_vaddr(instruction);
-		qemu_plugin_register_vcpu_mem_cb(instruction, note_access, NO_REGISTERS,
-						 READS_AND_WRITES, &block->addresses[i]);
+		if (watching_lines)
+			qemu_plugin_register_vcpu_mem_cb(instruction, note_access, NO_REGISTERS,
+							 READS_AND_WRITES, &block->addresses[i]);
 		if (which)
 			qemu_plugin_register_vcpu_insn_exec_cb(instruction, note_mark, NO_REGISTERS,
 							       (void *)which);
@@ -182,9 +185,10 @@ static void watch_block(uint64_t id, void *tb)
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
-	if (argc != 1 || strncmp(argv[0], "to=", 3))
+	if (argc < 1 || strncmp(argv[0], "to=", 3))
 		return -1;
 	folder = strdup(argv[0] + 3);
+	watching_lines = argc < 2 || strcmp(argv[1], "lines=off");
 	qemu_plugin_register_vcpu_tb_trans_cb(id, watch_block);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the injector tells tests/bench/tracer.c what to watch: by no-ops with these operands. */
+/* How a module tells tests/bench/tracer.c what to watch: by no-ops with these operands. */
 #ifndef _MARKS_H
 #define _MARKS_H
 
