@@ -161,6 +161,8 @@ static enum gwnat_stat learn(const struct passage *p)
 			gwnat_conn_remove(p->gw, conn);
 		return refusal;
 	}
+	if (conn && unlikely(gwnat_lease_held(&conn->leases[p->dir])) && gwnat_conn_is_tcp(conn))
+		gwnat_lease_bypassed(p->gw, conn, p->dir);
 	refusal = check_route(p);
 	if (refusal)
 		return refusal;

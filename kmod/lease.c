@@ -17,20 +17,17 @@
 static void flush(struct gwnat_conn *conn, int dir)
 {
 	struct gwnat_lease *lease = &conn->leases[dir];
-	u64 carried, bytes;
 	u32 packets;
+	u64 carried;
 
 	if (!atomic64_read(&lease->carried))
 		return;
 	carried = atomic64_xchg(&lease->carried, 0);
-	packets = carried >> GWNAT_CARRIED_PACKETS_SHIFT;
-	bytes = carried & (BIT_ULL(GWNAT_CARRIED_PACKETS_SHIFT) - 1);
+	packets = lower_32_bits(carried);
 
 	WRITE_ONCE(lease->credit, lease->credit - min_t(u32, lease->credit, packets));
 	lease->heard = true;
-	for (; bytes > U32_MAX; bytes -= U32_MAX)
-		nf_ct_acct_add(conn->ct, dir, 0, U32_MAX);
-	nf_ct_acct_add(conn->ct, dir, packets, bytes);
+	nf_ct_acct_add(conn->ct, dir, packets, carried >> GWNAT_CARRIED_BYTES_SHIFT);
 }
 
 /* Adds what the leases carried to conntrack's counters. Needs the lock. */
@@ -61,12 +58,27 @@ void gwnat_lease_end(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
 	gwnat_path_put(gw, path);
 }
 
-/* For a packet that was let through while another CPU ended its lease. */
+/* For a fast packet that cannot wait for the end of its lease to tell conntrack: the numbers
+ * are about to wrap, or another CPU has ended the lease already.
+ */
 void gwnat_lease_catch_up(struct gwnat_conn *conn, int dir)
 {
 	spin_lock(&conn->lock);
-	gwnat_tcp_sync(conn, dir);
+	flush(conn, dir);
+	if (gwnat_conn_is_tcp(conn))
+		gwnat_tcp_sync(conn, dir);
 	spin_unlock(&conn->lock);
+}
+
+/* The stack forwarded a packet that our hook never saw. If that went on, conntrack could get so
+ * far ahead of the lease that it would seem to be behind.
+ */
+void gwnat_lease_bypassed(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
+{
+	spin_lock_bh(&conn->lock);
+	gwnat_lease_end(gw, conn, dir);
+	conn->leases[dir].heard = false;
+	spin_unlock_bh(&conn->lock);
 }
 
 /**
@@ -75,11 +87,12 @@ void gwnat_lease_catch_up(struct gwnat_conn *conn, int dir)
  * @key: the packet's
  * @reason: the counter to raise
  * @note: if the packet is an ordinary one, which may earn a new lease
+ * @judged: conntrack may have seen it before we did
  *
  * The lease always ends, or the packets behind this one would overtake it.
  */
 void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
-			 enum gwnat_stat reason, const struct gwnat_note *note)
+			 enum gwnat_stat reason, const struct gwnat_note *note, bool judged)
 {
 	struct gwnat_conn *conn = gwnat_conn_of(key);
 	struct gwnat_lease *lease = &conn->leases[key->dir];
@@ -98,7 +111,7 @@ void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
 	gwnat_lease_end(gw, conn, key->dir);
 
 	WRITE_ONCE(lease->deadline, gwnat_now());
-	lease->heard = true;
+	lease->heard = !judged;
 	if (note)
 		lease->note = *note;
 	else
@@ -123,8 +136,8 @@ bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, u32 tag, struct gwn
 	return found;
 }
 
-/* Answers that bypass our hook, through an ifb say, would reach conntrack
- * before it knows of the data that they acknowledge, and be dropped as invalid.
+/* Answers that bypass our hook, through an ifb say, or meet br_netfilter before it, would reach
+ * conntrack before it knows of the data that they acknowledge, and be dropped as invalid.
  */
 static bool answers_pass_our_hook(struct gwnat_conn *conn, int dir)
 {

@@ -13,8 +13,8 @@ struct gwnat_key;
 /* How long past its deadline a lease may serve the rest of its credit. */
 #define GWNAT_LEASE_GRACE (35 * HZ / 4)
 
-/* Packets above, bytes below: either field holds seconds of the fastest flow. */
-#define GWNAT_CARRIED_PACKETS_SHIFT 38
+/* Bytes above, packets below. It is flushed on turning negative, so neither half overflows. */
+#define GWNAT_CARRIED_BYTES_SHIFT 32
 
 #define GWNAT_NOTE_TAG_BITS 24
 
@@ -40,7 +40,7 @@ struct gwnat_note {
  * @carried: packets and bytes that conntrack has yet to be told of
  * @deadline: when the lease ends; without one, when the direction was last active
  * @credit: packets that it may carry even if that takes until after @deadline
- * @heard: this direction has passed our hook since the other's last grant
+ * @heard: this direction has met our hook before conntrack since the other's last grant
  * @removed: the connection has left the table
  * @window_scale: TCP's, for @window
  * @window: conntrack's view of a TCP sender, kept current in its place
@@ -79,13 +79,20 @@ static inline bool gwnat_lease_held(const struct gwnat_lease *lease)
 static __always_inline bool gwnat_lease_expired(const struct gwnat_lease *lease)
 {
 	s32 overdue = gwnat_now() - READ_ONCE(lease->deadline);
-	u64 carried;
 
 	if (likely(overdue < 0))
 		return false;
-	carried = atomic64_read(&lease->carried);
 	return overdue >= GWNAT_LEASE_GRACE ||
-	       carried >> GWNAT_CARRIED_PACKETS_SHIFT >= READ_ONCE(lease->credit);
+	       lower_32_bits(atomic64_read(&lease->carried)) >= READ_ONCE(lease->credit);
+}
+
+/* Counts a buffer, as one packet like conntrack does. True if the count must be flushed now.
+ * It is a full barrier.
+ */
+static __always_inline bool gwnat_lease_carry(struct gwnat_lease *lease, u32 bytes)
+{
+	return atomic64_add_negative(((u64)bytes << GWNAT_CARRIED_BYTES_SHIFT) + 1,
+				     &lease->carried);
 }
 
 /* Tracks a TCP segment that is in order and within the limits; refuses any other. */
@@ -98,7 +105,7 @@ static __always_inline bool gwnat_lease_track_in_order(struct gwnat_lease *lease
 	u32 ack = ntohl(th->ack_seq);
 
 	if (unlikely(before(seq, window->end) || before(ack, window->ack) ||
-		     !gwnat_tcp_has_no_sack(th)))
+		     gwnat_tcp_sync_is_due(window, end, ack) || !gwnat_tcp_has_no_sack(th)))
 		return false;
 	if ((after(ack, window->ack_limit) || after(end, window->end_limit)) &&
 	    /* Pairs with rcu_assign_pointer() in gwnat_lease_grant(). */
@@ -112,7 +119,8 @@ static __always_inline bool gwnat_lease_track_in_order(struct gwnat_lease *lease
 }
 
 void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
-			 enum gwnat_stat reason, const struct gwnat_note *note);
+			 enum gwnat_stat reason, const struct gwnat_note *note, bool judged);
+void gwnat_lease_bypassed(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir);
 bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, u32 tag, struct gwnat_note *note);
 void gwnat_lease_grant(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir,
 		       const struct gwnat_note *note, const struct gwnat_verdict *verdict);

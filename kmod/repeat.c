@@ -57,10 +57,11 @@ static __always_inline unsigned int pass_up(const struct gwnat_port *in)
 	return NF_ACCEPT;
 }
 
-static noinline __cold unsigned int decline(const struct gwnat_port *in,
+static noinline __cold unsigned int decline(const struct gwnat_port *in, struct sk_buff *skb,
 					    const struct gwnat_key *key, enum gwnat_stat reason)
 {
-	gwnat_lease_decline(in->gw, key, reason, NULL);
+	/* What br_netfilter's conntrack finds invalid has only the bridge's extension. */
+	gwnat_lease_decline(in->gw, key, reason, NULL, skb->_nfct || skb_has_extensions(skb));
 	return pass_up(in);
 }
 
@@ -83,7 +84,7 @@ static noinline unsigned int ask_stack(const struct gwnat_port *in, const struct
 	if (key->dir == IP_CT_DIR_REPLY)
 		state.ct_status |= IPS_SEEN_REPLY;
 	note.tag = gwnat_note_tag(skb, &state);
-	gwnat_lease_decline(in->gw, key, reason, &note);
+	gwnat_lease_decline(in->gw, key, reason, &note, false);
 	return pass_up(in);
 }
 
@@ -305,14 +306,10 @@ static __always_inline void account(const struct gwnat_port *in, const struct gw
 {
 	gwnat_volume_add(&in->counters->fast.rx, packets, bytes);
 	gwnat_volume_add(&verdict->out->fast.tx, packets, bytes);
-	/* To conntrack, a GSO buffer is one packet. */
-	atomic64_add(BIT_ULL(GWNAT_CARRIED_PACKETS_SHIFT) | bytes, &lease->carried);
-	if (tcp) {
-		/* Pairs with gwnat_lease_end(). */
-		smp_mb__after_atomic();
-		if (unlikely(!gwnat_lease_held(lease)))
-			gwnat_lease_catch_up(gwnat_conn_of(key), key->dir);
-	}
+	/* The barrier between these two pairs with gwnat_lease_end(). */
+	if (unlikely(gwnat_lease_carry(lease, bytes)) ||
+	    (tcp && unlikely(!gwnat_lease_held(lease))))
+		gwnat_lease_catch_up(gwnat_conn_of(key), key->dir);
 }
 
 /* The general tier suits every kind of device. It needs the route: IPoIB, for
@@ -362,7 +359,7 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 		return otherwise(in, skb, key);
 	reason = check_buffer(skb) ?: check_tcp_flags(skb, kind);
 	if (unlikely(reason))
-		return decline(in, key, reason);
+		return decline(in, skb, key, reason);
 
 	/* Also orders the lease's own fields; pairs with gwnat_lease_grant(). */
 	path = (__force struct gwnat_path *)smp_load_acquire(&lease->path);
@@ -383,7 +380,7 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 	if (kind.tcp)
 		reason = reason ?: track_tcp(skb, key, lease, kind);
 	if (unlikely(reason))
-		return kind.simple ? otherwise(in, skb, key) : decline(in, key, reason);
+		return kind.simple ? otherwise(in, skb, key) : decline(in, skb, key, reason);
 
 	neigh = verdict->neigh;
 	dev = neigh->dev;
@@ -457,11 +454,11 @@ static noinline unsigned int look_up_slowly(const struct gwnat_port *in, struct 
 		return pass_up(in);
 
 	if (skb->len < shortest(ipv6))
-		return decline(in, key, GWNAT_DECLINE_MALFORMED);
+		return decline(in, skb, key, GWNAT_DECLINE_MALFORMED);
 	/* Some drivers leave the headers in a page. */
 	if (!skb_shared(skb) && pskb_may_pull(skb, shortest(ipv6)) && is_plain(skb, ipv6))
 		return dispatch(in, skb, key, ipv6);
-	return decline(in, key, oddity);
+	return decline(in, skb, key, oddity);
 }
 
 static __always_inline unsigned int look_up(const struct gwnat_port *in, struct sk_buff *skb,

@@ -93,8 +93,7 @@ static bool is_tracked(const struct ip_ct_tcp_state *sender, const struct ip_ct_
 	       !before(sender->td_maxack, oldest_ack(receiver->td_end, sender->td_maxwin));
 }
 
-/* Tracks any segment whose options are in reach. False if conntrack must judge it. */
-bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, u32 payload)
+static bool track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, u32 payload)
 {
 	struct gwnat_lease *lease = &conn->leases[dir];
 	struct gwnat_tcp_window *own = &lease->window;
@@ -137,6 +136,19 @@ bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, 
 	if (size + (sack - ack) > own->max_window)
 		WRITE_ONCE(own->max_window, size + (sack - ack));
 	gwnat_tcp_offer(own, sack, size);
+	return true;
+}
+
+/* Tracks any segment whose options are in reach. False if conntrack must judge it. */
+bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, u32 payload)
+{
+	const struct gwnat_tcp_window *window = &conn->leases[dir].window;
+	u32 end = window->end, ack = window->ack;
+
+	if (!track(conn, dir, th, payload))
+		return false;
+	if (unlikely(gwnat_tcp_sync_is_due(window, end, ack)))
+		gwnat_lease_catch_up(conn, dir);
 	return true;
 }
 

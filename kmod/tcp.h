@@ -9,6 +9,11 @@
 /* MAXACKWINCONST, which is private to nf_conntrack_proto_tcp.c. */
 #define GWNAT_CT_ACK_LAG_MIN 66000U
 
+/* Sequence numbers compare only within 2 GiB, so conntrack's may not fall that far behind.
+ * It is told whenever ours enter another 256 MiB, which leaves room for the largest window.
+ */
+#define GWNAT_TCP_SYNC_SHIFT 28
+
 struct gwnat_conn;
 
 /**
@@ -48,6 +53,12 @@ static __always_inline bool gwnat_tcp_has_no_sack(const struct tcphdr *th)
 	return th->doff * 4 == sizeof(*th) ||
 	       (th->doff * 4 == sizeof(*th) + TCPOLEN_TSTAMP_ALIGNED &&
 		get_unaligned((const __be32 *)(th + 1)) == timestamp);
+}
+
+static __always_inline bool gwnat_tcp_sync_is_due(const struct gwnat_tcp_window *window, u32 end,
+						  u32 ack)
+{
+	return ((end ^ window->end) | (ack ^ window->ack)) >> GWNAT_TCP_SYNC_SHIFT;
 }
 
 static __always_inline void gwnat_tcp_offer(struct gwnat_tcp_window *window, u32 ack, u32 size)

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from lib import links
 from lib.fastpath import counted
 from lib.kernel import LINUX
 from lib.network import link
@@ -15,6 +16,7 @@ from lib.wire import Injector, mac
 
 WINDOW = 2000
 SACK_PERMITTED = b"\1\1\4\2"
+LARGEST_SCALE = b"\1\3\3\x0e"
 FIVE_DAYS = 432000
 
 
@@ -161,3 +163,38 @@ def test_a_lease_ends_on_time_once_its_sender_resends(network, nat):
     client.seq -= len(b"data")
     assert client.send() and client.was_fast
     assert client.send() and not client.was_fast
+
+
+@pytest.mark.parametrize("leaps", [4, 9], ids=["past_2_gib", "past_4_gib"])
+@pytest.mark.parametrize("flags, state", [(FIN | ACK, "FIN_WAIT"), (RST, "CLOSE")])
+def test_a_close_is_honoured_after_gigabytes_in_one_lease(site, leaps, flags, state):
+    """Each leap stands for a window's worth of data, which takes 16 ms at 400 Gbit/s."""
+    flow = Flow(site, "tcp", tcp_options=LARGEST_SCALE).warm()
+    for _ in range(leaps):
+        flow.server.seq += 3 << 28
+        for end in flow.server, flow.client:
+            assert end.send() and end.was_fast
+    assert flow.server.send(b"", flags=flags)
+    assert flow.entry().state == state
+
+
+def test_no_data_is_fast_while_br_netfilter_shows_conntrack_the_answers_first(network, nat, node,
+                                                                              outside):
+    nat.run("modprobe br_netfilter")
+    nat.defer(nat.run, "rmmod br_netfilter")
+    nat.gwctl(f"zone add internal --interface {links.stack_inside(network, 'bridge')}")
+    client, server = connect(node, outside)
+    change = counted(nat, lambda: Transfer(server, client, size=1 << 20).finish())
+    assert change["declined.buffer"] and not change["eno1.fast.rx_packets"]
+    assert not nat.nft_counter("gwnat", "invalid_forward")["packets"]
+
+
+def test_a_lease_ends_once_its_own_packets_bypass_the_hook(network, nat):
+    """Or conntrack would run ahead of it, by more than sequence numbers can tell."""
+    nat.ip("link add ifb9 up type ifb")
+    nat.tc("qdisc add dev eno1 ingress",
+           "filter add dev eno1 ingress protocol ip u32 match u16 9 0xffff at 4 "
+           "action mirred egress redirect dev ifb9")
+    server = Flow(network, "tcp").warm().server
+    assert server.send(ident=9, ack=server.peer.seq - 1000) and not server.was_fast
+    assert server.send() and server.declined("no_lease")
