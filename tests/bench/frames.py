@@ -4,6 +4,7 @@ nanosecond is an instruction.
 """
 import re
 import time
+from pathlib import Path
 
 from lib import genl
 from lib.genl import ModuleSocket
@@ -19,6 +20,9 @@ FLOOR_RUNS, FLOOR_SECONDS = 5, 0.015
 QUICK_SHARE = 0.1
 TX_PACKETS = 4
 
+# Conntrack keeps a closed connection for two minutes, and may take another to notice.
+FORGETTING_SECONDS = 200
+
 # Less than the least of any shape without a flowtable: two buffers for a download's 45 frames.
 MOST_LEFT_TO_THE_STACK = 0.025
 
@@ -31,6 +35,26 @@ def _floor(stranger):
     stranger.play(WARMING_ROUNDS)
     runs = [stranger.play(seconds=FLOOR_SECONDS) for _ in range(FLOOR_RUNS)]
     return min(run.nanoseconds / run.frames for run in runs)
+
+
+def _busy_nanoseconds():
+    timers = Path("/proc/timer_list").read_text()
+    return (int(re.search(r"now at (\d+)", timers)[1])
+            - sum(map(int, re.findall(r"_sleeptime *: (\d+)", timers))))
+
+
+def _work_within(seconds):
+    start = _busy_nanoseconds()
+    time.sleep(seconds)
+    return _busy_nanoseconds() - start
+
+
+def _aftermath(host):
+    """What closed connections cost until they are forgotten, above what an idle gateway spends."""
+    work = _work_within(FORGETTING_SECONDS)
+    left = int(host.sysctl("net.netfilter.nf_conntrack_count"))
+    assert not left, f"conntrack still has {left} connections"
+    return work - _work_within(FORGETTING_SECONDS)
 
 
 def _forwarded_by_stack(host, six):
@@ -72,13 +96,14 @@ def _play_flowtable(host, play, six, lasting):
 def cost(gateway, name, quick=False, traced=False):
     """If traced, it makes two traces: discarded frames, then forwarded ones."""
     shape_name, six = NAMES[name]
-    build, bonded = SHAPES[shape_name]
+    _, build, bonded = SHAPES[shape_name]
     shape, share = build(six), QUICK_SHARE if quick else 1
     length = ({"rounds": int(share * shape.rounds)} if shape.rounds else
               {"seconds": share * RUN_NANOSECONDS / 1e9})
     figures = {}
     with fresh_host(bonded) as host:
-        stranger, player = (Player(host, shape, six, bonded, stranger) for stranger in (1, 0))
+        player = Player(host, shape, six, bonded)
+        stranger = Player(host, shape, six, bonded, stranger=True)
         if name not in _floors:
             _floors[name] = _floor(stranger)
         if traced:
@@ -98,6 +123,8 @@ def cost(gateway, name, quick=False, traced=False):
             played, proof = _play_flowtable(host, play, six, lasting=not shape.rounds)
         else:
             played, proof = play(), {}
+        if shape.rounds and not traced:
+            figures["afterwards"] = _aftermath(host) / played.frames
     return {"cost": played.nanoseconds / played.frames - _floors[name], "floor": _floors[name],
             "frames": played.frames, "doorbells": played.doorbells / played.frames,
             **figures, **proof}

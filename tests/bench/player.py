@@ -17,7 +17,7 @@ from . import rig
 from .cost import TEARDOWN_SECONDS
 
 WAVE, SIDE = struct.Struct("6I3H4B2x"), struct.Struct("32s32s6s6sI")
-SCRIPT = struct.Struct(f"{2 * SIDE.size}s5Q2I2H2B2x")
+SCRIPT = struct.Struct(f"{2 * SIDE.size}s5Q2I2H3Bx")
 PLAY, PLAY_TRACED = 0x6700, 0x6701
 VLAN, MOST_ROUNDS, MOST_SECONDS = 7, 2**32 - 1, 3600
 
@@ -68,6 +68,11 @@ def _pack_wave(wave):
                      wave.segments, wave.side, wave.flags, wave.interrupts)
 
 
+def _are_merged_and_alike(waves):
+    first, *others = waves
+    return not (others or first.flags) and len(first.ports) == 1 and first.segments > 1
+
+
 class Player:
     """Frames for a `stranger` are received and discarded. All others must leave translated."""
 
@@ -89,7 +94,8 @@ class Player:
     def _play(self, waves, first, last, seconds=MOST_SECONDS, traced=False):
         packed = array.array("B", b"".join(map(_pack_wave, waves)))
         script = bytearray(SCRIPT.pack(self._sides, packed.buffer_info()[0], int(seconds * 1e9),
-                                       0, 0, 0, first, last, len(waves), *self._settings))
+                                       0, 0, 0, first, last, len(waves), *self._settings,
+                                       _are_merged_and_alike(waves)))
         with self._host.namespace.entered(), open("/proc/server_nic", "rb") as player:
             fcntl.ioctl(player, PLAY_TRACED if traced else PLAY, script)
         *counts, reached = SCRIPT.unpack(script)[2:7]
@@ -100,12 +106,13 @@ class Player:
             f"{played.translated} of {played.frames} frames left correctly translated")
         return played
 
-    def once(self, waves):
-        return self._checked(self._play(waves, 0, 1)[0])
+    def offer(self, waves):
+        """Plays them once, whatever becomes of them."""
+        return self._play(waves, 0, 1)[0]
 
     def open(self):
         if self._shape.opening:
-            self.once(self._shape.opening)
+            self._checked(self.offer(self._shape.opening))
 
     def play(self, rounds=None, **options):
         """The shape's next rounds: that many, or as many as fit in `seconds`."""

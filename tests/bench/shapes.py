@@ -1,4 +1,5 @@
 """Traffic as a server's NIC meets it, in waves that player.py can play."""
+from collections import namedtuple
 from dataclasses import dataclass, field, replace
 
 from lib.packet import ACK, FIN, PSH, SYN
@@ -127,17 +128,19 @@ def mixed(six):
     return Shape(waves, opening, queues=4)
 
 
-# Each one's traffic, and whether both sides are a VLAN on a bond.
+# Where it is `bonded`, both sides are a VLAN on a bond.
+Work = namedtuple("Work", "title build bonded", defaults=[False])
+
 SHAPES = {
-    "small": (small, False),
-    "paged": (paged, False),
-    "bulk": (bulk, False),
-    "stream": (stream, False),
-    "download": (download, False),
-    "bond-small": (small, True),
-    "bond-bulk": (bulk, True),
-    "mixed": (mixed, False),
-    "short": (short, False),
+    "small": Work("Small UDP", small),
+    "paged": Work("UDP of 1,400 bytes", paged),
+    "bulk": Work("256 TCP downloads", bulk),
+    "stream": Work("One download, jumbo frames", stream),
+    "download": Work("One download, MTU 1500", download),
+    "bond-small": Work("Small UDP, VLAN on a bond", small, bonded=True),
+    "bond-bulk": Work("Downloads, VLAN on a bond", bulk, bonded=True),
+    "mixed": Work("A head node's mix", mixed),
+    "short": Work("Nine-packet connections", short),
 }
 
 # What a row or a profile is called: its shape, and whether it is IPv6.

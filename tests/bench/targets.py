@@ -3,9 +3,10 @@ import contextlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+from . import chart
 from .machine import Machine, Progress, check_names, option_parser
 from .pool import Pool
-from .shapes import NAMES
+from .shapes import NAMES, SHAPES
 
 # The gateway, the work, and how many times cheaper than the flowtable it must and should be.
 RATIOS = {
@@ -32,6 +33,7 @@ SHAPE_RATIOS = {
     "short": (1, 1.5),
 }
 MOST_DEARER_IPV6, LEAST_FAST, LEAST_DIRECT = 15, 0.95, 0.99
+LEAST_GBITS, LEAST_EXPIRED = 400, 2
 
 
 def line(what, figures, value=None, must=None, aim=None):
@@ -45,8 +47,12 @@ def line(what, figures, value=None, must=None, aim=None):
     return f"{what:16} {figures:56} {verdict}".rstrip()
 
 
-def check(figures, demand, holds):
-    return f"{'':16} {figures:56} must {demand}: {'met' if holds else 'MISSED'}"
+def check(figures, demand, holds, what=""):
+    return f"{what:16} {figures:56} must {demand}: {'met' if holds else 'MISSED'}"
+
+
+def window_check(run):
+    return check(f"{run['tcp_window']:,} tcp_window declines", 0, not run["tcp_window"])
 
 
 class Targets:
@@ -54,6 +60,7 @@ class Targets:
 
     def __init__(self, pool, quick):
         self._pool, self._call, self._quick = pool, pool.call, quick
+        self.shapes = {}
 
     def _frames(self, gateway, name):
         return self._call("frames.cost", gateway, name, **({"quick": True} if self._quick else {}))
@@ -62,19 +69,40 @@ class Targets:
         shape, six = NAMES[name]
         ours, peer = (self._frames(who, name) for who in ("gwnat", "flowtable"))
         ratio = peer["cost"] / ours["cost"]
+        self.shapes[name] = ours["cost"], peer["cost"]
         yield line(name, f"{ours['cost']:.0f}; flowtable {peer['cost']:.0f}: {ratio:.2f} times",
                    ratio, *SHAPE_RATIOS.get(shape, ()))
         tiers = "{fast:.1%} of frames fast, {direct:.1%} of those direct".format(**ours)
         if shape == "short":
-            yield line("", f"plain nftables {self._frames('nftables', name)['cost']:.0f}; {tiers}")
+            plain = self._frames("nftables", name)
+            yield line("", f"plain nftables {plain['cost']:.0f}; {tiers}")
+            whole = [run["cost"] + run["afterwards"] for run in (ours, peer, plain)]
+            yield line("", "until they are forgotten: {:.0f}; flowtable {:.0f}: {ratio:.2f} times; "
+                       "plain nftables {:.0f}".format(*whole, ratio=whole[1] / whole[0]))
         else:
             yield check(tiers, f"{LEAST_FAST:.0%} and {LEAST_DIRECT:.0%}",
                         ours["fast"] >= LEAST_FAST and ours["direct"] >= LEAST_DIRECT)
         if shape == "stream" or ours["tcp_window"]:
-            yield check(f"{ours['tcp_window']:,} tcp_window declines", 0, not ours["tcp_window"])
+            yield window_check(ours)
         if six:
             dearer = 100 * (ours["cost"] / self._frames("gwnat", shape)["cost"] - 1)
             yield check(f"{dearer:+.1f}% on IPv4", MOST_DEARER_IPV6, dearer <= MOST_DEARER_IPV6)
+
+    def fastest(self, name):
+        for protocol in "tcp", "udp":
+            self._pool.power_off()
+            flow = self._call("fastest.across_the_wrap", protocol)
+            rate = flow["bits_per_second"] / 1e9
+            yield check(f"{protocol.upper()}: {rate:.0f} Gbit/s, {flow['bytes'] / 2**30:.0f} GiB",
+                        LEAST_GBITS, rate >= LEAST_GBITS, name)
+            yield check("{fast:.1%} of frames fast, {expired} leases expired".format(**flow),
+                        f"{LEAST_FAST:.0%} and {LEAST_EXPIRED}",
+                        flow["fast"] >= LEAST_FAST and flow["expired"] >= LEAST_EXPIRED)
+            if protocol == "tcp":
+                yield window_check(flow)
+            for what, (found, sent) in flow["compared"].items():
+                yield check(what if found == sent else f"{what}: {found}, not {sent}", "agree",
+                            found == sent)
 
     def ratio(self, name):
         gateway, work, must, aim = RATIOS[name]
@@ -123,6 +151,7 @@ class Targets:
 
 
 ROWS = {
+    "400gbit": (Targets.fastest, {}),
     **{name: (Targets.shape, {}) for name in NAMES},
     **{name: (Targets.ratio, {}) for name in RATIOS},
     "new-udp": (Targets.new_flow, {}),
@@ -163,16 +192,34 @@ def print_rows(options, targets):
             print(*row, sep="\n", flush=True)
 
 
+def draw_shapes(costs, caption):
+    def bars(six):
+        return {SHAPES[shape].title: costs[name] for name, (shape, is_six) in NAMES.items()
+                if is_six == six and name in costs}
+    panels = {family: bars(six) for family, six in (("IPv4", False), ("IPv6", True)) if bars(six)}
+    return chart.draw_pairs("Instructions for each frame", ("gwnat", "flowtable"), panels, caption)
+
+
 def main():
     options = parse_options()
     pool = Pool(lambda: Machine(options.build, options.kernel, "-i", "-m", 3072))
     print(f"Instructions on Linux {options.kernel}", flush=True)
+    targets = Targets(pool, options.quick)
     with contextlib.closing(pool):
-        print_rows(options, Targets(pool, options.quick))
+        print_rows(options, targets)
+
     report = options.build / "bench/packets.json"
     report.parent.mkdir(exist_ok=True)
     report.write_text(json.dumps({"kernel": pool.release, **pool.results}, indent=2) + "\n")
     print(f"Wrote {report}")
+    if targets.shapes:
+        ratios = [peer / ours for ours, peer in targets.shapes.values()]
+        span = (f"Across these shapes, the flowtable spends {min(ratios):.1f} to {max(ratios):.1f} "
+                "times gwnat's instructions")
+        drawing = report.with_name("shapes.svg")
+        drawing.write_bytes(draw_shapes(targets.shapes, f"{span}. Linux {pool.release} in QEMU"
+                                        + ("; quick runs." if options.quick else ".")))
+        print(f"{span}. Wrote {drawing}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
  *
  * Nothing is behind it. An ioctl on /proc/server_nic plays a script of frames
  * into two of them, and counts those that they are given to send, translated.
- * tests/bench/player.py has the same structures.
+ * It is for a VM with one CPU. tests/bench/player.py has the same structures.
  */
 #include <linux/etherdevice.h>
 #include <linux/if_vlan.h>
@@ -84,6 +84,7 @@ struct script {
 	u16 vlan;
 	u8 queues;
 	u8 ipv6;
+	u8 reuses; /* all its buffers are alike, so one that was sent can arrive again */
 };
 
 struct frame {
@@ -107,6 +108,8 @@ static DEFINE_MUTEX(playing);
 static struct script script;
 static struct nic *nics[SIDES];
 static struct page *zeros;
+static struct sk_buff *spares;
+static u8 spares_head[COPIED];
 
 static u32 put_l4(struct sk_buff *skb, const struct frame *frame, u32 payload)
 {
@@ -215,13 +218,13 @@ static void put_headers(struct sk_buff *skb, const struct frame *frame, u32 payl
 	skb->ip_summed = CHECKSUM_COMPLETE;
 }
 
-static void receive(struct ring *ring, const struct frame *frame)
+static struct sk_buff *build(struct ring *ring, const struct frame *frame)
 {
 	struct sk_buff *skb = napi_alloc_skb(&ring->napi, COPIED);
 	u32 payload = frame->wave->payload * frame->wave->segments;
 
 	if (!skb)
-		return;
+		return NULL;
 	put_headers(skb, frame, payload);
 	if (skb->len + payload <= COPIED) {
 		skb_put_zero(skb, payload);
@@ -229,6 +232,28 @@ static void receive(struct ring *ring, const struct frame *frame)
 		get_page(zeros);
 		skb_add_rx_frag(skb, 0, zeros, 0, payload, payload);
 	}
+	if (script.reuses)
+		memcpy(spares_head, skb->data, skb_headlen(skb));
+	return skb;
+}
+
+/* To free a buffer and build another takes longer than 64 KiB do at 400 Gbit/s. */
+static struct sk_buff *reuse(void)
+{
+	struct sk_buff *skb = spares;
+
+	spares = skb->next;
+	skb_mark_not_on_list(skb);
+	memcpy(skb->data, spares_head, skb_headlen(skb));
+	return skb;
+}
+
+static void receive(struct ring *ring, const struct frame *frame)
+{
+	struct sk_buff *skb = spares ? reuse() : build(ring, frame);
+
+	if (!skb)
+		return;
 	skb->protocol = eth_type_trans(skb, ring->napi.dev);
 	skb_set_hash(skb, frame->hash, PKT_HASH_TYPE_L4);
 	skb_record_rx_queue(skb, ring->index);
@@ -323,6 +348,8 @@ static void play(const struct wave *waves, bool traced)
 	if (traced)
 		mark(MARK_TRACE_ENDS);
 	script.nanoseconds = elapsed;
+	while (spares)
+		consume_skb(reuse());
 }
 
 /* Every gateway pays for this, so it is brief. */
@@ -342,6 +369,11 @@ static bool is_translated(const struct sk_buff *skb, const struct side *side)
 		       side->sent.both_four;
 }
 
+static bool is_reusable(const struct sk_buff *skb)
+{
+	return skb_is_gso(skb) && !skb_cloned(skb) && !skb_get_nfct(skb) && !skb_dst(skb);
+}
+
 static netdev_tx_t nic_transmit(struct sk_buff *skb, struct net_device *dev)
 {
 	const struct nic *nic = netdev_priv(dev);
@@ -349,7 +381,12 @@ static netdev_tx_t nic_transmit(struct sk_buff *skb, struct net_device *dev)
 	if (likely(is_translated(skb, &nic->side)))
 		script.translated += skb_shinfo(skb)->gso_segs ?: 1;
 	script.doorbells += !netdev_xmit_more();
-	consume_skb(skb);
+	if (unlikely(script.reuses) && is_reusable(skb)) {
+		skb->next = spares;
+		spares = skb;
+	} else {
+		consume_skb(skb);
+	}
 	return NETDEV_TX_OK;
 }
 
