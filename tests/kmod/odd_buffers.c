@@ -8,6 +8,7 @@
 #include <linux/netfilter.h>
 #include <linux/nsproxy.h>
 #include <net/dst_metadata.h>
+#include <net/ip6_checksum.h>
 
 static char *device = "eno2";
 module_param(device, charp, 0);
@@ -18,6 +19,10 @@ module_param_string(oddity, oddity, sizeof(oddity), 0600);
 /* For "paged": the bytes that stay in the head. */
 static unsigned int linear;
 module_param(linear, uint, 0600);
+
+/* Whether every packet gets the oddity, and not only the next. */
+static bool lasting;
+module_param(lasting, bool, 0600);
 
 static struct net *net;
 static struct sk_buff *held;
@@ -58,6 +63,25 @@ static void summed_by_nic(struct sk_buff *skb)
 {
 	skb->csum = skb_checksum(skb, 0, skb->len, 0);
 	skb->ip_summed = CHECKSUM_COMPLETE;
+}
+
+/* The stack finds out, and would log a fault of the card if it thought the sum a card's. */
+static void summed_wrongly(struct sk_buff *skb)
+{
+	summed_by_nic(skb);
+	skb->csum = csum_add(skb->csum, (__force __wsum)1);
+	skb->csum_complete_sw = true;
+}
+
+/* As a card with more queues than any of the tests' devices. */
+static void steered(struct sk_buff *skb)
+{
+	skb_record_rx_queue(skb, skb_get_hash(skb) % 23);
+}
+
+static void from_third_queue(struct sk_buff *skb)
+{
+	skb_record_rx_queue(skb, 2);
 }
 
 static void from_tunnel(struct sk_buff *skb)
@@ -102,6 +126,29 @@ static void shared_and_paged(struct sk_buff *skb)
 	share(skb);
 }
 
+static void summed_and_paged(struct sk_buff *skb)
+{
+	paged(skb);
+	summed_by_nic(skb);
+}
+
+/* As a virtual machine's. It suits TCP and UDP after a plain IP header. */
+static void unfinished(struct sk_buff *skb)
+{
+	bool ipv6 = skb->protocol == htons(ETH_P_IPV6);
+	unsigned int start = ipv6 ? sizeof(struct ipv6hdr) : sizeof(struct iphdr);
+	u8 protocol = ipv6 ? ipv6_hdr(skb)->nexthdr : ip_hdr(skb)->protocol;
+	unsigned int offset = protocol == IPPROTO_TCP ? offsetof(struct tcphdr, check) :
+							offsetof(struct udphdr, check);
+	unsigned int len = skb->len - start;
+
+	*(__sum16 *)(skb->data + start + offset) =
+		ipv6 ? ~csum_ipv6_magic(&ipv6_hdr(skb)->saddr, &ipv6_hdr(skb)->daddr, len, protocol,
+					0) :
+		       ~csum_tcpudp_magic(ip_hdr(skb)->saddr, ip_hdr(skb)->daddr, len, protocol, 0);
+	WARN_ON(!skb_partial_csum_set(skb, start, offset));
+}
+
 static void merged_by_lro(struct sk_buff *skb)
 {
 	paged(skb);
@@ -137,6 +184,11 @@ static const struct {
 	{ "extension", with_extension },
 	{ "metadata", with_metadata },
 	{ "summed", summed_by_nic },
+	{ "missummed", summed_wrongly },
+	{ "summed_paged", summed_and_paged },
+	{ "unfinished", unfinished },
+	{ "steered", steered },
+	{ "third_queue", from_third_queue },
 	{ "tunnelled", from_tunnel },
 	{ "used", used },
 	{ "shared_paged", shared_and_paged },
@@ -153,7 +205,8 @@ static unsigned int make_odd(void *priv, struct sk_buff *skb, const struct nf_ho
 		if (sysfs_streq(oddity, oddities[i].name))
 			oddities[i].apply(skb);
 	}
-	oddity[0] = '\0';
+	if (!lasting)
+		oddity[0] = '\0';
 	return NF_ACCEPT;
 }
 

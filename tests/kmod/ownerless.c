@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A NIC's buffers belong to no socket, while a veth's or a tap's still belong to
  * their sender, and gwnat has other code for those. This takes the owner away on
- * every device, ahead of every other hook.
+ * every device that could be a NIC, ahead of every other hook.
  */
+#include <linux/if_vlan.h>
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
@@ -47,12 +48,18 @@ static void watch_device(struct net_device *dev)
 	kfree(watch);
 }
 
+/* gwnat would not pass by a bond or a VLAN that had our hook. */
+static bool could_be_nic(const struct net_device *dev)
+{
+	return !(dev->flags & IFF_LOOPBACK) && !netif_is_bond_master(dev) && !is_vlan_dev(dev);
+}
+
 static int on_event(struct notifier_block *block, unsigned long event, void *info)
 {
 	struct net_device *dev = netdev_notifier_info_to_dev(info);
 	struct watch *watch;
 
-	if (event == NETDEV_REGISTER && !(dev->flags & IFF_LOOPBACK))
+	if (event == NETDEV_REGISTER && could_be_nic(dev))
 		watch_device(dev);
 	watch = event == NETDEV_UNREGISTER ? xa_erase(&watches, (unsigned long)dev) : NULL;
 	if (watch) {

@@ -3,6 +3,7 @@
  * would never hand to a NIC. Writing to the "act" parameter puts the device in
  * a state that is otherwise brief or rare, without an event.
  */
+#include <linux/if_vlan.h>
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
@@ -11,8 +12,25 @@
 #include <net/arp.h>
 #include <net/ip.h>
 #include <net/sch_generic.h>
+#include <net/tcp.h>
+#if __has_include(<net/gso.h>)
+#include <net/gso.h>
+#endif
 
 #define DEEPEST 12
+
+/* The device whose driver we are, and the one whose packets we gather or loop. */
+static char *device = "eno1", *input = "eno2";
+module_param(device, charp, 0);
+module_param(input, charp, 0);
+
+/* Whether to cut merged buffers and finish checksums, as a card does and a veth does not. */
+static bool offloading;
+module_param(offloading, bool, 0);
+
+/* What ndo_features_check() takes away from every buffer. */
+static char withdrawn[16];
+module_param_string(withdrawn, withdrawn, sizeof(withdrawn), 0600);
 
 static struct net_device *dev;
 static const struct net_device_ops *real_ops;
@@ -33,9 +51,97 @@ static char doorbells[64];
 module_param_string(doorbells, doorbells, sizeof(doorbells), 0400);
 static int until_refusal;
 
+/* For each of those packets, its transmit queue: "a" is the first. */
+static char queues[sizeof(doorbells)];
+module_param_string(queues, queues, sizeof(queues), 0400);
+
 static struct netdev_queue *queue(void)
 {
 	return netdev_get_tx_queue(dev, 0);
+}
+
+static netdev_features_t strict_features_check(struct sk_buff *skb, struct net_device *dev,
+					       netdev_features_t features)
+{
+	if (sysfs_streq(withdrawn, "sg"))
+		return features & ~(NETIF_F_SG | NETIF_F_FRAGLIST | NETIF_F_GSO_MASK);
+	if (sysfs_streq(withdrawn, "checksum"))
+		return features & ~(NETIF_F_CSUM_MASK | NETIF_F_GSO_MASK);
+	if (sysfs_streq(withdrawn, "tso"))
+		return features & ~NETIF_F_GSO_MASK;
+	if (sysfs_streq(withdrawn, "long_tso") && skb_shinfo(skb)->gso_segs > 12)
+		return features & ~NETIF_F_GSO_MASK;
+	if (sysfs_streq(withdrawn, "fraglist"))
+		return features & ~NETIF_F_FRAGLIST;
+	return features;
+}
+
+/* Cards believe these fields, while software works them out again. */
+static bool describes_its_segments(const struct sk_buff *skb)
+{
+	const struct skb_shared_info *info = skb_shinfo(skb);
+	unsigned int len = skb->len - skb_network_offset(skb);
+	unsigned int payload = skb->len - skb_transport_offset(skb) - tcp_hdrlen(skb);
+
+	if (info->gso_segs != DIV_ROUND_UP(payload, info->gso_size) ||
+	    skb->ip_summed != CHECKSUM_PARTIAL ||
+	    skb_checksum_start(skb) != skb_transport_header(skb))
+		return false;
+	if (info->gso_type & SKB_GSO_TCPV6)
+		return ntohs(ipv6_hdr(skb)->payload_len) == len - sizeof(struct ipv6hdr);
+	return ntohs(ip_hdr(skb)->tot_len) == len && !ip_fast_csum(ip_hdr(skb), ip_hdr(skb)->ihl);
+}
+
+static bool adds_up(const struct sk_buff *skb)
+{
+	unsigned int len = skb_pagelen(skb);
+	const struct sk_buff *link;
+
+	skb_walk_frags(skb, link) len += link->len;
+	return len == skb->len;
+}
+
+static const char *offload_fault_of(struct sk_buff *skb)
+{
+	netdev_features_t features = netif_skb_features(skb);
+
+	if (netif_needs_gso(skb, features))
+		return "a merged buffer that it cannot cut";
+	if (skb_needs_linearize(skb, features))
+		return "pieces that it cannot gather";
+	if (skb->ip_summed == CHECKSUM_PARTIAL &&
+	    !can_checksum_protocol(features, vlan_get_protocol(skb)))
+		return "a checksum that it cannot finish";
+	if (skb_vlan_tag_present(skb) && !vlan_hw_offload_capable(features, skb->vlan_proto))
+		return "a tag that it cannot insert";
+	if (!adds_up(skb))
+		return "a wrong length";
+	if (skb_is_gso(skb) && skb_is_gso_tcp(skb) && !describes_its_segments(skb))
+		return "a merged buffer with wrong headers";
+	return NULL;
+}
+
+static netdev_tx_t to_wire(struct sk_buff *skb)
+{
+	struct sk_buff *segments = skb, *next;
+
+	if (!offloading)
+		return real_ops->ndo_start_xmit(skb, dev);
+	if (offload_fault_of(skb))
+		pr_warn("the driver got %s\n", offload_fault_of(skb));
+	if (skb_is_gso(skb)) {
+		segments = skb_gso_segment(skb, 0);
+		consume_skb(skb);
+		if (WARN_ON(IS_ERR_OR_NULL(segments)))
+			return NETDEV_TX_OK;
+	}
+	skb_list_walk_safe(segments, skb, next)
+	{
+		skb_mark_not_on_list(skb);
+		WARN_ON(skb->ip_summed == CHECKSUM_PARTIAL && skb_checksum_help(skb));
+		real_ops->ndo_start_xmit(skb, dev);
+	}
+	return NETDEV_TX_OK;
 }
 
 static const char *fault_of(const struct sk_buff *skb)
@@ -75,12 +181,14 @@ static void loop(void)
 
 static netdev_tx_t strict_xmit(struct sk_buff *skb, struct net_device *dev)
 {
+	char letter[] = { 'a' + skb_get_queue_mapping(skb), 0 };
 	bool refused;
 
 	if (skb->protocol != htons(ETH_P_IP))
-		return real_ops->ndo_start_xmit(skb, dev);
+		return to_wire(skb);
 	refused = until_refusal && !--until_refusal;
 	strlcat(doorbells, refused ? "x" : netdev_xmit_more() ? "." : "!", sizeof(doorbells));
+	strlcat(queues, letter, sizeof(queues));
 	if (refused)
 		return NETDEV_TX_BUSY;
 
@@ -88,7 +196,7 @@ static netdev_tx_t strict_xmit(struct sk_buff *skb, struct net_device *dev)
 		pr_warn("the driver got %s\n", fault_of(skb));
 	else if (looping)
 		loop();
-	return real_ops->ndo_start_xmit(skb, dev);
+	return to_wire(skb);
 }
 
 static unsigned int intercept(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -129,11 +237,18 @@ static void release(void)
 	struct sk_buff *skb;
 
 	gathering = false;
-	doorbells[0] = 0;
+	doorbells[0] = queues[0] = 0;
 	local_bh_disable();
 	while ((skb = skb_dequeue(&gathered)))
 		netif_rx(skb);
 	local_bh_enable();
+}
+
+static void sum_only_ipv4(void)
+{
+	dev->features &= ~(NETIF_F_HW_CSUM | NETIF_F_TSO6);
+	dev->features |= NETIF_F_IP_CSUM;
+	dev->vlan_features |= NETIF_F_IP_CSUM;
 }
 
 static int act(const char *what, const struct kernel_param *param)
@@ -163,6 +278,8 @@ static int act(const char *what, const struct kernel_param *param)
 		until_refusal = 3;
 	else if (sysfs_streq(what, "reach_byte_limit"))
 		queue()->dql.num_queued = 1;
+	else if (sysfs_streq(what, "sum_only_ipv4"))
+		sum_only_ipv4();
 	pose_as_locked = sysfs_streq(what, "loop_locked");
 	loop_next = pose_as_locked || sysfs_streq(what, "loop");
 	rtnl_unlock();
@@ -175,8 +292,8 @@ static int __init strict_driver_init(void)
 {
 	struct net *net = current->nsproxy->net_ns;
 
-	dev = __dev_get_by_name(net, "eno1");
-	hook.dev = __dev_get_by_name(net, "eno2");
+	dev = __dev_get_by_name(net, device);
+	hook.dev = __dev_get_by_name(net, input);
 	if (!dev || !hook.dev)
 		return -ENODEV;
 	skb_queue_head_init(&gathered);
@@ -186,6 +303,7 @@ static int __init strict_driver_init(void)
 	real_ops = dev->netdev_ops;
 	strict_ops = *real_ops;
 	strict_ops.ndo_start_xmit = strict_xmit;
+	strict_ops.ndo_features_check = strict_features_check;
 	WRITE_ONCE(dev->netdev_ops, &strict_ops);
 	return 0;
 }
