@@ -2,8 +2,8 @@
 
 obj-m := gwnat.o
 
-gwnat-y := $(addprefix kmod/, batch.o conn.o gateway.o learn.o lease.o main.o \
-	netlink.o path.o port.o reaper.o repeat.o stats.o tcp.o)
+gwnat-y := $(addprefix kmod/, batch.o conn.o frag_list.o gateway.o learn.o lease.o main.o \
+	netlink.o path.o port.o reaper.o repeat.o stats.o tcp.o transmit.o)
 
 gwnat-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 
@@ -14,5 +14,6 @@ ccflags-y += -DGWNAT_VERSION='"$(gwnat-version)"'
 # Sparse cannot follow the conditional lock in qdisc_run_begin().
 CFLAGS_kmod/batch.o := -Wno-context
 CFLAGS_kmod/repeat.o := -Wno-context
+CFLAGS_kmod/transmit.o := -Wno-context
 
 include $(src)/kmod/compat/Kbuild.include

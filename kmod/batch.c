@@ -11,55 +11,100 @@ static u8 batch_size __read_mostly = 16;
 module_param_named(batch, batch_size, byte, 0644);
 MODULE_PARM_DESC(batch, "The most packets that share a doorbell (default 16; 1 turns it off)");
 
-void __gwnat_batch_flush(struct gwnat_batch *batch)
+static void empty(struct gwnat_lane *lane, struct netdev_queue *queue)
 {
-	struct netdev_queue *queue = batch->queue;
-	struct sk_buff *packets = batch->first;
-	struct net_device *dev = queue->dev;
+	*lane = (struct gwnat_lane){
+		.queue = queue,
+		.tail = &lane->burst.unsent,
+		.room = max_t(u8, READ_ONCE(batch_size), 1),
+	};
+	lane->size = lane->room;
+}
 
-	/* Sending can bring a packet back to us. */
-	batch->count = 0;
-	gwnat_direct_send_list(batch->gw, packets, dev, queue);
+/* Leaves the lane to @heir first, for sending can bring a packet back to us. */
+static noinline void send_lane(const struct gwnat_gateway *gw, struct gwnat_lane *lane,
+			       struct netdev_queue *heir)
+{
+	u32 slow = lane->slow, fast = lane->size - lane->room - slow;
+	struct netdev_queue *queue = lane->queue;
+	struct gwnat_burst burst;
+
+	*lane->tail = NULL;
+	burst = lane->burst;
+	empty(lane, heir);
+	if (!burst.unsent)
+		return;
+
+	gwnat_direct_send_burst(&burst, queue);
+	while (unlikely(burst.unsent)) {
+		struct sk_buff *skb = burst.unsent;
+		bool was_slow = gwnat_direct_cb(skb)->load.slow;
+
+		burst.unsent = skb->next;
+		skb_mark_not_on_list(skb);
+		slow -= was_slow;
+		fast -= !was_slow;
+		gwnat_direct_give_up(gw, skb, was_slow);
+	}
+	this_cpu_add(gw->stats->count[GWNAT_SENT_DIRECT], fast);
+	this_cpu_add(gw->stats->count[GWNAT_SLOW_SENT_DIRECT], slow);
+}
+
+static void release_lane(struct gwnat_batch *batch, u32 number)
+{
+	struct gwnat_lane *lane = &batch->lanes[number];
+	struct net_device *dev = lane->queue->dev;
+
+	batch->taken &= ~BIT(number);
+	send_lane(batch->gw, lane, NULL);
 	dev_put(dev);
 }
 
-bool __gwnat_batch_add(struct gwnat_batch *batch, struct sk_buff *skb, struct netdev_queue *queue)
+void __gwnat_batch_flush(struct gwnat_batch *batch)
 {
-	u8 size = READ_ONCE(batch_size);
+	while (batch->taken)
+		release_lane(batch, __ffs(batch->taken));
+}
 
-	if (!batch->open) {
-		batch->open = size > 1;
-		if (batch->open)
-			napi_schedule(&batch->closer);
-		return false;
-	}
+void __gwnat_batch_send_lane(const struct gwnat_gateway *gw, struct gwnat_lane *lane)
+{
+	send_lane(gw, lane, lane->queue);
+}
 
-	while (batch->count && batch->queue != queue)
-		__gwnat_batch_flush(batch);
-	skb_mark_not_on_list(skb);
-	if (batch->count) {
-		batch->last->next = skb;
-	} else {
-		dev_hold(skb->dev);
-		batch->queue = queue;
-		batch->first = skb;
-	}
-	batch->last = skb;
-	if (++batch->count >= size)
-		__gwnat_batch_flush(batch);
-	return true;
+/* For a frame whose queue has no lane. */
+void __gwnat_batch_take_lane(const struct gwnat_gateway *gw, struct sk_buff *skb,
+			     struct netdev_queue *queue, struct gwnat_load load)
+{
+	struct gwnat_batch *batch = this_cpu_ptr(gw->batches);
+	u32 number = gwnat_lane_number(skb, skb->dev);
+
+	if (!gwnat_batch_suits(queue))
+		return gwnat_direct_send(gw, skb, skb->dev, queue, load);
+	while (batch->taken & BIT(number))
+		release_lane(batch, number);
+	dev_hold(skb->dev);
+	batch->taken |= BIT(number);
+	empty(&batch->lanes[number], queue);
+	gwnat_lane_append(gw, &batch->lanes[number], skb, load);
+}
+
+void __gwnat_batch_open(const struct gwnat_gateway *gw)
+{
+	struct gwnat_batch *batch = this_cpu_ptr(gw->batches);
+
+	batch->open = READ_ONCE(batch_size) > 1;
+	if (batch->open)
+		napi_schedule(&batch->closer);
 }
 
 static int close_batch(struct napi_struct *closer, int budget)
 {
 	struct gwnat_batch *batch = container_of(closer, struct gwnat_batch, closer);
 
+	rcu_read_lock();
+	__gwnat_batch_flush(batch);
+	rcu_read_unlock();
 	batch->open = false;
-	if (batch->count) {
-		rcu_read_lock();
-		__gwnat_batch_flush(batch);
-		rcu_read_unlock();
-	}
 	napi_complete(closer);
 	return 0;
 }

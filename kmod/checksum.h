@@ -42,11 +42,6 @@ static __always_inline bool gwnat_sum_is_zero(u64 sum)
 	return sum * 0xfffefffefffeffffULL <= U64_MAX / 0xffff;
 }
 
-static __always_inline bool gwnat_sum_suits(const struct sk_buff *skb)
-{
-	return skb->ip_summed == CHECKSUM_NONE && !skb_is_nonlinear(skb);
-}
-
 /* The sum of @len bytes, added to @sum. They are at least @least, a constant of 8 or more. */
 static __always_inline u64 gwnat_sum_bytes(const void *bytes, u32 len, u32 least, u64 sum)
 {

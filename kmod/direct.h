@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The direct tier: hands a plain Ethernet packet to the driver when
- * dev_queue_xmit() would have done nothing else with it. No tap or egress hook
- * may be waiting for it, and the qdisc must be empty and allow a bypass.
+/* The direct tier: hands an Ethernet frame to the driver when dev_queue_xmit()
+ * would have done nothing else with it. No tap or egress hook may be waiting
+ * for it, and the qdisc must be empty and allow a bypass.
  * It is a header so that the packet path can inline it.
  */
 #ifndef _GWNAT_DIRECT_H
@@ -9,142 +9,143 @@
 
 #include "gateway.h"
 
-#include <net/neighbour.h>
+#include <linux/if_arp.h>
+#include <net/sch_generic.h>
+
+/**
+ * struct gwnat_load - what one buffer adds to the statistics
+ * @bytes: on the wire, where each segment has its own headers
+ * @packets: its segments
+ * @slow: it met the rules, and so counts for neither tier
+ */
+struct gwnat_load {
+	u32 bytes;
+	u16 packets;
+	u16 slow;
+};
+
+/**
+ * struct gwnat_direct_cb - a frame's control block, for when the driver does not take it
+ * @load: set only in a batch
+ * @rx_queue: picks the transmit queue, so the frame needs it back, or is reordered
+ */
+struct gwnat_direct_cb {
+	struct gwnat_load load;
+	u16 rx_queue;
+};
+
+/**
+ * struct gwnat_burst - frames on their way to one transmit queue
+ * @unsent: those that the driver has not taken
+ * @bytes: the sum of their loads; after a try, of those that it has taken
+ * @packets: likewise
+ */
+struct gwnat_burst {
+	struct sk_buff *unsent;
+	u32 bytes;
+	u32 packets;
+};
+
+static __always_inline struct gwnat_direct_cb *gwnat_direct_cb(struct sk_buff *skb)
+{
+	return (void *)skb->cb;
+}
+
+/* What is left of the general tier for a packet that has its link header. */
+static inline void gwnat_enqueue(const struct gwnat_gateway *gw, struct sk_buff *skb, bool slow)
+{
+	if (!slow)
+		gwnat_count(gw, GWNAT_SENT_GENERAL);
+	memset(skb->cb, 0, sizeof(skb->cb));
+	dev_queue_xmit(skb);
+}
+
+/* The same after gwnat_direct_pick_queue(). */
+static inline void gwnat_direct_give_up(const struct gwnat_gateway *gw, struct sk_buff *skb,
+					bool slow)
+{
+	skb_set_queue_mapping(skb, gwnat_direct_cb(skb)->rx_queue);
+	gwnat_enqueue(gw, skb, slow);
+}
 
 #ifndef HAVE_DIRECT
 #define GWNAT_DIRECT_BUILT false
 #define gwnat_direct_suits(dev) false
-#define gwnat_direct_prepare(skb, dev, neigh, simple) false
-#define gwnat_direct_pick_queue(skb, dev) NULL
-#define gwnat_direct_send(gw, skb, dev, queue) ((void)0)
-#define gwnat_direct_send_list(gw, list, dev, queue) ((void)(list))
+#define gwnat_direct_wants_route(dev) true
+#define gwnat_direct_pick_queue(skb, dev) netdev_get_tx_queue(dev, 0)
+#define gwnat_direct_send(gw, skb, dev, queue, load) ((void)0)
+#define gwnat_direct_send_burst(burst, queue) ((void)0)
 #else
 #define GWNAT_DIRECT_BUILT true
 
 #include "compat/direct.h"
-
-#include <linux/if_arp.h>
 
 static inline bool gwnat_direct_suits(const struct net_device *dev)
 {
 	return dev->type == ARPHRD_ETHER;
 }
 
-/**
- * struct gwnat_burst - packets on their way to one transmit queue
- * @unsent: those that the driver has not taken
- * @packets: how many it has
- * @bytes: their length
- * @lone: there is one, with no next pointer; a constant in each copy of the inlined code
- */
-struct gwnat_burst {
-	struct sk_buff *unsent;
-	u32 packets;
-	u32 bytes;
-	bool lone;
-};
-
-/* Whether validate_xmit_skb() would leave the buffer as it is. */
-static __always_inline bool needs_no_fixup(const struct sk_buff *skb, bool simple)
-{
-	if (unlikely(skb->encapsulation))
-		return false;
-	return simple || (!skb_is_nonlinear(skb) && (skb->ip_summed != CHECKSUM_PARTIAL ||
-						     (skb->dev->features & NETIF_F_HW_CSUM)));
-}
-
 /* Such a device or hook may look at the packet's route. */
-static __always_inline bool wants_route(const struct net_device *dev)
+static __always_inline bool gwnat_direct_wants_route(const struct net_device *dev)
 {
 	return unlikely(!(dev->priv_flags & IFF_XMIT_DST_RELEASE)) ||
 	       unlikely(compat_dev_has_egress_hook(dev));
 }
 
-/* The cached header also holds while the address is being confirmed. A stale
- * neighbour takes the general tier, which starts that.
+/* What netdev_pick_tx() would answer in the usual cases, for a quarter of its cost. Any other
+ * case gives a queue that does not exist.
  */
-static __always_inline bool write_header(void *data, const struct neighbour *neigh)
+static __always_inline u32 usual_queue(const struct sk_buff *skb, const struct net_device *dev)
 {
-	const struct hh_cache *cache = &neigh->hh;
-	unsigned int seq;
-
-	if (unlikely(!(READ_ONCE(neigh->nud_state) & (NUD_CONNECTED | NUD_DELAY | NUD_PROBE))))
-		return false;
-	/* Pairs with eth_header_cache(). */
-	if (unlikely(smp_load_acquire(&cache->hh_len) != ETH_HLEN))
-		return false;
-	seq = raw_seqcount_begin(&cache->hh_lock.seqcount);
-	memcpy(data - HH_DATA_MOD, cache->hh_data, HH_DATA_MOD);
-	return likely(!read_seqretry(&cache->hh_lock, seq));
-}
-
-/* It picks the transmit queue, so a packet that we give up needs it back, or is reordered. */
-static __always_inline u16 *saved_rx_queue(struct sk_buff *skb)
-{
-	return (u16 *)skb->cb;
+	if (unlikely(dev->netdev_ops->ndo_select_queue))
+		return U32_MAX;
+	if (compat_dev_has_xps(dev))
+		return compat_xps_sole_queue(dev, skb);
+	if (unlikely(dev->num_tc))
+		return U32_MAX;
+	if (skb_rx_queue_recorded(skb))
+		return skb_get_rx_queue(skb);
+	return likely(skb->l4_hash) ? reciprocal_scale(skb->hash, dev->real_num_tx_queues) :
+				      U32_MAX;
 }
 
 static __always_inline struct netdev_queue *gwnat_direct_pick_queue(struct sk_buff *skb,
 								    struct net_device *dev)
 {
-	u16 index = 0;
+	u32 index = 0;
 
-	*saved_rx_queue(skb) = skb_get_queue_mapping(skb);
-	if (unlikely(dev->real_num_tx_queues != 1)) {
-		compat_skb_note_sender(skb);
-		index = dev->netdev_ops->ndo_select_queue ? compat_select_queue(dev, skb) :
-							    netdev_pick_tx(dev, skb, NULL);
-		index = netdev_cap_txqueue(dev, index);
+	compat_skb_turn_to_egress(skb);
+	gwnat_direct_cb(skb)->rx_queue = skb_get_queue_mapping(skb);
+	if (dev->real_num_tx_queues != 1) {
+		index = usual_queue(skb, dev);
+		if (unlikely(index >= dev->real_num_tx_queues))
+			index = netdev_cap_txqueue(dev, compat_select_queue(dev, skb));
 	}
 	skb_set_queue_mapping(skb, index);
 	return netdev_get_tx_queue(dev, index);
 }
 
-/**
- * gwnat_direct_prepare() - make a packet ready for the driver, if it can go past dev_queue_xmit()
- * @skb: one untagged IP packet, without socket or secpath, with headroom
- * @dev: its device, which gwnat_direct_suits()
- * @neigh: its next hop
- * @simple: @skb is known to be linear, and its checksum whole
- *
- * Context: softirq.
- * Return: false leaves @skb fit for the general tier.
+/* Under the queue's lock. False if the driver refuses the frame. Here and below, @lone is a
+ * constant, and says that there is one frame, with no next pointer.
  */
-static __always_inline bool gwnat_direct_prepare(struct sk_buff *skb, const struct net_device *dev,
-						 const struct neighbour *neigh, bool simple)
-{
-	if (unlikely(!needs_no_fixup(skb, simple) || wants_route(dev) ||
-		     !write_header(skb->data, neigh)))
-		return false;
-	__skb_push(skb, ETH_HLEN);
-	skb_reset_mac_header(skb);
-	compat_skb_turn_to_egress(skb);
-	return true;
-}
-
-/* Under the queue's lock. False if the driver refuses the packet. */
 static __always_inline bool hand_over(struct gwnat_burst *burst, struct net_device *dev,
-				      struct netdev_queue *queue)
+				      struct netdev_queue *queue, bool lone)
 {
-	struct sk_buff *skb = burst->unsent, *next = burst->lone ? NULL : skb->next;
-	u32 len = skb->len;
-	int status;
+	struct sk_buff *skb = burst->unsent, *next = lone ? NULL : skb->next;
+	bool more = next && compat_queue_has_room(queue, gwnat_direct_cb(skb)->load.bytes);
 
-	if (!burst->lone)
+	if (!lone)
 		skb_mark_not_on_list(skb);
-	status = netdev_start_xmit(skb, dev, queue, next && compat_queue_has_room(queue, len));
-	if (unlikely(!dev_xmit_complete(status))) {
+	if (unlikely(!dev_xmit_complete(netdev_start_xmit(skb, dev, queue, more)))) {
 		skb->next = next;
 		return false;
 	}
 	burst->unsent = next;
-	burst->packets++;
-	burst->bytes += len;
 	return true;
 }
 
 static __always_inline void to_driver(struct gwnat_burst *burst, struct net_device *dev,
-				      struct netdev_queue *queue)
+				      struct netdev_queue *queue, bool lone)
 {
 	int cpu = smp_processor_id();
 
@@ -155,11 +156,24 @@ static __always_inline void to_driver(struct gwnat_burst *burst, struct net_devi
 	HARD_TX_LOCK(dev, queue, cpu);
 	__this_cpu_inc(compat_xmit_depth);
 	do {
-		if (unlikely(netif_xmit_frozen_or_stopped(queue) || !hand_over(burst, dev, queue)))
+		if (unlikely(netif_xmit_frozen_or_stopped(queue) ||
+			     !hand_over(burst, dev, queue, lone)))
 			break;
-	} while (!burst->lone && burst->unsent);
+	} while (!lone && burst->unsent);
 	__this_cpu_dec(compat_xmit_depth);
 	HARD_TX_UNLOCK(dev, queue);
+}
+
+/* The qdisc will count the unsent frames itself. Returns whether any other is left to count. */
+static __always_inline bool discount_unsent(struct gwnat_burst *burst, bool lone)
+{
+	if (lone)
+		return likely(!burst->unsent);
+	for (struct sk_buff *skb = burst->unsent; unlikely(skb); skb = skb->next) {
+		burst->bytes -= gwnat_direct_cb(skb)->load.bytes;
+		burst->packets -= gwnat_direct_cb(skb)->load.packets;
+	}
+	return true;
 }
 
 static __always_inline bool is_deactivated(const struct Qdisc *qdisc)
@@ -171,20 +185,23 @@ static __always_inline bool is_deactivated(const struct Qdisc *qdisc)
  * modules, so packets that were queued meanwhile are left to the softirq.
  */
 static __always_inline void bypass_lockless(struct gwnat_burst *burst, struct net_device *dev,
-					    struct netdev_queue *queue, struct Qdisc *qdisc)
+					    struct netdev_queue *queue, struct Qdisc *qdisc,
+					    bool lone)
 {
 	if (!nolock_qdisc_is_empty(qdisc) || !qdisc_run_begin(qdisc))
 		return;
 	if (nolock_qdisc_is_empty(qdisc) && !is_deactivated(qdisc))
-		to_driver(burst, dev, queue);
-	compat_lockless_count(qdisc, burst->bytes, burst->packets);
+		to_driver(burst, dev, queue, lone);
+	if (discount_unsent(burst, lone))
+		compat_lockless_count(qdisc, burst->bytes, burst->packets);
 	if (!nolock_qdisc_is_empty(qdisc))
 		__netif_schedule(qdisc);
 	compat_qdisc_run_end(qdisc);
 }
 
 static __always_inline void bypass_locked(struct gwnat_burst *burst, struct net_device *dev,
-					  struct netdev_queue *queue, struct Qdisc *qdisc)
+					  struct netdev_queue *queue, struct Qdisc *qdisc,
+					  bool lone)
 {
 	spin_lock(qdisc_lock(qdisc));
 	if (unlikely(is_deactivated(qdisc) || compat_qdisc_has_backlog(qdisc) ||
@@ -194,10 +211,11 @@ static __always_inline void bypass_locked(struct gwnat_burst *burst, struct net_
 	}
 	spin_unlock(qdisc_lock(qdisc));
 
-	to_driver(burst, dev, queue);
+	to_driver(burst, dev, queue, lone);
 
 	spin_lock(qdisc_lock(qdisc));
-	_bstats_update(&qdisc->bstats, burst->bytes, burst->packets);
+	if (discount_unsent(burst, lone))
+		_bstats_update(&qdisc->bstats, burst->bytes, burst->packets);
 	compat_qdisc_run_end(qdisc);
 	if (unlikely(qdisc_qlen(qdisc)))
 		__netif_schedule(qdisc);
@@ -205,7 +223,7 @@ static __always_inline void bypass_locked(struct gwnat_burst *burst, struct net_
 }
 
 static __always_inline void transmit(struct gwnat_burst *burst, struct net_device *dev,
-				     struct netdev_queue *queue)
+				     struct netdev_queue *queue, bool lone)
 {
 	struct Qdisc *qdisc;
 
@@ -213,52 +231,37 @@ static __always_inline void transmit(struct gwnat_burst *burst, struct net_devic
 		return;
 	qdisc = rcu_dereference_bh(queue->qdisc);
 	if (!qdisc->enqueue)
-		return to_driver(burst, dev, queue);
+		return to_driver(burst, dev, queue, lone);
 	if (unlikely(!(qdisc->flags & TCQ_F_CAN_BYPASS) || rcu_access_pointer(qdisc->stab)))
 		return;
 	if (qdisc->flags & TCQ_F_NOLOCK)
-		return bypass_lockless(burst, dev, queue, qdisc);
-	bypass_locked(burst, dev, queue, qdisc);
+		return bypass_lockless(burst, dev, queue, qdisc, lone);
+	bypass_locked(burst, dev, queue, qdisc, lone);
 }
 
-/* What is left of the general tier for a packet that has its link header. */
-static inline void enqueue(const struct gwnat_gateway *gw, struct sk_buff *skb)
-{
-	gwnat_count(gw, GWNAT_SENT_GENERAL);
-	skb_set_queue_mapping(skb, *saved_rx_queue(skb));
-	memset(skb->cb, 0, sizeof(skb->cb));
-	dev_queue_xmit(skb);
-}
-
-/* Sends a packet that was prepared just now. */
+/* Sends a frame that was checked just now. */
 static __always_inline void gwnat_direct_send(const struct gwnat_gateway *gw, struct sk_buff *skb,
-					      struct net_device *dev, struct netdev_queue *queue)
+					      struct net_device *dev, struct netdev_queue *queue,
+					      struct gwnat_load load)
 {
-	struct gwnat_burst burst = { .unsent = skb, .lone = true };
+	struct gwnat_burst burst = { .unsent = skb, .bytes = load.bytes, .packets = load.packets };
 
-	transmit(&burst, dev, queue);
-	if (likely(burst.packets))
-		gwnat_count(gw, GWNAT_SENT_DIRECT);
+	transmit(&burst, dev, queue, true);
+	if (likely(!burst.unsent))
+		gwnat_count(gw, load.slow ? GWNAT_SLOW_SENT_DIRECT : GWNAT_SENT_DIRECT);
 	else
-		enqueue(gw, skb);
+		gwnat_direct_give_up(gw, skb, load.slow);
 }
 
-/* Sends packets that were prepared earlier, so the device may have changed since. */
-static inline void gwnat_direct_send_list(const struct gwnat_gateway *gw, struct sk_buff *list,
-					  struct net_device *dev, struct netdev_queue *queue)
+/* Tries to send frames that were checked earlier, so the device may have changed since. */
+static __always_inline void gwnat_direct_send_burst(struct gwnat_burst *burst,
+						    struct netdev_queue *queue)
 {
-	struct gwnat_burst burst = { .unsent = list };
+	struct net_device *dev = queue->dev;
 
-	if (likely(!wants_route(dev) && skb_get_queue_mapping(list) < dev->real_num_tx_queues))
-		transmit(&burst, dev, queue);
-	this_cpu_add(gw->stats->count[GWNAT_SENT_DIRECT], burst.packets);
-	while (burst.unsent) {
-		struct sk_buff *skb = burst.unsent;
-
-		burst.unsent = skb->next;
-		skb_mark_not_on_list(skb);
-		enqueue(gw, skb);
-	}
+	if (likely(!gwnat_direct_wants_route(dev) &&
+		   skb_get_queue_mapping(burst->unsent) < dev->real_num_tx_queues))
+		transmit(burst, dev, queue, false);
 }
 #endif /* HAVE_DIRECT */
 

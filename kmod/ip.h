@@ -40,4 +40,16 @@ static __always_inline bool gwnat_ip_l4_sum_is_zero(const struct sk_buff *skb, u
 		gwnat_sum_bytes(skb->data + start, skb->len - start, shortest - start, pseudo));
 }
 
+/* The same by the card's sum, which begins at a header whose own checksum is right. */
+static __always_inline bool gwnat_ip_card_sum_is_zero(const struct sk_buff *skb, u8 protocol,
+						      bool ipv6)
+{
+	u32 hlen = gwnat_ip_hlen(ipv6);
+	u64 sum = (u64)(__force u32)skb->csum + (__force u32)htonl(skb->len - hlen + protocol);
+	u64 word = get_unaligned((const u64 *)(ipv6 ? skb->data : skb->data + hlen - sizeof(word)));
+
+	/* IPv4's header sums to nothing, so it lacks the addresses. IPv6's has a word too many. */
+	return gwnat_sum_is_zero(gwnat_sum_add(sum, ipv6 ? ~word : word));
+}
+
 #endif /* _GWNAT_IP_H */

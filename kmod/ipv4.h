@@ -155,6 +155,11 @@ static inline bool gwnat_ipv4_transformed(const struct sk_buff *skb)
 	return IPCB(skb)->flags & IPSKB_XFRM_TRANSFORMED;
 }
 
+static inline bool gwnat_ipv4_reassembled(const struct sk_buff *skb)
+{
+	return IPCB(skb)->frag_max_size;
+}
+
 static inline bool gwnat_ipv4_unicast(const struct sk_buff *skb)
 {
 	return skb_rtable(skb)->rt_type == RTN_UNICAST;

@@ -42,8 +42,9 @@ static __always_inline u32 gwnat_ipv6_len(const struct ipv6hdr *header)
 	return sizeof(*header) + ntohs(header->payload_len);
 }
 
-/* Version 6, and TCP or UDP comes next. */
-/* The version waits for gwnat_ipv6_matches(), so that this host's own packets are spared it. */
+/* TCP or UDP comes next. The version waits for gwnat_ipv6_matches(), so that this host's own
+ * packets are spared it.
+ */
 static __always_inline bool gwnat_ipv6_is_plain(const struct ipv6hdr *header)
 {
 	return gwnat_is_tcp_or_udp(header->nexthdr);
@@ -172,6 +173,11 @@ static inline struct neighbour *gwnat_ipv6_next_hop(struct sk_buff *skb)
 static inline bool gwnat_ipv6_transformed(const struct sk_buff *skb)
 {
 	return IP6CB(skb)->flags & IP6SKB_XFRM_TRANSFORMED;
+}
+
+static inline bool gwnat_ipv6_reassembled(const struct sk_buff *skb)
+{
+	return IP6CB(skb)->frag_max_size;
 }
 
 static inline bool gwnat_ipv6_unicast(const struct sk_buff *skb)

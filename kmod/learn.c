@@ -5,10 +5,11 @@
 #include "learn.h"
 
 #include "conn.h"
-#include "direct.h"
 #include "generation.h"
 #include "note.h"
+#include "output.h"
 #include "path.h"
+#include "transmit.h"
 
 #include <linux/ipv6.h>
 #include <linux/netfilter_ipv4.h>
@@ -126,7 +127,10 @@ static void fill_verdict(struct gwnat_verdict *verdict, const struct passage *p,
 	verdict->mtu = min_t(u32, gwnat_ip(p->ipv6, mtu, verdict->dst), U16_MAX);
 	verdict->headroom = LL_RESERVED_SPACE(dev);
 	verdict->dscp_flip = gwnat_ip(p->ipv6, dsfield, change);
-	verdict->direct = READ_ONCE(p->gw->settings.direct) && gwnat_direct_suits(dev);
+	verdict->tier = gwnat_tier_of(p->gw, dev);
+	verdict->bond = (struct gwnat_bond_choice){};
+	if (verdict->tier == GWNAT_TIER_STACKED)
+		verdict->bond = gwnat_stacked_ask_bond(p->skb);
 }
 
 static enum gwnat_stat grant(const struct passage *p, struct gwnat_conn *conn)
@@ -159,7 +163,7 @@ static enum gwnat_stat learn(const struct passage *p)
 	if (refusal || is_closing(p->ct)) {
 		if (conn && conn->ct == p->ct)
 			gwnat_conn_remove(p->gw, conn);
-		return refusal;
+		return refusal ?: check_route(p);
 	}
 	if (conn && unlikely(gwnat_lease_held(&conn->leases[p->dir])) && gwnat_conn_is_tcp(conn))
 		gwnat_lease_bypassed(p->gw, conn, p->dir);
@@ -187,7 +191,8 @@ static void count_slow(const struct passage *p)
 		gwnat_volume_add(&p->out->counters->slow.tx, packets, p->skb->len);
 }
 
-static void observe(struct gwnat_gateway *gw, struct sk_buff *skb,
+/* Returns whether the packet is of a kind that could be fast. */
+static bool observe(struct gwnat_gateway *gw, struct sk_buff *skb,
 		    const struct nf_hook_state *state)
 {
 	enum ip_conntrack_info info;
@@ -204,7 +209,7 @@ static void observe(struct gwnat_gateway *gw, struct sk_buff *skb,
 	count_slow(&p);
 	if (!READ_ONCE(gw->settings.enabled) || !p.in || !p.out || !p.ct ||
 	    !is_tcp_or_udp(p.ct, info))
-		return;
+		return false;
 	gwnat_port_note_forwarding(p.in);
 	gwnat_port_note_forwarding(p.out);
 
@@ -212,6 +217,7 @@ static void observe(struct gwnat_gateway *gw, struct sk_buff *skb,
 	refusal = learn(&p);
 	if (refusal)
 		gwnat_count(gw, refusal);
+	return !refusal;
 }
 
 /* br_netfilter shows us bridged frames too, with the bridge's own control block. */
@@ -223,7 +229,7 @@ static bool is_routed(const struct sk_buff *skb)
 static unsigned int learn_ipv4(void *gw, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	if ((IPCB(skb)->flags & IPSKB_FORWARDED) && is_routed(skb))
-		observe(gw, skb, state);
+		return gwnat_output(gw, skb, state, observe(gw, skb, state), false);
 	return NF_ACCEPT;
 }
 
@@ -233,7 +239,7 @@ static unsigned int learn_ipv6(void *gw, struct sk_buff *skb, const struct nf_ho
 	 * leave a received buffer without a socket on its way out.
 	 */
 	if (!state->sk && skb->skb_iif && IP6CB(skb)->iif && is_routed(skb))
-		observe(gw, skb, state);
+		return gwnat_output(gw, skb, state, observe(gw, skb, state), true);
 	return NF_ACCEPT;
 }
 

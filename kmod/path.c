@@ -93,6 +93,6 @@ void gwnat_path_put(struct gwnat_gateway *gw, struct gwnat_path *path)
 
 int gwnat_paths_init(struct gwnat_gateway *gw)
 {
-	BUILD_BUG_ON(sizeof(struct gwnat_verdict) != 3 * sizeof(void *) + 40);
+	BUILD_BUG_ON(sizeof(struct gwnat_verdict) != 3 * sizeof(void *) + 48);
 	return rhashtable_init(&gw->paths, &path_params);
 }

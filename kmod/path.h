@@ -8,6 +8,22 @@
 #include <net/dst.h>
 #include <net/neighbour.h>
 
+enum gwnat_tier {
+	GWNAT_TIER_GENERAL,
+	GWNAT_TIER_DIRECT,
+	GWNAT_TIER_STACKED, /* direct, from a bond or a VLAN */
+};
+
+/**
+ * struct gwnat_bond_choice - where a bond that hashes addresses and ports puts a flow
+ * @members: how many were usable; 0 if the bond must be asked for each packet
+ * @index: the flow's place among that many, whichever they are
+ */
+struct gwnat_bond_choice {
+	u32 members;
+	u32 index;
+};
+
 /**
  * struct gwnat_verdict - all that the stack decided for a packet, bar its translation
  * @out: the counters of where it left
@@ -24,8 +40,9 @@
  * @ct_status: its connection's status bits
  * @mtu: of the route
  * @headroom: what the outgoing device needs
- * @direct: the direct tier is on, and suits that device
+ * @tier: the best &enum gwnat_tier that the settings and that device allow
  * @dscp_flip: the DSCP bits that rules changed
+ * @bond: of the bond below that device, if any
  *
  * Hashed and compared as bytes, so it has no holes.
  */
@@ -44,8 +61,9 @@ struct gwnat_verdict {
 	u16 ct_status;
 	u16 mtu;
 	u16 headroom;
-	bool direct;
+	u8 tier;
 	u8 dscp_flip;
+	struct gwnat_bond_choice bond;
 };
 
 /**

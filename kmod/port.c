@@ -8,27 +8,48 @@
 #include "generation.h"
 #include "reaper.h"
 #include "repeat.h"
+#include "stacked_rx.h"
 
 #include <linux/slab.h>
 
-static void port_set_hooked(struct gwnat_port *port, bool wanted)
+static void port_set_hook(struct gwnat_port *port, nf_hookfn *wanted)
 {
 	ASSERT_RTNL();
-	if (wanted == port->hooked)
+	if (wanted == port->hook.hook)
 		return;
-	/* After a failure, the device's next event tries again. */
-	if (!wanted)
+	if (port->hook.hook)
 		nf_unregister_net_hook(port->gw->net, &port->hook);
-	else if (nf_register_net_hook(port->gw->net, &port->hook))
-		return;
-	port->hooked = wanted;
+	port->hook.hook = wanted;
+	/* After a failure, the device's next event tries again. */
+	if (wanted && nf_register_net_hook(port->gw->net, &port->hook))
+		port->hook.hook = NULL;
 }
 
 /* A member's packets get their turn on the bond or bridge. */
 static void port_update(struct gwnat_port *port)
 {
-	port_set_hooked(port,
-			port->gw->ports_hooked && !netdev_master_upper_dev_get(port->hook.dev));
+	struct net_device *dev = port->hook.dev;
+
+	if (!port->gw->ports_hooked)
+		port_set_hook(port, NULL);
+	else if (!netdev_master_upper_dev_get(dev))
+		port_set_hook(port, gwnat_repeat);
+	else
+		port_set_hook(port,
+			      gwnat_stacked_is_plain_member(dev) ? gwnat_repeat_member : NULL);
+}
+
+static void update_members(struct gwnat_gateway *gw, struct net_device *bond)
+{
+	struct net_device *member;
+	struct list_head *iter;
+
+	netdev_for_each_lower_dev(bond, member, iter) {
+		struct gwnat_port *port = gwnat_port_find(gw, member->ifindex);
+
+		if (port)
+			port_update(port);
+	}
 }
 
 static void port_free(struct rcu_head *rcu)
@@ -49,7 +70,6 @@ static void port_add(struct gwnat_gateway *gw, struct net_device *dev)
 		return;
 	port->gw = gw;
 	port->hook = (struct nf_hook_ops){
-		.hook = gwnat_repeat,
 		.dev = dev,
 		.priv = port,
 		.pf = NFPROTO_NETDEV,
@@ -76,7 +96,7 @@ static void port_remove(struct gwnat_gateway *gw, struct gwnat_port *port)
 	gwnat_generation_bump(gw);
 	if (READ_ONCE(port->forwards))
 		gwnat_reaper_hurry(gw);
-	port_set_hooked(port, false);
+	port_set_hook(port, NULL);
 	call_rcu(&port->rcu, port_free);
 }
 
@@ -100,6 +120,8 @@ static int device_event(struct notifier_block *nb, unsigned long event, void *in
 	if (READ_ONCE(port->forwards))
 		gwnat_generation_bump(gw);
 	port_update(port);
+	if (event == NETDEV_CHANGEUPPER && netif_is_bond_master(dev))
+		update_members(gw, dev);
 	return NOTIFY_DONE;
 }
 

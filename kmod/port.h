@@ -26,15 +26,13 @@ struct gwnat_port_counters {
  * @gw: its gateway
  * @counters: the forwarded traffic
  * @forwards: it has carried a connection that could be fast, so its events void leases
- * @hooked: @hook is registered; changed under RTNL
- * @hook: the ingress hook, which names the device
+ * @hook: names the device; has a function while it is registered, which RTNL guards
  * @rcu: for freeing
  */
 struct gwnat_port {
 	struct gwnat_gateway *gw;
 	struct gwnat_port_counters __percpu *counters;
 	bool forwards;
-	bool hooked;
 	struct nf_hook_ops hook;
 	struct rcu_head rcu;
 };

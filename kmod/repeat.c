@@ -6,11 +6,13 @@
  */
 #include "repeat.h"
 
-#include "batch.h"
 #include "conn.h"
 #include "generation.h"
 #include "note.h"
+#include "offload.h"
 #include "path.h"
+#include "stacked_rx.h"
+#include "transmit.h"
 
 #include <linux/if_vlan.h>
 #include <linux/udp.h>
@@ -21,11 +23,13 @@
  * @tcp: or else UDP
  * @simple: this copy takes only what is_simple(), and passes all that a guard
  *	stops to the other. So it needs no fix-ups, and keeps its state in registers.
+ * @merged: a simple copy for GSO buffers, and for those alone
  */
 struct kind {
 	bool ipv6;
 	bool tcp;
 	bool simple;
+	bool merged;
 };
 
 typedef unsigned int repeat_fn(const struct gwnat_port *in, struct sk_buff *skb,
@@ -51,18 +55,12 @@ static __always_inline void *l4_header(const struct sk_buff *skb, bool ipv6)
 	return skb->data + gwnat_ip_hlen(ipv6);
 }
 
-static __always_inline unsigned int pass_up(const struct gwnat_port *in)
-{
-	gwnat_batch_flush(in->gw);
-	return NF_ACCEPT;
-}
-
 static noinline __cold unsigned int decline(const struct gwnat_port *in, struct sk_buff *skb,
 					    const struct gwnat_key *key, enum gwnat_stat reason)
 {
 	/* What br_netfilter's conntrack finds invalid has only the bridge's extension. */
 	gwnat_lease_decline(in->gw, key, reason, NULL, skb->_nfct || skb_has_extensions(skb));
-	return pass_up(in);
+	return NF_ACCEPT;
 }
 
 /* For an ordinary packet without a valid lease: what the stack does to it may become one. */
@@ -85,19 +83,29 @@ static noinline unsigned int ask_stack(const struct gwnat_port *in, const struct
 		state.ct_status |= IPS_SEEN_REPLY;
 	note.tag = gwnat_note_tag(skb, &state);
 	gwnat_lease_decline(in->gw, key, reason, &note, false);
-	return pass_up(in);
+	return NF_ACCEPT;
 }
 
-/* One packet in one piece, with no other owner. check_l4() asks for a whole checksum too. */
-static __always_inline bool is_simple(const struct sk_buff *skb)
+/* It has no other owner and its headers are in one piece, as when it comes from a card. */
+static __always_inline bool is_simple(const struct sk_buff *skb, struct kind kind)
 {
-	return likely(!skb->cloned) && likely(!skb->destructor) && likely(!skb_is_nonlinear(skb)) &&
-	       likely(!skb_is_gso(skb));
+	return likely(!skb->cloned) && likely(!skb->destructor) &&
+	       (!kind.tcp || likely(headers_len(kind) <= skb_headlen(skb)));
+}
+
+static __always_inline bool is_merged(const struct sk_buff *skb, struct kind kind)
+{
+	return kind.simple ? kind.merged : skb_is_gso(skb);
+}
+
+static __always_inline bool is_partial(const struct sk_buff *skb, struct kind kind)
+{
+	return kind.simple ? kind.merged : skb->ip_summed == CHECKSUM_PARTIAL;
 }
 
 static __always_inline bool reach(struct sk_buff *skb, u32 len, struct kind kind)
 {
-	return kind.simple ? len <= skb->len : pskb_may_pull(skb, len);
+	return kind.simple ? len <= skb_headlen(skb) : pskb_may_pull(skb, len);
 }
 
 /* Whether the buffer is ours to take, and nothing has attached a decision to it. */
@@ -176,6 +184,35 @@ static __always_inline enum gwnat_stat check_ip(struct sk_buff *skb, struct kind
 	return GWNAT_PASS;
 }
 
+/* Whether the checksum is right, as far as that is cheap to tell. */
+static __always_inline bool checksum_is_plainly_right(struct sk_buff *skb, struct kind kind)
+{
+	const struct udphdr *uh = l4_header(skb, kind.ipv6);
+	u8 protocol = kind.tcp ? IPPROTO_TCP : IPPROTO_UDP;
+
+	if (kind.merged)
+		return skb->ip_summed == CHECKSUM_PARTIAL;
+	switch (skb->ip_summed) {
+	case CHECKSUM_NONE:
+		return (!kind.tcp && unlikely(!uh->check)) ||
+		       (likely(skb->len <= GWNAT_SUM_MAX_LEN && !skb_is_nonlinear(skb)) &&
+			gwnat_ip_l4_sum_is_zero(skb, protocol, kind.ipv6));
+	case CHECKSUM_COMPLETE:
+		/* A driver must not get this state, and conntrack would end it too. */
+		if (likely(gwnat_ip_card_sum_is_zero(skb, protocol, kind.ipv6)))
+			skb->ip_summed = CHECKSUM_UNNECESSARY;
+		else if (!kind.tcp && !uh->check)
+			skb->ip_summed = CHECKSUM_NONE;
+		else
+			return false;
+		return true;
+	case CHECKSUM_UNNECESSARY:
+		return true;
+	default:
+		return !kind.simple;
+	}
+}
+
 /* What conntrack asks of a header. Brings TCP's options into reach. */
 static __always_inline enum gwnat_stat check_l4(struct sk_buff *skb, const struct gwnat_port *in,
 						struct kind kind)
@@ -183,33 +220,22 @@ static __always_inline enum gwnat_stat check_l4(struct sk_buff *skb, const struc
 	const struct udphdr *uh = l4_header(skb, kind.ipv6);
 	const struct tcphdr *th = l4_header(skb, kind.ipv6);
 	u32 claimed = kind.tcp ? th->doff * 4 : ntohs(uh->len);
-	u8 protocol = kind.tcp ? IPPROTO_TCP : IPPROTO_UDP;
 	u32 start = gwnat_ip_hlen(kind.ipv6);
-	bool right;
 
 	if (unlikely(claimed < l4_hlen(kind) || claimed > skb->len - start))
 		return GWNAT_DECLINE_MALFORMED;
-	if (kind.tcp && !kind.simple && unlikely(!pskb_may_pull(skb, start + claimed)))
+	if (kind.tcp && unlikely(!reach(skb, start + claimed, kind)))
 		return GWNAT_DECLINE_NO_MEMORY;
 
-	if (skb->ip_summed != CHECKSUM_NONE) {
-		if (kind.simple)
-			return skb->ip_summed == CHECKSUM_UNNECESSARY ? GWNAT_PASS :
-									GWNAT_DECLINE_CHECKSUM;
-		if (skb_csum_unnecessary(skb))
-			return GWNAT_PASS;
-	}
-	if (!kind.tcp && unlikely(!uh->check))
+	if (likely(checksum_is_plainly_right(skb, kind)))
 		return GWNAT_PASS;
-	if (likely(skb->len <= GWNAT_SUM_MAX_LEN && (kind.simple || gwnat_sum_suits(skb))))
-		right = gwnat_ip_l4_sum_is_zero(skb, protocol, kind.ipv6);
-	else if (kind.simple)
+	if (kind.simple)
 		return GWNAT_DECLINE_CHECKSUM;
-	else
-		right = !nf_checksum(skb, NF_INET_PRE_ROUTING, start, protocol,
-				     kind.ipv6 ? AF_INET6 : AF_INET);
-	return likely(right) || !in->gw->net->ct.sysctl_checksum ? GWNAT_PASS :
-								   GWNAT_DECLINE_CHECKSUM;
+	if (skb_csum_unnecessary(skb) || !in->gw->net->ct.sysctl_checksum ||
+	    !nf_checksum(skb, NF_INET_PRE_ROUTING, start, kind.tcp ? IPPROTO_TCP : IPPROTO_UDP,
+			 kind.ipv6 ? AF_INET6 : AF_INET))
+		return GWNAT_PASS;
+	return GWNAT_DECLINE_CHECKSUM;
 }
 
 static noinline enum gwnat_stat check_gso(const struct sk_buff *skb,
@@ -225,10 +251,25 @@ static noinline enum gwnat_stat check_gso(const struct sk_buff *skb,
 	return GWNAT_PASS;
 }
 
+/* The same for what GRO makes of TCP. */
+static __always_inline enum gwnat_stat
+check_merged_tcp(const struct sk_buff *skb, const struct gwnat_verdict *verdict, bool ipv6)
+{
+	const struct tcphdr *th = l4_header(skb, ipv6);
+
+	if (unlikely(!gwnat_skb_is_plain_tso(skb)))
+		return GWNAT_DECLINE_BUFFER;
+	if (unlikely(gwnat_ip_hlen(ipv6) + th->doff * 4 + skb_shinfo(skb)->gso_size > verdict->mtu))
+		return GWNAT_DECLINE_MTU;
+	return GWNAT_PASS;
+}
+
 static __always_inline enum gwnat_stat
 check_size(const struct sk_buff *skb, const struct gwnat_verdict *verdict, struct kind kind)
 {
-	if (!kind.simple && skb_is_gso(skb))
+	if (kind.merged)
+		return check_merged_tcp(skb, verdict, kind.ipv6);
+	if (is_merged(skb, kind))
 		return check_gso(skb, verdict);
 	return likely(skb->len <= verdict->mtu) ? GWNAT_PASS : GWNAT_DECLINE_MTU;
 }
@@ -277,7 +318,7 @@ static __always_inline void rewrite(struct sk_buff *skb, const struct gwnat_key 
 	/* To UDP, zero means no checksum. A partial one is the pseudo-header's sum alone. */
 	if (!kind.tcp && unlikely(!*check))
 		return;
-	if (!kind.simple && skb->ip_summed == CHECKSUM_PARTIAL)
+	if (is_partial(skb, kind))
 		*check = checksum_add(*check, gwnat_ip(kind.ipv6, addr_delta, key));
 	else if (kind.tcp)
 		*check = gwnat_check_adjust(*check, key->l4_delta);
@@ -312,34 +353,6 @@ static __always_inline void account(const struct gwnat_port *in, const struct gw
 		gwnat_lease_catch_up(gwnat_conn_of(key), key->dir);
 }
 
-/* The general tier suits every kind of device. It needs the route: IPoIB, for
- * one, reports a peer's smaller MTU through it.
- */
-static noinline unsigned int send_general(const struct gwnat_port *in, struct sk_buff *skb,
-					  const struct gwnat_verdict *verdict)
-{
-	gwnat_batch_flush(in->gw);
-	gwnat_count(in->gw, GWNAT_SENT_GENERAL);
-	memset(skb->cb, 0, sizeof(skb->cb));
-	skb_dst_set_noref(skb, verdict->dst);
-	neigh_output(verdict->neigh, skb, false);
-	return NF_STOLEN;
-}
-
-static __always_inline unsigned int send_direct(const struct gwnat_gateway *gw, struct sk_buff *skb,
-						struct net_device *dev)
-{
-	struct netdev_queue *queue;
-
-	/* From here on they live across calls. This lets GCC give them new registers. */
-	OPTIMIZER_HIDE_VAR(skb);
-	OPTIMIZER_HIDE_VAR(dev);
-	queue = gwnat_direct_pick_queue(skb, dev);
-	if (!gwnat_batch_add(gw, skb, queue))
-		gwnat_direct_send(gw, skb, dev, queue);
-	return NF_STOLEN;
-}
-
 /* @otherwise is the copy that is not simple, if this one is. */
 static __always_inline unsigned int repeat(const struct gwnat_port *in, struct sk_buff *skb,
 					   const struct gwnat_key *key, struct kind kind,
@@ -349,13 +362,11 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 	struct gwnat_lease *lease = gwnat_key_lease(key);
 	const struct gwnat_verdict *verdict;
 	const struct gwnat_path *path;
-	const struct neighbour *neigh;
 	enum gwnat_stat reason;
-	struct net_device *dev;
 
 	if (unlikely(!gwnat_ip(kind.ipv6, matches, ip_header(skb), key)))
 		return NF_ACCEPT;
-	if (kind.simple && unlikely(!is_simple(skb)))
+	if (kind.simple && unlikely(!is_simple(skb, kind)))
 		return otherwise(in, skb, key);
 	reason = check_buffer(skb) ?: check_tcp_flags(skb, kind);
 	if (unlikely(reason))
@@ -382,19 +393,14 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 	if (unlikely(reason))
 		return kind.simple ? otherwise(in, skb, key) : decline(in, skb, key, reason);
 
-	neigh = verdict->neigh;
-	dev = neigh->dev;
 	rewrite(skb, key, verdict, kind);
 	turn_around(skb, verdict, kind);
-	skb->dev = dev;
-	if (!kind.simple && skb_is_gso(skb)) {
-		account(in, key, lease, verdict, gwnat_skb_segments(skb), skb->len, kind.tcp);
-		return send_general(in, skb, verdict);
-	}
-	account(in, key, lease, verdict, 1, skb->len, kind.tcp);
-	if (likely(verdict->direct && gwnat_direct_prepare(skb, dev, neigh, kind.simple)))
-		return send_direct(in->gw, skb, dev);
-	return send_general(in, skb, verdict);
+	account(in, key, lease, verdict, is_merged(skb, kind) ? gwnat_skb_segments(skb) : 1,
+		skb->len, kind.tcp);
+	if (kind.merged)
+		return gwnat_transmit_tso(in->gw, skb, verdict);
+	return kind.simple ? gwnat_transmit_packet(in->gw, skb, verdict) :
+			     gwnat_transmit(in->gw, skb, verdict);
 }
 
 #define DEFINE_COPY(name, otherwise, ...)                                                   \
@@ -412,16 +418,25 @@ DEFINE_REPEAT(repeat_udp4, .ipv6 = false, .tcp = false)
 DEFINE_REPEAT(repeat_tcp4, .ipv6 = false, .tcp = true)
 DEFINE_REPEAT(repeat_udp6, .ipv6 = true, .tcp = false)
 DEFINE_REPEAT(repeat_tcp6, .ipv6 = true, .tcp = true)
+DEFINE_COPY(repeat_tso4, repeat_tcp4_any, .ipv6 = false, .tcp = true, .simple = true,
+	    .merged = true)
+DEFINE_COPY(repeat_tso6, repeat_tcp6_any, .ipv6 = true, .tcp = true, .simple = true, .merged = true)
 
 static __always_inline unsigned int dispatch(const struct gwnat_port *in, struct sk_buff *skb,
 					     const struct gwnat_key *key, bool ipv6)
 {
 	u8 version = ipv6 ? GWNAT_TUPLE_IPV6 : 0;
 
-	if (key->tuple.protocol == (IPPROTO_UDP | version))
+	if (key->tuple.protocol == (IPPROTO_UDP | version)) {
+		if (unlikely(skb_is_gso(skb)))
+			return ipv6 ? repeat_udp6_any(in, skb, key) : repeat_udp4_any(in, skb, key);
 		return ipv6 ? repeat_udp6(in, skb, key) : repeat_udp4(in, skb, key);
-	if (key->tuple.protocol == (IPPROTO_TCP | version))
+	}
+	if (key->tuple.protocol == (IPPROTO_TCP | version)) {
+		if (skb_is_gso(skb))
+			return ipv6 ? repeat_tso6(in, skb, key) : repeat_tso4(in, skb, key);
 		return ipv6 ? repeat_tcp6(in, skb, key) : repeat_tcp4(in, skb, key);
+	}
 	return NF_ACCEPT;
 }
 
@@ -444,14 +459,11 @@ static noinline unsigned int look_up_slowly(const struct gwnat_port *in, struct 
 	const struct gwnat_key *key;
 	struct gwnat_tuple tuple;
 
-	/* It gets its turn on the VLAN's own device. */
-	if (skb_vlan_tag_present(skb) && skb_vlan_tag_get_id(skb))
-		return NF_ACCEPT;
 	if (!gwnat_ip(ipv6, dissect, skb, &tuple, &oddity))
 		return NF_ACCEPT;
 	key = gwnat_key_find(in->gw, &tuple);
 	if (!key)
-		return pass_up(in);
+		return NF_ACCEPT;
 
 	if (skb->len < shortest(ipv6))
 		return decline(in, skb, key, GWNAT_DECLINE_MALFORMED);
@@ -461,6 +473,18 @@ static noinline unsigned int look_up_slowly(const struct gwnat_port *in, struct 
 	return decline(in, skb, key, oddity);
 }
 
+/* The packet gets its turn on the VLAN's own device: now, or in the stack's next round. */
+static noinline unsigned int repeat_tagged(const struct gwnat_port *parent, struct sk_buff *skb)
+{
+	struct gwnat_port *vlan = gwnat_stacked_leave_parent(parent, skb, gwnat_repeat);
+
+	if (vlan)
+		return gwnat_repeat(vlan, skb, NULL);
+	return skb_vlan_tag_get_id(skb) ?
+		       NF_ACCEPT :
+		       look_up_slowly(parent, skb, skb->protocol == htons(ETH_P_IPV6));
+}
+
 static __always_inline unsigned int look_up(const struct gwnat_port *in, struct sk_buff *skb,
 					    bool ipv6)
 {
@@ -468,13 +492,33 @@ static __always_inline unsigned int look_up(const struct gwnat_port *in, struct 
 	struct gwnat_tuple tuple;
 	bool final;
 
+	if (unlikely(skb_vlan_tag_present(skb)))
+		return repeat_tagged(in, skb);
 	if (unlikely(!is_plain(skb, ipv6)))
 		return look_up_slowly(in, skb, ipv6);
 	tuple = gwnat_ip(ipv6, tuple, ip_header(skb), l4_header(skb, ipv6));
 	key = gwnat_key_find_quickly(in->gw, tuple, &final);
 	if (key)
 		return dispatch(in, skb, key, ipv6);
-	return likely(final) ? pass_up(in) : look_up_slowly(in, skb, ipv6);
+	return likely(final) ? NF_ACCEPT : look_up_slowly(in, skb, ipv6);
+}
+
+static __always_inline bool is_ip_for_us(const struct sk_buff *skb)
+{
+	return skb->pkt_type == PACKET_HOST &&
+	       (skb->protocol == htons(ETH_P_IP) || skb->protocol == htons(ETH_P_IPV6));
+}
+
+unsigned int gwnat_repeat_member(void *port, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct gwnat_port *upper;
+
+	if (unlikely(!is_ip_for_us(skb)))
+		return NF_ACCEPT;
+	upper = gwnat_stacked_leave_member(port, skb, gwnat_repeat);
+	if (unlikely(IS_ERR_OR_NULL(upper)))
+		return upper ? NF_STOLEN : NF_ACCEPT;
+	return gwnat_repeat(upper, skb, NULL);
 }
 
 unsigned int gwnat_repeat(void *port, struct sk_buff *skb, const struct nf_hook_state *state)

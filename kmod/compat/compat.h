@@ -68,6 +68,10 @@ static inline bool skb_has_extensions(struct sk_buff *skb)
 }
 #endif
 
+#ifndef HAVE_SKB_FRAGS_READABLE
+#define skb_frags_readable(skb) true
+#endif
+
 #ifndef HAVE_TCP_ESTABLISHED
 static inline bool nf_conntrack_tcp_established(const struct nf_conn *ct)
 {
@@ -91,6 +95,16 @@ static inline bool nf_conntrack_tcp_established(const struct nf_conn *ct)
 #ifndef HAVE_NAPI_DEL_WITHOUT_WAIT
 #define __netif_napi_del netif_napi_del
 #endif
+
+/* A GSO buffer below this size suits the device in either IP version. */
+static inline u32 compat_dev_gso_max_size(const struct net_device *dev)
+{
+#ifdef HAVE_GSO_IPV4_MAX_SIZE
+	return min(READ_ONCE(dev->gso_max_size), READ_ONCE(dev->gso_ipv4_max_size));
+#else
+	return READ_ONCE(dev->gso_max_size);
+#endif
+}
 
 /* A switch chip has forwarded this packet already, and sent us a copy. */
 static inline bool compat_skb_forwarded_by_switch(const struct sk_buff *skb)

@@ -15,6 +15,13 @@
 #error "the direct tier relies on softirqs not being preempted"
 #endif
 
+#ifdef HAVE_NET_HOTDATA_TAPS
+#include <net/hotdata.h>
+
+/* Spares the call. */
+#define dev_nit_active(dev) (!list_empty(&net_hotdata.ptype_all) || !list_empty(&(dev)->ptype_all))
+#endif
+
 static inline bool compat_dev_has_egress_hook(const struct net_device *dev)
 {
 #if defined(HAVE_TCX_EGRESS)
@@ -39,13 +46,43 @@ static inline void compat_skb_turn_to_egress(struct sk_buff *skb)
 #endif
 }
 
-/* XPS picks a queue by it. */
-static inline void compat_skb_note_sender(struct sk_buff *skb)
+/* Whether the device may have a map from CPUs to transmit queues. */
+static inline bool compat_dev_has_xps(const struct net_device *dev)
+{
+#if defined(HAVE_XPS_MAPS)
+	return rcu_access_pointer(dev->xps_maps[XPS_CPUS]);
+#elif defined(CONFIG_XPS)
+	return rcu_access_pointer(dev->xps_cpus_map);
+#else
+	return false;
+#endif
+}
+
+/* The CPU by which XPS picks a queue, from 0. */
+static inline u32 compat_skb_sender(const struct sk_buff *skb)
 {
 #ifdef CONFIG_XPS
-	if (skb->sender_cpu - 1 >= (u32)NR_CPUS)
-		skb->sender_cpu = raw_smp_processor_id() + 1;
+	if (skb->sender_cpu - 1 < (u32)NR_CPUS)
+		return skb->sender_cpu - 1;
 #endif
+	return raw_smp_processor_id();
+}
+
+/* The queue that XPS gives a buffer without a socket, if there is just one; or else U32_MAX. */
+static inline u32 compat_xps_sole_queue(const struct net_device *dev, const struct sk_buff *skb)
+{
+#ifdef HAVE_XPS_MAPS
+	const struct xps_dev_maps *maps = rcu_dereference(dev->xps_maps[XPS_CPUS]);
+	u32 cpu = compat_skb_sender(skb);
+	const struct xps_map *map;
+
+	if (unlikely(!maps || dev->num_tc > 1 || maps->num_tc != 1 || cpu >= maps->nr_ids))
+		return U32_MAX;
+	map = rcu_dereference(maps->attr_map[cpu]);
+	if (map && map->len == 1)
+		return map->queues[0];
+#endif
+	return U32_MAX;
 }
 
 /* A driver applies its byte queue limit only when it rings the doorbell. */
@@ -64,6 +101,11 @@ static inline bool compat_queue_has_room(const struct netdev_queue *queue, int l
 
 static inline u16 compat_select_queue(struct net_device *dev, struct sk_buff *skb)
 {
+#ifdef CONFIG_XPS
+	skb->sender_cpu = compat_skb_sender(skb) + 1;
+#endif
+	if (!dev->netdev_ops->ndo_select_queue)
+		return netdev_pick_tx(dev, skb, NULL);
 #ifdef HAVE_SELECT_QUEUE_FALLBACK
 	return dev->netdev_ops->ndo_select_queue(dev, skb, NULL, netdev_pick_tx);
 #else

@@ -20,9 +20,15 @@ sed -n 's/^#line 1 "\(.*\)"/\1/p' "$source/probes.c" | while read -r probe; do
 	grep -q "^$probe:" "$out/probes.log" || echo "#define HAVE_$probe"
 done >"$out/probed.h"
 
-# The direct tier leans on the most internals, so it is its own probe.
+# The direct tier and its shortcuts lean on the most internals, so they are their own probes.
 if "$@" -DHAVE_DIRECT -x c "$source/../direct.h" 2>"$out/direct.log"; then
 	echo '#define HAVE_DIRECT' >>"$out/probed.h"
 else
 	echo "gwnat: building without the direct transmit tier; $out/direct.log says why"
+	exit
+fi
+if "$@" -DHAVE_STACKED -x c "$source/../stacked_rx.h" "$source/../stacked_tx.h" 2>"$out/stacked.log"; then
+	echo '#define HAVE_STACKED' >>"$out/probed.h"
+else
+	echo "gwnat: building without shortcuts past bonds and VLANs; $out/stacked.log says why"
 fi

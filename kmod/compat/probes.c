@@ -2,6 +2,7 @@
 /* Compiled by probe.sh and never linked. Each #line names the probe below it. */
 #include "config.h"
 
+#include <linux/if_vlan.h>
 #include <linux/netdevice.h>
 #include <linux/rhashtable.h>
 #include <net/ip6_route.h>
@@ -52,6 +53,24 @@ PROBE(napi_del, struct napi_struct *napi) { __netif_napi_del(napi); }
 
 #line 1 "TCX_EGRESS"
 PROBE(tcx_egress, struct net_device *dev) { dev->tcx_egress = NULL; }
+
+#line 1 "XPS_MAPS"
+PROBE(xps_maps, struct net_device *dev) { rcu_access_pointer(dev->xps_maps[XPS_CPUS])->nr_ids = 0; }
+
+#line 1 "NET_HOTDATA_TAPS"
+#if __has_include(<net/hotdata.h>)
+#include <net/hotdata.h>
+#endif
+PROBE(hotdata_taps, void) { list_empty(&net_hotdata.ptype_all); }
+
+#line 1 "GSO_IPV4_MAX_SIZE"
+PROBE(gso_ipv4_max_size, struct net_device *dev) { dev->gso_ipv4_max_size = 0; }
+
+#line 1 "SKB_FRAGS_READABLE"
+PROBE(frags_readable, struct sk_buff *skb) { skb_frags_readable(skb); }
+
+#line 1 "VLAN_U64_STATS"
+PROBE(vlan_stats, struct vlan_pcpu_stats *stats) { u64_stats_inc(&stats->rx_packets); }
 
 #line 1 "TCP_ESTABLISHED"
 PROBE(tcp_established, struct nf_conn *ct) { nf_conntrack_tcp_established(ct); }

@@ -8,6 +8,7 @@ from lib.scripted import CLIENT, SERVER
 from lib.wait import until
 
 SIZE = "/sys/module/gwnat/parameters/batch"
+LANES = 32
 
 
 class Poll(Rig):
@@ -41,6 +42,11 @@ class Poll(Rig):
         return self.gateway.read(f"/sys/module/strict_driver/parameters/{name}").strip()
 
 
+def opening(number):
+    """A numbered packet of a new connection."""
+    return packet.udp((CLIENT, number), (SERVER, 443), bytes([number]))
+
+
 @pytest.fixture
 def poll(request, network, nat):
     return Poll(network, getattr(request, "param", "fq_codel"))
@@ -63,16 +69,23 @@ def test_batches_can_be_turned_off(poll):
     assert poll.expect_in_order(4) == "!!!!" and poll.change["sent_direct"] == 4
 
 
-def test_no_packet_that_goes_up_the_stack_overtakes_a_batch(poll):
-    for odd in {"tos": 0x20}, {"options": b"\1\1\1\1"}:
-        poll.out.warm()
-        poll.deliver(poll.numbered(4) + poll.numbered(1, first=4, **odd))
-        assert poll.expect_in_order(5) == "!..!!" and poll.change["sent_direct"] == 4
-
-
-def test_no_packet_of_an_unknown_connection_overtakes_a_batch(poll):
-    poll.deliver(poll.numbered(4) + [packet.udp((CLIENT, 7), (SERVER, 443), b"\4")])
+def test_no_packet_that_the_stack_sends_overtakes_a_batch(poll):
+    poll.deliver(poll.numbered(4) + poll.numbered(1, first=4, options=b"\1\1\1\1"))
     assert poll.expect_in_order(5) == "!..!!" and poll.change["sent_direct"] == 4
+
+
+def test_a_slow_packet_joins_the_batch_once_it_has_met_the_rules(poll):
+    for slow in poll.numbered(1, first=4, tos=0x20), [opening(4)]:
+        poll.out.warm()
+        poll.deliver(poll.numbered(4) + slow)
+        assert poll.expect_in_order(5) == "!...!"
+        assert (poll.change["fast"], poll.change["slow_sent_direct"]) == (4, 1)
+
+
+def test_a_slow_packet_that_the_driver_refuses_counts_for_no_tier(poll):
+    poll.deliver(poll.numbered(2) + [opening(2), opening(3)], "refuse_third")
+    assert "x" in poll.expect_in_order(4)
+    assert (poll.change["fast"], poll.change["slow_sent_direct"]) == (2, 0)
 
 
 def test_no_packet_of_the_general_tier_overtakes_a_batch(poll):
@@ -80,16 +93,19 @@ def test_no_packet_of_the_general_tier_overtakes_a_batch(poll):
     assert poll.expect_in_order(5) == "!..!!" and poll.change["sent_general"] == 1
 
 
-def test_each_packet_of_a_poll_leaves_by_its_own_device(poll):
+@pytest.mark.parametrize("apart, doorbells", [(1, "!...!"), (LANES, "!.!.!")],
+                         ids=["own_lane", "same_lane"])
+def test_each_packet_of_a_poll_leaves_by_its_own_device(poll, apart, doorbells):
     gateway, other = poll.gateway, packet.udp((CLIENT, 7), ("192.0.2.9", 443))
-    gateway.ip("link add eno3 arp on up type dummy", "addr add 192.0.2.1/24 dev eno3",
+    index = int(gateway.read("/sys/class/net/eno1/ifindex")) + (1 << 20) + apart
+    gateway.ip(f"link add eno3 index {index} arp on up type dummy", "addr add 192.0.2.1/24 dev eno3",
                "neigh add 192.0.2.9 lladdr 02:00:00:00:00:09 dev eno3")
     gateway.tc("qdisc add dev eno3 root fq_codel")
     gateway.gwctl("zone add external --interface eno3")
     poll.out.warm()
     until(lambda: poll.out.client.inject(other, 0) or poll.out.client.was_fast, "a lease")
     poll.deliver(poll.numbered(3) + [other, other] + poll.numbered(2, first=3))
-    assert poll.expect_in_order(5) == "!.!.!" and poll.change["sent_direct"] == 7
+    assert poll.expect_in_order(5) == doorbells and poll.change["sent_direct"] == 7
 
 
 @pytest.mark.parametrize("poll", ["fq_codel", "pfifo_fast"], indirect=True)
