@@ -11,8 +11,8 @@ from lib.genl import ModuleSocket
 
 from . import rig
 from .cost import RUN_NANOSECONDS
-from .gateways import GATEWAYS
-from .player import Player, fresh_host
+from .gateways import GATEWAYS, extend_flowtable
+from .player import BONDS, Player, fresh_host
 from .shapes import NAMES, SHAPES
 
 SETTLING_SECONDS, WARMING_ROUNDS = 2, 4
@@ -110,6 +110,9 @@ def cost(gateway, name, quick=False, traced=False):
             figures["floor_frames"] = stranger.play(seconds=2 * FLOOR_SECONDS, traced=True).frames
 
         GATEWAYS[gateway](host, six)
+        if gateway == "flowtable" and bonded:
+            # It is cheaper below the VLANs, and newer kernels offload nothing above them.
+            extend_flowtable(host, BONDS.values())
         time.sleep(SETTLING_SECONDS)  # for the deferred work of the ruleset's commit
         player.open()
         player.play(WARMING_ROUNDS)

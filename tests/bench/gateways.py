@@ -33,6 +33,11 @@ def flowtable(host, six):
     host.nft(FLOWTABLE)
 
 
+def extend_flowtable(host, devices):
+    host.nft("add flowtable inet plain fast "
+             f"{{ hook ingress priority 0; devices = {{ {', '.join(devices)} }}; counter; }}")
+
+
 def check_offloaded(host, protocol, six=False):
     """A flowtable that did not engage would flatter gwnat."""
     listing = f"conntrack -L -f ipv{6 if six else 4} -p {protocol} 2>/dev/null | head -n 500"

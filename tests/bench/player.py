@@ -20,6 +20,7 @@ WAVE, SIDE = struct.Struct("6I3H4B2x"), struct.Struct("32s32s6s6sI")
 SCRIPT = struct.Struct(f"{2 * SIDE.size}s5Q2I2H3Bx")
 PLAY, PLAY_TRACED = 0x6700, 0x6701
 VLAN, MOST_ROUNDS, MOST_SECONDS = 7, 2**32 - 1, 3600
+BONDS = {device: f"{device}-bond" for device in rig.MACS}
 
 Played = namedtuple("Played", "nanoseconds frames translated doorbells")
 
@@ -38,7 +39,7 @@ def _card(device, bonded):
 
 
 def _links(device, bonded):
-    card, bond = _card(device, bonded), f"{device}-bond"
+    card, bond = _card(device, bonded), BONDS[device]
     yield f"link add {card} address {rig.MACS[device]} type server_nic"
     if bonded:
         yield f"link add {bond} mtu {rig.WIRE_MTU} type bond mode balance-xor " \
