@@ -38,13 +38,13 @@ static noinline void send_lane(const struct gwnat_gateway *gw, struct gwnat_lane
 	gwnat_direct_send_burst(&burst, queue);
 	while (unlikely(burst.unsent)) {
 		struct sk_buff *skb = burst.unsent;
-		bool was_slow = gwnat_direct_cb(skb)->load.slow;
+		bool was_slow = gwnat_frame_cb(skb)->load.slow;
 
 		burst.unsent = skb->next;
 		skb_mark_not_on_list(skb);
 		slow -= was_slow;
 		fast -= !was_slow;
-		gwnat_direct_give_up(gw, skb, was_slow);
+		gwnat_enqueue_picked(gw, skb, was_slow);
 	}
 	this_cpu_add(gw->stats->count[GWNAT_SENT_DIRECT], fast);
 	this_cpu_add(gw->stats->count[GWNAT_SLOW_SENT_DIRECT], slow);

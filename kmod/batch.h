@@ -63,7 +63,7 @@ static __always_inline void gwnat_lane_append(const struct gwnat_gateway *gw,
 					      struct gwnat_lane *lane, struct sk_buff *skb,
 					      struct gwnat_load load)
 {
-	gwnat_direct_cb(skb)->load = load;
+	gwnat_frame_cb(skb)->load = load;
 	*lane->tail = skb;
 	lane->tail = &skb->next;
 	lane->burst.bytes += load.bytes;

@@ -7,32 +7,10 @@
 #ifndef _GWNAT_DIRECT_H
 #define _GWNAT_DIRECT_H
 
-#include "gateway.h"
+#include "enqueue.h"
 
 #include <linux/if_arp.h>
 #include <net/sch_generic.h>
-
-/**
- * struct gwnat_load - what one buffer adds to the statistics
- * @bytes: on the wire, where each segment has its own headers
- * @packets: its segments
- * @slow: it met the rules, and so counts for neither tier
- */
-struct gwnat_load {
-	u32 bytes;
-	u16 packets;
-	u16 slow;
-};
-
-/**
- * struct gwnat_direct_cb - a frame's control block, for when the driver does not take it
- * @load: set only in a batch
- * @rx_queue: picks the transmit queue, so the frame needs it back, or is reordered
- */
-struct gwnat_direct_cb {
-	struct gwnat_load load;
-	u16 rx_queue;
-};
 
 /**
  * struct gwnat_burst - frames on their way to one transmit queue
@@ -45,28 +23,6 @@ struct gwnat_burst {
 	u32 bytes;
 	u32 packets;
 };
-
-static __always_inline struct gwnat_direct_cb *gwnat_direct_cb(struct sk_buff *skb)
-{
-	return (void *)skb->cb;
-}
-
-/* What is left of the general tier for a packet that has its link header. */
-static inline void gwnat_enqueue(const struct gwnat_gateway *gw, struct sk_buff *skb, bool slow)
-{
-	if (!slow)
-		gwnat_count(gw, GWNAT_SENT_GENERAL);
-	memset(skb->cb, 0, sizeof(skb->cb));
-	dev_queue_xmit(skb);
-}
-
-/* The same after gwnat_direct_pick_queue(). */
-static inline void gwnat_direct_give_up(const struct gwnat_gateway *gw, struct sk_buff *skb,
-					bool slow)
-{
-	skb_set_queue_mapping(skb, gwnat_direct_cb(skb)->rx_queue);
-	gwnat_enqueue(gw, skb, slow);
-}
 
 #ifndef HAVE_DIRECT
 #define GWNAT_DIRECT_BUILT false
@@ -115,7 +71,7 @@ static __always_inline struct netdev_queue *gwnat_direct_pick_queue(struct sk_bu
 	u32 index = 0;
 
 	compat_skb_turn_to_egress(skb);
-	gwnat_direct_cb(skb)->rx_queue = skb_get_queue_mapping(skb);
+	gwnat_frame_cb(skb)->rx_queue = skb_get_queue_mapping(skb);
 	if (dev->real_num_tx_queues != 1) {
 		index = usual_queue(skb, dev);
 		if (unlikely(index >= dev->real_num_tx_queues))
@@ -132,7 +88,7 @@ static __always_inline bool hand_over(struct gwnat_burst *burst, struct net_devi
 				      struct netdev_queue *queue, bool lone)
 {
 	struct sk_buff *skb = burst->unsent, *next = lone ? NULL : skb->next;
-	bool more = next && compat_queue_has_room(queue, gwnat_direct_cb(skb)->load.bytes);
+	bool more = next && compat_queue_has_room(queue, gwnat_frame_cb(skb)->load.bytes);
 
 	if (!lone)
 		skb_mark_not_on_list(skb);
@@ -170,8 +126,8 @@ static __always_inline bool discount_unsent(struct gwnat_burst *burst, bool lone
 	if (lone)
 		return likely(!burst->unsent);
 	for (struct sk_buff *skb = burst->unsent; unlikely(skb); skb = skb->next) {
-		burst->bytes -= gwnat_direct_cb(skb)->load.bytes;
-		burst->packets -= gwnat_direct_cb(skb)->load.packets;
+		burst->bytes -= gwnat_frame_cb(skb)->load.bytes;
+		burst->packets -= gwnat_frame_cb(skb)->load.packets;
 	}
 	return true;
 }
@@ -250,7 +206,7 @@ static __always_inline void gwnat_direct_send(const struct gwnat_gateway *gw, st
 	if (likely(!burst.unsent))
 		gwnat_count(gw, load.slow ? GWNAT_SLOW_SENT_DIRECT : GWNAT_SENT_DIRECT);
 	else
-		gwnat_direct_give_up(gw, skb, load.slow);
+		gwnat_enqueue_picked(gw, skb, load.slow);
 }
 
 /* Tries to send frames that were checked earlier, so the device may have changed since. */

@@ -11,12 +11,19 @@
 #include <net/ip6_checksum.h>
 #include <net/tcp.h>
 
+/* A link whose payload is all in pages can give its whole head. */
+static u32 room_for_headers(const struct sk_buff *link)
+{
+	return skb_headlen(link) ? skb_headroom(link) : skb_end_offset(link);
+}
+
 static bool link_can_stand_alone(struct sk_buff *link, u32 mss, u32 headers, u32 headroom)
 {
 	return !skb_shared(link) && !link->cloned && !link->destructor &&
 	       !(link->_nfct | link->_skb_refdst) && !skb_has_extensions(link) &&
-	       !skb_has_frag_list(link) && skb_headroom(link) >= headers + headroom && link->len &&
-	       link->len + headers <= IP_MAX_MTU && (!link->next || link->len % mss == 0);
+	       !skb_has_frag_list(link) && room_for_headers(link) >= headers + headroom &&
+	       link->len && link->len + headers <= IP_MAX_MTU &&
+	       (!link->next || link->len % mss == 0);
 }
 
 /* The payload that is not on the list, or 0 if the buffer must stay whole. */
@@ -105,6 +112,8 @@ bool gwnat_frag_list_split(struct sk_buff *skb, u32 headroom)
 		skb->len -= payload;
 		skb->data_len -= payload;
 		skb->truesize -= link->truesize;
+		if (skb_headroom(link) < headers + headroom)
+			skb_reserve(link, headers + headroom - skb_headroom(link));
 		copy_headers(link, skb, headers, offset);
 		set_lengths(link, headers);
 		offset += payload;

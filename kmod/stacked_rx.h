@@ -71,7 +71,7 @@ static __always_inline struct gwnat_port *enter_vlan(struct sk_buff *skb, nf_hoo
 	skb->skb_iif = vlan->ifindex;
 	skb->priority = priv->ingress_priority_map[skb->vlan_tci >> VLAN_PRIO_SHIFT];
 	__vlan_hwaccel_clear_tag(skb);
-	compat_vlan_count(priv, rx, skb->len);
+	compat_vlan_count(priv, rx, 1, skb->len);
 	return port;
 }
 

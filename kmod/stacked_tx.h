@@ -6,6 +6,7 @@
 #ifndef _GWNAT_STACKED_TX_H
 #define _GWNAT_STACKED_TX_H
 
+#include "enqueue.h"
 #include "offload.h"
 #include "path.h"
 
@@ -64,7 +65,8 @@ static __always_inline struct net_device *below_vlan(struct sk_buff *skb, struct
 	skb_set_queue_mapping(skb, 0);
 	__vlan_hwaccel_put_tag(skb, priv->vlan_proto,
 			       priv->vlan_id | vlan_dev_get_egress_qos_mask(vlan, skb->priority));
-	compat_vlan_count(priv, tx, skb->len);
+	compat_vlan_count(priv, tx, 1, skb->len);
+	gwnat_frame_cb(skb)->vlan_index = vlan->ifindex;
 	return priv->real_dev;
 }
 

@@ -47,7 +47,7 @@ static noinline void send_with_tag_inside(const struct gwnat_gateway *gw, struct
 {
 	if (rcu_dereference_bh(queue->qdisc)->enqueue && !gwnat_batch_suits(queue)) {
 		gwnat_batch_flush(gw);
-		return gwnat_direct_give_up(gw, skb, load.slow);
+		return gwnat_enqueue_picked(gw, skb, load.slow);
 	}
 	skb = __vlan_hwaccel_push_inside(skb);
 	if (likely(skb))

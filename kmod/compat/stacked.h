@@ -27,13 +27,13 @@ static inline bool compat_dev_has_ingress_filter(const struct net_device *dev)
 #define compat_vlan_add(counter, amount) (*(counter) += (amount))
 #endif
 
-/* Counts one buffer. @way is rx or tx. */
-#define compat_vlan_count(vlan, way, len)                                                \
+/* @way is rx or tx. */
+#define compat_vlan_count(vlan, way, buffers, len)                                       \
 	do {                                                                             \
 		struct vlan_pcpu_stats *__stats = this_cpu_ptr((vlan)->vlan_pcpu_stats); \
                                                                                          \
 		u64_stats_update_begin(&__stats->syncp);                                 \
-		compat_vlan_add(&__stats->way##_packets, 1);                             \
+		compat_vlan_add(&__stats->way##_packets, buffers);                       \
 		compat_vlan_add(&__stats->way##_bytes, len);                             \
 		u64_stats_update_end(&__stats->syncp);                                   \
 	} while (0)
