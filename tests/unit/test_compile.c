@@ -69,6 +69,34 @@ static void overlapping_sources_go_to_the_first_zone_by_name(void **state)
 	}
 }
 
+/* Neighbouring addresses join into one element, which may or may not be a prefix. */
+static void a_lone_range_of_sources_is_compared_exactly(void **state)
+{
+	for (int round = 0; round < 200; round++) {
+		const unsigned int base = 0x0a0000e0, first = random_below(64),
+				   last = first + random_below(64 - first);
+		struct ruleset *ruleset;
+		char *text;
+		size_t size;
+		FILE *file = open_memstream(&text, &size);
+
+		fputs("[zone trusted]\ntarget = accept\n", file);
+		for (unsigned int host = base + first; host <= base + last; host++)
+			fprintf(file, "source = 10.0.%u.%u\n", host >> 8 & 0xff, host & 0xff);
+		fclose(file);
+		ruleset = compiled(*state, text, false);
+		assert_true(!set_find(ruleset, "input/ipv4"));
+		for (unsigned int i = 0; i < 64; i++) {
+			struct packet packet = tcp_from(base + i, "eth0");
+
+			assert_int_equal(ruleset_evaluate(ruleset, CHAIN_INPUT, &packet),
+					 i >= first && i <= last ? OUTCOME_ACCEPT : OUTCOME_REJECT);
+		}
+		ruleset_free(ruleset);
+		free(text);
+	}
+}
+
 static void an_old_kernel_drops_forged_sources_before_routing(void **state)
 {
 	struct ruleset *ruleset = compiled(*state,
@@ -90,6 +118,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(overlapping_sources_go_to_the_first_zone_by_name),
+		cmocka_unit_test(a_lone_range_of_sources_is_compared_exactly),
 		cmocka_unit_test(an_old_kernel_drops_forged_sources_before_routing),
 	};
 

@@ -43,7 +43,7 @@ static bool is_anothers(const struct conntrack_entry *entry, void *context)
 static int on_due(sd_event_source *source, uint64_t now, void *context)
 {
 	struct daemon *daemon = context;
-	int deleted = conntrack_delete_if(AF_INET, is_anothers, daemon);
+	int deleted = conntrack_delete_if(AF_INET, 0, is_anothers, daemon);
 
 	if (deleted < 0)
 		log_warning("cannot delete other gateways' connections: %s", strerror(-deleted));

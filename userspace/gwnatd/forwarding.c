@@ -43,8 +43,7 @@ static bool escapes_translation(const struct conntrack_entry *entry, void *conte
 	struct daemon *daemon = context;
 
 	packet_set(&packet, FIELD_CT_STATUS, &entry->status);
-	return !(entry->status & IPS_SRC_NAT) &&
-	       locate(daemon, &packet, SIDE_DESTINATION, &destination->address) &&
+	return locate(daemon, &packet, SIDE_DESTINATION, &destination->address) &&
 	       locate(daemon, &packet, SIDE_SOURCE, &entry->source.address) &&
 	       ruleset_evaluate(daemon->installed, CHAIN_SNAT, &packet) == OUTCOME_TRANSLATE;
 }
@@ -52,7 +51,7 @@ static bool escapes_translation(const struct conntrack_entry *entry, void *conte
 /* NAT decides at a connection's first packet, so one that began earlier must begin again. */
 static void delete_untranslated(struct daemon *daemon, int family)
 {
-	int deleted = conntrack_delete_if(family, escapes_translation, daemon);
+	int deleted = conntrack_delete_if(family, IPS_SRC_NAT, escapes_translation, daemon);
 
 	if (deleted < 0)
 		log_warning("cannot look for untranslated connections: %s; see conntrack -L",

@@ -9,6 +9,9 @@
 /* Room for the end of a whole table of the usual size. Only a backlog takes memory. */
 #define WATCH_BUFFER_SIZE (192 << 20)
 
+/* Older headers lack CTA_STATUS_MASK, and older kernels ignore it. */
+#define ATTRIBUTE_STATUS_MASK 26
+
 struct reader {
 	conntrack_fn *receive;
 	void *context;
@@ -16,6 +19,7 @@ struct reader {
 
 struct sweep {
 	struct netlink dump, deletions;
+	uint32_t spared_status;
 	conntrack_test_fn *doomed;
 	void *context;
 	int deleted;
@@ -95,11 +99,16 @@ static void read_entry(const struct nlmsghdr *message, void *context)
 	nfct_destroy(ct);
 }
 
-int conntrack_dump_start(struct netlink *netlink, int family)
+int conntrack_dump_start(struct netlink *netlink, int family, uint32_t unwanted_status)
 {
 	struct netlink_request request;
+	struct nlmsghdr *message = start(&request, IPCTNL_MSG_CT_GET, family, NLM_F_DUMP);
 
-	return netlink_send(netlink, start(&request, IPCTNL_MSG_CT_GET, family, NLM_F_DUMP));
+	if (unwanted_status) {
+		mnl_attr_put_u32(message, CTA_STATUS, 0);
+		mnl_attr_put_u32(message, ATTRIBUTE_STATUS_MASK, htonl(unwanted_status));
+	}
+	return netlink_send(netlink, message);
 }
 
 int conntrack_dump_continue(struct netlink *netlink, conntrack_fn *receive, void *context)
@@ -153,19 +162,23 @@ static void judge(const struct conntrack_entry *entry, void *context)
 {
 	struct sweep *sweep = context;
 
-	if (sweep->doomed(entry, sweep->context) && !conntrack_delete(&sweep->deletions, entry))
+	if (!(entry->status & sweep->spared_status) && sweep->doomed(entry, sweep->context) &&
+	    !conntrack_delete(&sweep->deletions, entry))
 		sweep->deleted++;
 }
 
-int conntrack_delete_if(int family, conntrack_test_fn *doomed, void *context)
+int conntrack_delete_if(int family, uint32_t spared_status, conntrack_test_fn *doomed,
+			void *context)
 {
-	struct sweep sweep = { .doomed = doomed, .context = context };
+	struct sweep sweep = { .spared_status = spared_status,
+			       .doomed = doomed,
+			       .context = context };
 	int result = netlink_open(&sweep.dump, NETLINK_NETFILTER);
 
 	if (!result)
 		result = netlink_open(&sweep.deletions, NETLINK_NETFILTER);
 	if (!result)
-		result = conntrack_dump_start(&sweep.dump, family);
+		result = conntrack_dump_start(&sweep.dump, family, spared_status);
 	while (result == NETLINK_MORE)
 		result = conntrack_dump_continue(&sweep.dump, judge, &sweep);
 	netlink_close(&sweep.dump);

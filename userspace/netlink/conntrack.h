@@ -26,16 +26,23 @@ typedef bool conntrack_test_fn(const struct conntrack_entry *entry, void *contex
 uint64_t conntrack_key(uint32_t id, const struct endpoint *source,
 		       const struct endpoint *destination);
 
-/* The table is read a part at a time, as by netlink_continue(). An entry may come twice. */
-int conntrack_dump_start(struct netlink *netlink, int family);
+/*
+ * The table is read a part at a time, as by netlink_continue(). An entry may come twice. From
+ * Linux 5.15 on, none comes that has a bit of @unwanted_status.
+ */
+int conntrack_dump_start(struct netlink *netlink, int family, uint32_t unwanted_status);
 int conntrack_dump_continue(struct netlink *netlink, conntrack_fn *receive, void *context);
 
 /* A socket in mid-dump can ask nothing else, so these need another. */
 int conntrack_delete(struct netlink *netlink, const struct conntrack_entry *entry);
 int conntrack_add_mark(struct netlink *netlink, const struct conntrack_entry *entry, uint32_t bits);
 
-/* Deletes each connection of the family that @doomed picks. Gives their number, or an error. */
-int conntrack_delete_if(int family, conntrack_test_fn *doomed, void *context);
+/*
+ * Deletes each connection of the family that @doomed picks, unless it has a bit of @spared_status.
+ * Gives their number, or an error.
+ */
+int conntrack_delete_if(int family, uint32_t spared_status, conntrack_test_fn *doomed,
+			void *context);
 
 /* The kernel drops what does not fit the socket, rather than hold entries back for us. */
 int conntrack_watch_open(struct netlink *watch);

@@ -3,6 +3,7 @@
 #include <linux/netfilter.h>
 
 #include "ruleset/compiler.h"
+#include "ruleset/simplify.h"
 
 /* After other tables' filters, so that only traffic which passes is counted. */
 #define COUNT_PRIORITY 100000
@@ -78,6 +79,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	compile_floating_guards(&c);
 	compile_opt_outs(&c);
 	compile_slow_counters(&c);
+	ruleset_simplify(c.ruleset);
 
 	for (int i = 0; i < SOURCE_FAMILY_COUNT; i++)
 		free(c.sources[i].spans.spans);

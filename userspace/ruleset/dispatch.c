@@ -36,11 +36,25 @@ static void dispatch_by_source(struct compiler *c, struct chain *chain, enum sid
 	}
 }
 
+static bool has_wildcards(const struct compiler *c)
+{
+	const struct item *item;
+
+	for (size_t i = 0; i < c->zone_count; i++)
+		object_for_each(item, c->zones[i], ITEM_INTERFACE)
+			if (interface_is_wildcard(item->text))
+				return true;
+	return false;
+}
+
 static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum side side,
 				  const struct verdict *verdicts)
 {
 	struct set *map = set_new(c->ruleset, interface_field(side), SET_VERDICTS, "%s/interface",
 				  chain->name);
+	/* Without wildcards, a name that ends up as all others do need not be in the map. */
+	const struct verdict otherwise = verdicts[c->default_zone];
+	bool wildcards = has_wildcards(c);
 	const struct item *item;
 
 	then_dispatch(rule_add(chain), map);
@@ -51,7 +65,8 @@ static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum 
 
 			if (!interface_is_wildcard(item->text)) {
 				element.verdict = verdicts[i];
-				set_add(map, &element);
+				if (wildcards || !verdict_equal(verdicts[i], otherwise))
+					set_add(map, &element);
 				continue;
 			}
 			/* The longest wildcard wins. */
@@ -61,7 +76,7 @@ static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum 
 		}
 	}
 	set_normalise(map);
-	then_verdict(rule_add(chain), verdicts[c->default_zone]);
+	then_verdict(rule_add(chain), otherwise);
 }
 
 static bool checks_uplink_sources(const struct compiler *c)

@@ -42,6 +42,13 @@ static void chain_free(struct chain *chain)
 	free(chain);
 }
 
+static void set_free(struct set *set)
+{
+	free(set->elements);
+	free(set->name);
+	free(set);
+}
+
 void ruleset_free(struct ruleset *ruleset)
 {
 	struct chain *chain;
@@ -51,11 +58,8 @@ void ruleset_free(struct ruleset *ruleset)
 		return;
 	dict_for_each(chain, &ruleset->chains)
 		chain_free(chain);
-	dict_for_each(set, &ruleset->sets) {
-		free(set->elements);
-		free(set->name);
-		free(set);
-	}
+	dict_for_each(set, &ruleset->sets)
+		set_free(set);
 	dict_clear(&ruleset->chains);
 	dict_clear(&ruleset->sets);
 	dict_clear(&ruleset->counters);
@@ -113,6 +117,12 @@ struct chain *chain_prune(struct ruleset *ruleset, struct chain *chain)
 	dict_remove(&ruleset->chains, dict_find(&ruleset->chains, chain->name));
 	chain_free(chain);
 	return NULL;
+}
+
+void set_delete(struct ruleset *ruleset, struct set *set)
+{
+	dict_remove(&ruleset->sets, dict_find(&ruleset->sets, set->name));
+	set_free(set);
 }
 
 struct rule *rule_add_ordered(struct chain *chain, int order)

@@ -189,6 +189,8 @@ struct chain *chain_find(const struct ruleset *ruleset, const char *format, ...)
 struct set *set_find(const struct ruleset *ruleset, const char *format, ...) PRINTF(2, 3);
 /* Deletes a chain that has no rules and returns NULL; otherwise returns the chain. */
 struct chain *chain_prune(struct ruleset *ruleset, struct chain *chain);
+/* No rule may use it. */
+void set_delete(struct ruleset *ruleset, struct set *set);
 
 struct rule *rule_add(struct chain *chain);
 struct rule *rule_add_ordered(struct chain *chain, int order);

@@ -31,7 +31,7 @@ static int open_dump(struct daemon *daemon, bool in_module)
 	if (result < 0)
 		return result;
 	return in_module ? module_connections_start(&daemon->module, &tracking->dump) :
-			   conntrack_dump_start(&tracking->dump, AF_UNSPEC);
+			   conntrack_dump_start(&tracking->dump, AF_UNSPEC, 0);
 }
 
 static void finish(struct daemon *daemon, int error)
