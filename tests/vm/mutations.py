@@ -12,10 +12,11 @@ NOTHING = "(void)0"
 
 LOOKUP = _in("repeat.c", {
     "other_host": ("skb->pkt_type != PACKET_HOST", 0, "guards: another_host"),
-    "ethertype4": ("skb->protocol == htons(ETH_P_IP)", "skb->protocol != htons(ETH_P_IPV6)",
+    "ethertype4": ("(skb->protocol == htons(ETH_P_IP))", "skb->protocol != htons(ETH_P_IPV6)",
                    "guards: ethertype and udp4"),
-    "ethertype6": ("skb->protocol == htons(ETH_P_IPV6)", 1, "guards: ethertype and udp6"),
-    "vlan_tag": ("!skb_vlan_tag_present(skb)", 1, "guards: unknown_vlan"),
+    "ethertype6": ("skb->protocol == htons(ETH_P_IPV6) ? look_up(port, skb, true) : NF_ACCEPT",
+                   "look_up(port, skb, true)", "guards: ethertype and udp6"),
+    "vlan_tag": ("skb_vlan_tag_present(skb)", 0, "guards: unknown_vlan"),
     "vlan_turn": ("skb_vlan_tag_get_id(skb)", 0, "guards: beside_its_parent"),
     "headlen": ("skb_headlen(skb) >= shortest(ipv6)", 1, "guards_buffers: in_a_page"),
     "digest": ("!gwnat_ip(kind.ipv6, matches, ip_header(skb), key)", 0, "guards_ipv6: same_digest"),
@@ -32,31 +33,33 @@ BUFFER = _in("repeat.c", {
     "shared": ("skb_shared(skb) || skb_pfmemalloc(skb)", "skb_pfmemalloc(skb)",
                "guards_buffers: shared"),
     "pfmemalloc": ("skb_pfmemalloc(skb)", 0, "guards_buffers: reserve"),
-    "conntrack_state": ("skb->_nfct", 0, "guards_transmit: conntrack_state"),
+    "conntrack_state": ("(skb->_nfct | skb->_skb_refdst)", "skb->_skb_refdst",
+                        "guards_transmit: conntrack_state"),
     "route_state": ("skb->_skb_refdst", 0, "guards_buffers: metadata"),
     "extension": ("skb_has_extensions(skb)", 0, "guards_buffers: extension"),
     "switched": ("compat_skb_forwarded_by_switch(skb)", 0, "guards_buffers: switched"),
     "rx_handler": ("rcu_access_pointer(skb->dev->rx_handler)", 0, "guards: macvlan_parent"),
     "simple_cloned": ("!skb->cloned", 1, "guards: capture_on_the_gateway"),
     "simple_owned": ("!skb->destructor", 1, "guards_buffers: earlier_layers"),
+    "simple_headers": ("likely(headers_len(kind) <= skb_headlen(skb))", 1,
+                       "guards_buffers: in_a_page"),
     "simple_paged": ("!skb_is_nonlinear(skb)", 1, "guards_buffers: clean_buffer"),
-    "simple_gso": ("!skb_is_gso(skb)", 1, "guards_buffers: listed"),
-    "simple_sum": ("skb->ip_summed == CHECKSUM_UNNECESSARY", 1, "guards_buffers: clean_buffer"),
+    "simple_gso": ("unlikely(skb_is_gso(skb))", 0, "guards_buffers: listed"),
     "lro": ("!type", 0, "guards_buffers: lro"),
     "fraglist": ("(type & SKB_GSO_FRAGLIST)", 0, "guards_buffers: listed"),
     "cloned": ("!skb_cloned(skb)", 1, "guards: capture_on_the_gateway"),
     "headroom": ("skb_headroom(skb) >= verdict->headroom", 1, "guards_buffers: clean_buffer"),
     "pull_tcp": ("!reach(skb, headers_len(kind), kind)", 0, "guards_buffers: in_a_page"),
-    "pull_options": ("!pskb_may_pull(skb, start + claimed)", 0, "guards_buffers: in_a_page"),
-    "nic_sum": ("skb_forward_csum(skb)", NOTHING, "guards_buffers: clean_buffer"),
+    "pull_options": ("!reach(skb, start + claimed, kind)", 0, "guards_buffers: in_a_page"),
     "orphan": ("skb_orphan(skb)", NOTHING, "guards_buffers: earlier_layers"),
     "redirected": ("skb_reset_redirect(skb)", NOTHING, "guards_buffers: earlier_layers"),
     "transport": ("skb->transport_header = skb->network_header + gwnat_ip_hlen(kind.ipv6)", 0,
                   "guards_buffers: earlier_layers"),
     "pull_shared": ("!skb_shared(skb)", 1, "guards_buffers: another_holds"),
     "timestamp": ("skb_clear_tstamp(skb)", NOTHING, "guards_buffers: earlier_layers"),
-    "control_block": ("memset(skb->cb, 0, sizeof(skb->cb))", 0, "guards_buffers: earlier_layers"),
+}) | _in("transmit.c", {
     "attach_route": ("skb_dst_set_noref(skb, verdict->dst)", NOTHING, "guards_buffers: wants_the"),
+    "control_block": ("memset(skb->cb, 0, sizeof(skb->cb))", 0, "guards_buffers: earlier_layers"),
 })
 
 VERDICT = _in("repeat.c", {
@@ -112,7 +115,7 @@ HEADERS = _in("repeat.c", {
     "gso_mtu": ("!skb_gso_validate_network_len(skb, verdict->mtu)", 0,
                 "guards_transmit: over_the_mtu"),
     "udp_zero": ("!*check", 0, "guards: zero_stays"),
-    "partial": ("skb->ip_summed == CHECKSUM_PARTIAL", 0, "guards_transmit: unfinished"),
+    "partial": ("is_partial(skb, kind)", 0, "guards_transmit: unfinished"),
 })
 
 TCP = _in("repeat.c", {
@@ -123,6 +126,7 @@ TCP = _in("repeat.c", {
     "far_data": ("after(end, window->end_limit)", 0, "guards_tcp: past_the_window"),
     "old_ack": ("before(ack, window->ack)", 0, "guards_tcp: ancient and ack"),
     "far_ack": ("after(ack, window->ack_limit)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
+    "sync_due": ("gwnat_tcp_sync_is_due(window, end, ack)", 0, "guards_tcp: gigabytes"),
     "sack": ("!gwnat_tcp_has_no_sack(th)", 0, "guards_tcp: selective"),
 }) | _in("tcp.h", {
     "peer_edge": ("after(end, peer_edge)", 0, "guards_tcp: past_the_window"),
@@ -140,21 +144,25 @@ TCP = _in("repeat.c", {
 }) | _in("lease.c", {
     "sync_back": ("gwnat_lease_held(&conn->leases[back])", 0, "guards_tcp: slow_acknowledgement"),
     "end_both": ("!note", 0, "guards_tcp: odd_flags"),
+    "judged": ("!judged", 1, "guards_tcp: br_netfilter"),
+}) | _in("learn.c", {
+    "bypassed": ("gwnat_lease_held(&conn->leases[p->dir])", 0, "guards_tcp: own_packets_bypass"),
 })
 
-DIRECT = _in("repeat.c", {
-    "direct_off": ("verdict->direct", 1, "masquerade: each_transmit_tier"),
-}) | _in("direct.h", {
-    "nonlinear": ("skb_is_nonlinear(skb)", 0, "guards_buffers: clean_buffer"),
+DIRECT = _in("transmit.h", {
+    "direct_off": ("READ_ONCE(gw->settings.direct)", 1, "masquerade: each_transmit_tier"),
     "encapsulation": ("skb->encapsulation", 0, "guards_buffers: tunnelled"),
-    "no_offload": ("(skb->dev->features & NETIF_F_HW_CSUM)", 1, "guards_transmit: unfinished"),
+    "stale": ("READ_ONCE(neigh->nud_state)", "NUD_REACHABLE", "guards_transmit: stale"),
+    "no_header": ("smp_load_acquire(&cache->hh_len) != ETH_HLEN", 0, "guards_buffers: no_cached"),
+}) | _in("offload.h", {
+    "nonlinear": ("!skb_needs_linearize(skb, features)", 1, "guards_buffers: clean_buffer"),
+    "no_offload": ("(features & NETIF_F_HW_CSUM)", 1, "guards_transmit: unfinished"),
+}) | _in("direct.h", {
     "device_up": ("dev->flags & IFF_UP", 1, "guards_buffers: going_down"),
     "wants_route": ("dev->priv_flags & IFF_XMIT_DST_RELEASE", 1, "guards_buffers: wants_the"),
     "egress_hook": ("compat_dev_has_egress_hook(dev)", 0, "guards_transmit: filter and tc"),
     "lockless_backlog": ("nolock_qdisc_is_empty(qdisc)", 1, "guards_buffers: full_ring and pfifo"),
     "tap": ("dev_nit_active(dev)", 0, "guards: capture_on_the_gateway"),
-    "stale": ("READ_ONCE(neigh->nud_state)", "NUD_REACHABLE", "guards_transmit: stale"),
-    "no_header": ("smp_load_acquire(&cache->hh_len) != ETH_HLEN", 0, "guards_buffers: no_cached"),
     "lock_owner": ("READ_ONCE(queue->xmit_lock_owner) == cpu", 0, "guards_buffers: loop_locked"),
     "recursion": ("__this_cpu_read(compat_xmit_depth) > COMPAT_XMIT_DEPTH_LIMIT", 0,
                   "guards_buffers: loop"),
@@ -168,16 +176,25 @@ DIRECT = _in("repeat.c", {
     "nft_egress": ("rcu_access_pointer(dev->nf_hooks_egress)", 0, "guards_transmit: nftables"),
 })
 
-BATCH = _in("repeat.c", {
-    "flush": ("gwnat_batch_flush(in->gw)", NOTHING, "batches: overtakes"),
-}) | _in("batch.c", {
-    "other_queue": ("batch->queue != queue", 0, "batches: own_device"),
+BATCH = _in("transmit.c", {
+    "flush": ("gwnat_batch_flush(gw)", NOTHING, "batches: general_tier_overtakes"),
+}) | _in("output.h", {
+    "flush_for_stack": ("gwnat_batch_flush(gw)", NOTHING, "batches: stack_sends_overtakes"),
+}) | _in("batch.h", {
+    "other_queue": ("lane->queue != queue", "!lane->queue", "batches: same_lane"),
 }) | _in("direct.h", {
-    "byte_limit": ("compat_queue_has_room(queue, len)", 1, "batches: byte_limit"),
+    "byte_limit": ("compat_queue_has_room(queue, gwnat_frame_cb(skb)->load.bytes)", 1,
+                   "batches: byte_limit"),
     "refused": ("skb->next = next", 0, "batches: refuses"),
 })
 
 # These expressions stand more than once, each time for the same purpose.
-REPEATED = {"lockless_backlog", "flush"}
+REPEATED = {"lockless_backlog", "flush", "flush_for_stack", "vlan_tag", "extension"}
 
-MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT | BATCH
+SLOW = _in("output.h", {
+    "later_hooks": ("pass_later_hooks(skb, state, hooks, next)", 1, "slow_output: later_hook"),
+    "slow_mtu": ("skb->len <= gwnat_ip(ipv6, mtu, skb_dst(skb))", 1, "slow_output: too_large"),
+    "reassembled": ("!gwnat_ip(ipv6, reassembled, skb)", 1, "slow_output: fragments"),
+})
+
+MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT | BATCH | SLOW
