@@ -3,6 +3,7 @@ Instructions that a gateway spends on each frame of a shape. It runs under `scri
 nanosecond is an instruction.
 """
 import re
+import statistics
 import time
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from .player import BONDS, Player, fresh_host
 from .shapes import NAMES, SHAPES
 
 SETTLING_SECONDS, WARMING_ROUNDS = 2, 4
-FLOOR_RUNS, FLOOR_SECONDS = 5, 0.015
+FLOOR_RUNS, FLOOR_SECONDS = 7, 0.03
 QUICK_SHARE = 0.1
 TX_PACKETS = 4
 
@@ -30,11 +31,11 @@ _floors = {}
 
 
 def _floor(stranger):
-    """The least of several, since other work that falls into a run is no part of a frame."""
+    """The median of several, since other work that falls into a run is no part of a frame."""
     time.sleep(SETTLING_SECONDS)
     stranger.play(WARMING_ROUNDS)
     runs = [stranger.play(seconds=FLOOR_SECONDS) for _ in range(FLOOR_RUNS)]
-    return min(run.nanoseconds / run.frames for run in runs)
+    return statistics.median(run.nanoseconds / run.frames for run in runs)
 
 
 def _busy_nanoseconds():
@@ -101,13 +102,13 @@ def cost(gateway, name, quick=False, traced=False):
     length = ({"rounds": int(share * shape.rounds)} if shape.rounds else
               {"seconds": share * RUN_NANOSECONDS / 1e9})
     figures = {}
-    with fresh_host(bonded) as host:
+    with fresh_host(bonded, crowded=bool(shape.rounds)) as host:
         player = Player(host, shape, six, bonded)
         stranger = Player(host, shape, six, bonded, stranger=True)
         if name not in _floors:
             _floors[name] = _floor(stranger)
         if traced:
-            figures["floor_frames"] = stranger.play(seconds=2 * FLOOR_SECONDS, traced=True).frames
+            figures["floor_frames"] = stranger.play(seconds=3 * FLOOR_SECONDS, traced=True).frames
 
         GATEWAYS[gateway](host, six)
         if gateway == "flowtable" and bonded:

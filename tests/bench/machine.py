@@ -69,8 +69,8 @@ class Progress:
     def __call__(self, text):
         self._step += 1
         minutes, seconds = divmod(int(time.monotonic() - self._start), 60)
-        print(f"[{self._step:2}/{self._steps} {minutes:2}:{seconds:02}] {text}", file=sys.stderr,
-              flush=True)
+        print(f"[{self._step:2}/{self._steps} {minutes:2}:{seconds:02}] {text}\n", end="",
+              file=sys.stderr, flush=True)
 
 
 def serve():

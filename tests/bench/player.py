@@ -51,10 +51,11 @@ def _links(device, bonded):
 
 
 @contextlib.contextmanager
-def fresh_host(bonded=False):
+def fresh_host(bonded=False, crowded=False):
     """Yields a host that is no gateway yet."""
     _prepare_kernel()
-    rig.size_conntrack(rig.MAX_PORTS)
+    # Conntrack sweeps its table once a minute. A large one would stand out in the run it fell in.
+    rig.size_conntrack(rig.MAX_PORTS, least_buckets=1 << 18 if crowded else 1 << 14)
     with contextlib.closing(Gateway("gateway")) as host:
         host.ip(*(command for device in rig.MACS for command in _links(device, bonded)))
         rig.add_addresses(host)

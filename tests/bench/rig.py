@@ -29,8 +29,8 @@ def prepare_kernel():
         subprocess.run(command.split(), check=True)
 
 
-def size_conntrack(flows):
-    buckets = 1 << 18 if flows < 1 << 17 else 1 << 21
+def size_conntrack(flows, least_buckets=1 << 18):
+    buckets = least_buckets if flows < 1 << 17 else 1 << 21
     subprocess.run(["nsenter", "--net=/proc/1/ns/net", "busybox", "sysctl", "-qw",
                     f"net.netfilter.nf_conntrack_max={1 << 22}",
                     f"net.netfilter.nf_conntrack_buckets={buckets}"], check=True)

@@ -185,11 +185,11 @@ def print_rows(options, targets):
     def lines(name):
         progress(name)
         row, work = ROWS[name]
-        return list(row(targets, name, **work))
+        return "".join(f"{text}\n" for text in row(targets, name, **work))
 
     with ThreadPoolExecutor(options.jobs) as threads:
         for row in threads.map(lines, options.rows):
-            print(*row, sep="\n", flush=True)
+            print(row, end="", flush=True)  # in one piece, or progress would break into it
 
 
 def draw_shapes(costs, caption):

@@ -35,6 +35,8 @@
 #define SERVER_PORT 443
 #define TCP_OPTIONS 12
 #define PAYLOAD_ORDER 6
+#define BYSTANDERS 32
+#define BALLAST 2048
 
 enum {
 	INSIDE,
@@ -108,6 +110,7 @@ static DEFINE_MUTEX(playing);
 static struct script script;
 static struct nic *nics[SIDES];
 static struct page *zeros;
+static struct sk_buff *bystanders[BYSTANDERS];
 static struct sk_buff *spares;
 static u8 spares_head[COPIED];
 
@@ -277,6 +280,31 @@ static int poll(struct napi_struct *napi, int budget)
 	return done;
 }
 
+/* A steady stream of buffers falls into one pattern of slabs and stays there, and
+ * the patterns differ by up to 80 instructions a frame. Other buffers that come
+ * and go make a run average over them.
+ */
+static void stir_slabs(void)
+{
+	static u32 turn;
+	struct sk_buff **next = &bystanders[++turn % BYSTANDERS];
+
+	consume_skb(*next);
+	*next = jhash_1word(turn, 0) & 1 ? alloc_skb(0, GFP_KERNEL) : NULL;
+}
+
+/* Spinning until ksoftirqd gets its turn would count as work. */
+static void finish_poll(struct ring *ring)
+{
+	while (test_bit(NAPI_STATE_SCHED, &ring->napi.state)) {
+		local_bh_disable();
+		local_bh_enable();
+		if (test_bit(NAPI_STATE_SCHED, &ring->napi.state))
+			yield();
+	}
+	ring->taken = ring->waiting = 0;
+}
+
 /* One softirq polls every ring that has frames. */
 static void interrupt(void)
 {
@@ -296,15 +324,11 @@ static void interrupt(void)
 	}
 	local_bh_enable();
 
-	while (count--) {
-		struct ring *ring = raised[count];
-
-		/* Timers, workers and the daemon run meanwhile, and count. */
-		do
-			cond_resched();
-		while (test_bit(NAPI_STATE_SCHED, &ring->napi.state));
-		ring->taken = ring->waiting = 0;
-	}
+	while (count--)
+		finish_poll(raised[count]);
+	stir_slabs();
+	/* Timers, workers and the daemon run meanwhile, and count. */
+	cond_resched();
 }
 
 static u32 value_now(struct ramp ramp)
@@ -334,10 +358,36 @@ static void play_wave(const struct wave *wave)
 		interrupt();
 }
 
+/* Fills the gaps that earlier work left in the slabs, which would make frames dearer. */
+static void take_ballast(struct sk_buff_head *ballast)
+{
+	__skb_queue_head_init(ballast);
+	local_bh_disable();
+	for (int i = 0; i < BALLAST; i++) {
+		struct sk_buff *skb = napi_alloc_skb(&nics[INSIDE]->rings[0].napi, 0);
+
+		if (skb)
+			__skb_queue_tail(ballast, skb);
+	}
+	local_bh_enable();
+}
+
+static void free_buffers(struct sk_buff_head *ballast)
+{
+	__skb_queue_purge(ballast);
+	for (int i = 0; i < BYSTANDERS; i++)
+		consume_skb(xchg(&bystanders[i], NULL));
+	while (spares)
+		consume_skb(reuse());
+}
+
 static void play(const struct wave *waves, bool traced)
 {
-	u64 start = ktime_get_ns(), elapsed = 0;
+	struct sk_buff_head ballast;
+	u64 start, elapsed = 0;
 
+	take_ballast(&ballast);
+	start = ktime_get_ns();
 	if (traced)
 		mark(MARK_TRACE_BEGINS);
 	for (; script.round < script.last_round && elapsed < script.nanoseconds; script.round++) {
@@ -348,8 +398,7 @@ static void play(const struct wave *waves, bool traced)
 	if (traced)
 		mark(MARK_TRACE_ENDS);
 	script.nanoseconds = elapsed;
-	while (spares)
-		consume_skb(reuse());
+	free_buffers(&ballast);
 }
 
 /* Every gateway pays for this, so it is brief. */
