@@ -82,10 +82,15 @@ gwnat_conn_other_lease(const struct gwnat_conn *conn, const struct gwnat_lease *
 	return (void *)&conn->leases[1] - ((void *)lease - (void *)conn->leases);
 }
 
+/* Conntrack's tuple for the direction of @key, or for the other. A mask is cheaper than an index. */
 static __always_inline const struct nf_conntrack_tuple *
-gwnat_key_ct_tuple(const struct gwnat_key *key)
+gwnat_key_ct_tuple(const struct gwnat_key *key, bool back)
 {
-	return &gwnat_conn_of(key)->ct->tuplehash[key->dir].tuple;
+	const struct nf_conn *ct = gwnat_conn_of(key)->ct;
+	size_t is_reply = back ? (size_t)key->dir - 1 : -(size_t)key->dir;
+
+	return (void *)&ct->tuplehash[IP_CT_DIR_ORIGINAL].tuple +
+	       (is_reply & sizeof(*ct->tuplehash));
 }
 
 static __always_inline u16 gwnat_key_ip_delta(const struct gwnat_key *key)
@@ -108,7 +113,9 @@ static inline bool gwnat_conn_is_tcp(const struct gwnat_conn *conn)
 	return (conn->keys[0].tuple.protocol & ~GWNAT_TUPLE_IPV6) == IPPROTO_TCP;
 }
 
-/* Two connections with one digest cannot both be fast; nothing worse comes of it. */
+/* Two connections with one digest cannot both be fast; nothing worse comes of it. The last word
+ * is only added, so it follows from the digest and the other three.
+ */
 static __always_inline u64 gwnat_digest_ipv6(const struct in6_addr *source,
 					     const struct in6_addr *destination)
 {

@@ -25,16 +25,16 @@ static inline u8 gwnat_ipv6_dsfield(__be32 flow_info)
 	return ip6_tclass(flow_info);
 }
 
-/* The DSCP and the flow label. */
+/* The DSCP and the flow label; and the version, which nothing else checks. */
 static __always_inline __be32 gwnat_ipv6_flow_info_mask(void)
 {
-	return htonl(0x0fcfffff);
+	return htonl(0xffcfffff);
 }
 
-/* The ECN bits and the flow label. */
+/* The version, the ECN bits and the flow label. */
 static inline __be32 gwnat_ipv6_fixed_info_mask(void)
 {
-	return htonl(0x003fffff);
+	return htonl(0xf03fffff);
 }
 
 static __always_inline u32 gwnat_ipv6_len(const struct ipv6hdr *header)
@@ -42,9 +42,7 @@ static __always_inline u32 gwnat_ipv6_len(const struct ipv6hdr *header)
 	return sizeof(*header) + ntohs(header->payload_len);
 }
 
-/* TCP or UDP comes next. The version waits for gwnat_ipv6_matches(), so that this host's own
- * packets are spared it.
- */
+/* TCP or UDP comes next. */
 static __always_inline bool gwnat_ipv6_is_plain(const struct ipv6hdr *header)
 {
 	return gwnat_is_tcp_or_udp(header->nexthdr);
@@ -56,7 +54,7 @@ static __always_inline struct gwnat_tuple gwnat_ipv6_tuple(const struct ipv6hdr 
 	return (struct gwnat_tuple){
 		.addrs = gwnat_digest_ipv6(&header->saddr, &header->daddr),
 		.ports = get_unaligned(ports),
-		.protocol = header->nexthdr | GWNAT_TUPLE_IPV6,
+		.protocol = header->nexthdr ^ GWNAT_TUPLE_IPV6,
 	};
 }
 
@@ -82,35 +80,36 @@ static inline bool gwnat_ipv6_dissect(const struct sk_buff *skb, struct gwnat_tu
 	return true;
 }
 
-static __always_inline bool gwnat_ipv6_has_addrs(const struct ipv6hdr *header,
-						 const union nf_inet_addr *source,
-						 const union nf_inet_addr *destination)
+static __always_inline u64 gwnat_ipv6_words_differ(const void *one, const void *other, int word)
 {
-	return ipv6_addr_equal(&header->saddr, &source->in6) &&
-	       ipv6_addr_equal(&header->daddr, &destination->in6);
+	return get_unaligned((const u64 *)one + word) ^ get_unaligned((const u64 *)other + word);
 }
 
+/* The digest has vouched for the fourth word, if these three agree. */
 static __always_inline bool gwnat_ipv6_matches(const struct ipv6hdr *header,
 					       const struct gwnat_key *key)
 {
-	const struct nf_conntrack_tuple *own = gwnat_key_ct_tuple(key);
+	const struct nf_conntrack_tuple *own = gwnat_key_ct_tuple(key, false);
 
-	return header->version == 6 && gwnat_ipv6_has_addrs(header, &own->src.u3, &own->dst.u3);
+	return !(gwnat_ipv6_words_differ(&header->saddr, &own->src.u3, 0) |
+		 gwnat_ipv6_words_differ(&header->saddr, &own->src.u3, 1) |
+		 gwnat_ipv6_words_differ(&header->daddr, &own->dst.u3, 0));
 }
 
 static inline bool gwnat_ipv6_is_translation(const struct ipv6hdr *header,
 					     const struct gwnat_key *key)
 {
-	const struct nf_conntrack_tuple *back = gwnat_key_ct_tuple(gwnat_key_back(key));
+	const struct nf_conntrack_tuple *back = gwnat_key_ct_tuple(key, true);
 
 	return header->nexthdr == back->dst.protonum &&
-	       gwnat_ipv6_has_addrs(header, &back->dst.u3, &back->src.u3);
+	       ipv6_addr_equal(&header->saddr, &back->dst.u3.in6) &&
+	       ipv6_addr_equal(&header->daddr, &back->src.u3.in6);
 }
 
 static __always_inline void gwnat_ipv6_rewrite(struct ipv6hdr *header, const struct gwnat_key *key,
 					       u8 dscp_flip)
 {
-	const struct nf_conntrack_tuple *back = gwnat_key_ct_tuple(gwnat_key_back(key));
+	const struct nf_conntrack_tuple *back = gwnat_key_ct_tuple(key, true);
 
 	if (unlikely(dscp_flip))
 		ipv6_change_dsfield(header, 0, ipv6_get_dsfield(header) ^ dscp_flip);

@@ -494,13 +494,16 @@ static __always_inline unsigned int look_up(const struct gwnat_port *in, struct 
 
 	if (unlikely(skb_vlan_tag_present(skb)))
 		return repeat_tagged(in, skb);
-	if (unlikely(!is_plain(skb, ipv6)))
+	/* IPv6's next header is part of the tuple, so only a miss needs a look at it. */
+	if (unlikely(ipv6 ? skb_headlen(skb) < shortest(ipv6) : !is_plain(skb, ipv6)))
 		return look_up_slowly(in, skb, ipv6);
 	tuple = gwnat_ip(ipv6, tuple, ip_header(skb), l4_header(skb, ipv6));
 	key = gwnat_key_find_quickly(in->gw, tuple, &final);
 	if (key)
 		return dispatch(in, skb, key, ipv6);
-	return likely(final) ? NF_ACCEPT : look_up_slowly(in, skb, ipv6);
+	if (likely(final && (!ipv6 || gwnat_ipv6_is_plain(ip_header(skb)))))
+		return NF_ACCEPT;
+	return look_up_slowly(in, skb, ipv6);
 }
 
 static __always_inline bool is_ip_for_us(const struct sk_buff *skb)

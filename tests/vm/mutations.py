@@ -25,7 +25,7 @@ LOOKUP = _in("repeat.c", {
     "version4": ("*(const u8 *)header == 0x45", "header->ihl == 5", "guards: ethertype and udp4"),
     "fragment": ("!ip_is_fragment(header)", 1, "guards: fragments"),
 }) | _in("ipv6.h", {
-    "version6": ("header->version == 6", 1, "guards: ethertype and udp6"),
+    "version6": ("htonl(0xffcfffff)", "htonl(0x0fcfffff)", "guards: ethertype and udp6"),
     "next_header": ("gwnat_is_tcp_or_udp(header->nexthdr)", 1, "guards_ipv6: extension"),
 })
 
@@ -83,7 +83,7 @@ VERDICT = _in("repeat.c", {
     "dscp": ("htonl(0x00fc0000)", 0, "guards: own_dscp"),
     "path_mtu": ("READ_ONCE(verdict->dst->obsolete)", "DST_OBSOLETE_FORCE_CHK", "guards: path_mtu"),
 }) | _in("ipv6.h", {
-    "flow_label": ("htonl(0x0fcfffff)", "htonl(0x0fc00000)", "guards_ipv6: own_flow_label"),
+    "flow_label": ("htonl(0xffcfffff)", "htonl(0xffc00000)", "guards_ipv6: own_flow_label"),
     "route_added": ("atomic_read(&net->ipv6.fib6_sernum)", 0, "guards_ipv6: policy and table"),
     "route_deleted": ("READ_ONCE(net->ipv6.rt6_stats->fib_discarded_routes)", 0,
                       "guards_ipv6: deleted"),
