@@ -25,10 +25,12 @@ void gwnat_enqueue(const struct gwnat_gateway *gw, struct sk_buff *skb, bool slo
 {
 	u32 tag_len = eth_type_vlan(skb->protocol) ? VLAN_HLEN : 0, len = skb->len - tag_len;
 	int vlan_index = tag_len || skb_vlan_tag_present(skb) ? gwnat_frame_cb(skb)->vlan_index : 0;
+	int status;
 
 	if (!slow)
 		gwnat_count(gw, GWNAT_SENT_GENERAL);
 	memset(skb->cb, 0, sizeof(skb->cb));
-	if (net_xmit_eval(dev_queue_xmit(skb)) && vlan_index)
+	status = dev_queue_xmit(skb);
+	if (net_xmit_eval(status) && vlan_index)
 		recount_as_dropped(gw, vlan_index, len);
 }

@@ -80,7 +80,7 @@ static __always_inline netdev_features_t gwnat_features(struct sk_buff *skb, str
 static __always_inline bool gwnat_checksum_is_offloaded(const struct sk_buff *skb,
 							netdev_features_t features)
 {
-	if (unlikely(skb->csum_start != skb->transport_header || skb->csum_not_inet))
+	if (unlikely(skb->csum_start != skb->transport_header))
 		return false;
 	return (features & NETIF_F_HW_CSUM) ||
 	       (can_checksum_protocol(features, skb->protocol) &&
