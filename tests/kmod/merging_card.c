@@ -22,10 +22,10 @@ static bool gathering;
 static const struct layout {
 	const char *name;
 	unsigned int pages;
+	unsigned int headroom;
 } layouts[] = {
-	{ "linear", 0 },
-	{ "one_page", 1 },
-	{ "three_pages", 3 },
+	{ "linear", 0, 128 },	{ "one_page", 1, 128 },	  { "three_pages", 3, 128 },
+	{ "tight_page", 1, 2 }, { "tight_linear", 0, 2 },
 };
 
 static unsigned int gather(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -42,12 +42,13 @@ static struct nf_hook_ops hook = {
 	.hooknum = NF_NETDEV_INGRESS,
 };
 
-static struct sk_buff *lay_out(const struct sk_buff *frame, unsigned int pages)
+static struct sk_buff *lay_out(const struct sk_buff *frame, const struct layout *layout)
 {
-	unsigned int done = pages ? 0 : frame->len;
-	struct sk_buff *skb = alloc_skb(NET_SKB_PAD + MAX_HEADER + done, GFP_KERNEL | __GFP_NOFAIL);
+	unsigned int pages = layout->pages, done = pages ? 0 : frame->len;
+	struct sk_buff *skb =
+		alloc_skb(layout->headroom + MAX_HEADER + done, GFP_KERNEL | __GFP_NOFAIL);
 
-	skb_reserve(skb, NET_SKB_PAD + NET_IP_ALIGN);
+	skb_reserve(skb, layout->headroom);
 	skb_put_data(skb, skb_mac_header(frame), ETH_HLEN);
 	skb_copy_bits(frame, 0, skb_put(skb, done), done);
 	for (unsigned int i = 0; i < pages; i++) {
@@ -72,7 +73,7 @@ static void deliver(const struct layout *layout)
 	gathering = false;
 	__skb_queue_head_init(&ready);
 	while ((skb = skb_dequeue(&gathered))) {
-		__skb_queue_tail(&ready, lay_out(skb, layout->pages));
+		__skb_queue_tail(&ready, lay_out(skb, layout));
 		consume_skb(skb);
 	}
 	local_bh_disable();

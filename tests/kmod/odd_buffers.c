@@ -149,6 +149,14 @@ static void unfinished(struct sk_buff *skb)
 	WARN_ON(!skb_partial_csum_set(skb, start, offset));
 }
 
+static void merged_by_guest(struct sk_buff *skb)
+{
+	if (!skb_is_gso(skb))
+		return;
+	skb_shinfo(skb)->gso_type |= SKB_GSO_DODGY;
+	skb_shinfo(skb)->gso_segs = 0;
+}
+
 static void merged_by_lro(struct sk_buff *skb)
 {
 	paged(skb);
@@ -189,6 +197,7 @@ static const struct {
 	{ "unfinished", unfinished },
 	{ "steered", steered },
 	{ "third_queue", from_third_queue },
+	{ "guest", merged_by_guest },
 	{ "tunnelled", from_tunnel },
 	{ "used", used },
 	{ "shared_paged", shared_and_paged },

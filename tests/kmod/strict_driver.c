@@ -69,8 +69,6 @@ static netdev_features_t strict_features_check(struct sk_buff *skb, struct net_d
 		return features & ~(NETIF_F_CSUM_MASK | NETIF_F_GSO_MASK);
 	if (sysfs_streq(withdrawn, "tso"))
 		return features & ~NETIF_F_GSO_MASK;
-	if (sysfs_streq(withdrawn, "long_tso") && skb_shinfo(skb)->gso_segs > 12)
-		return features & ~NETIF_F_GSO_MASK;
 	if (sysfs_streq(withdrawn, "fraglist"))
 		return features & ~NETIF_F_FRAGLIST;
 	return features;
@@ -97,13 +95,15 @@ static bool adds_up(const struct sk_buff *skb)
 	unsigned int len = skb_pagelen(skb);
 	const struct sk_buff *link;
 
-	skb_walk_frags(skb, link) len += link->len;
+	skb_walk_frags(skb, link)
+		len += link->len;
 	return len == skb->len;
 }
 
 static const char *offload_fault_of(struct sk_buff *skb)
 {
-	netdev_features_t features = netif_skb_features(skb);
+	/* A guest's buffer keeps its flag after the stack has checked it. */
+	netdev_features_t features = netif_skb_features(skb) | NETIF_F_GSO_ROBUST;
 
 	if (netif_needs_gso(skb, features))
 		return "a merged buffer that it cannot cut";

@@ -3,6 +3,7 @@ import pytest
 
 from lib.kernel import KernelLog, Module, check_lockdep, take_owners_away
 from lib.network import Network
+from lib.stacked import Stack
 from lib.wait import ON_DEBUG_KERNEL
 
 
@@ -43,6 +44,13 @@ def nat(gateway):
     """The gateway, masquerading both IP versions."""
     gateway.masquerade_both_families()
     return gateway
+
+
+@pytest.fixture
+def stack():
+    """A gateway for VLANs and bonds, yet to be built."""
+    with Stack() as stack:
+        yield stack
 
 
 @pytest.fixture(scope="module")
