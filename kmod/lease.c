@@ -65,8 +65,11 @@ void gwnat_lease_catch_up(struct gwnat_conn *conn, int dir)
 {
 	spin_lock(&conn->lock);
 	flush(conn, dir);
-	if (gwnat_conn_is_tcp(conn))
+	if (gwnat_conn_is_tcp(conn)) {
+		if (gwnat_lease_held(&conn->leases[!dir]))
+			gwnat_tcp_sync(conn, !dir);
 		gwnat_tcp_sync(conn, dir);
+	}
 	spin_unlock(&conn->lock);
 }
 

@@ -105,7 +105,7 @@ static __always_inline bool gwnat_lease_track_in_order(struct gwnat_lease *lease
 	u32 ack = ntohl(th->ack_seq);
 
 	if (unlikely(before(seq, window->end) || before(ack, window->ack) ||
-		     gwnat_tcp_sync_is_due(window, end, ack) || !gwnat_tcp_has_no_sack(th)))
+		     gwnat_tcp_sync_is_due(window, end) || !gwnat_tcp_has_no_sack(th)))
 		return false;
 	if ((after(ack, window->ack_limit) || after(end, window->end_limit)) &&
 	    /* Pairs with rcu_assign_pointer() in gwnat_lease_grant(). */

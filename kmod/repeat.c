@@ -86,11 +86,18 @@ static noinline unsigned int ask_stack(const struct gwnat_port *in, const struct
 	return NF_ACCEPT;
 }
 
-/* It has no other owner and its headers are in one piece, as when it comes from a card. */
+/* As from a card: without another owner or attached state, and with its headers in one piece.
+ * If TCP's length lies past the head, rubbish is read, but no value of it can pass.
+ */
 static __always_inline bool is_simple(const struct sk_buff *skb, struct kind kind)
 {
-	return likely(!skb->cloned) && likely(!skb->destructor) &&
-	       (!kind.tcp || likely(headers_len(kind) <= skb_headlen(skb)));
+	const struct tcphdr *th = l4_header(skb, kind.ipv6);
+
+	if (unlikely(skb->cloned || skb->pfmemalloc) ||
+	    unlikely((unsigned long)skb->destructor | skb->_nfct | skb->_skb_refdst))
+		return false;
+	return !kind.tcp || likely(th->doff * 4 >= sizeof(*th) &&
+				   gwnat_ip_hlen(kind.ipv6) + th->doff * 4 <= skb_headlen(skb));
 }
 
 static __always_inline bool is_merged(const struct sk_buff *skb, struct kind kind)
@@ -105,7 +112,7 @@ static __always_inline bool is_partial(const struct sk_buff *skb, struct kind ki
 
 static __always_inline bool reach(struct sk_buff *skb, u32 len, struct kind kind)
 {
-	return kind.simple ? len <= skb_headlen(skb) : pskb_may_pull(skb, len);
+	return kind.simple || pskb_may_pull(skb, len);
 }
 
 /* Whether the buffer is ours to take, and nothing has attached a decision to it. */
@@ -192,25 +199,21 @@ static __always_inline bool checksum_is_plainly_right(struct sk_buff *skb, struc
 
 	if (kind.merged)
 		return skb->ip_summed == CHECKSUM_PARTIAL;
-	switch (skb->ip_summed) {
-	case CHECKSUM_NONE:
+	if (skb->ip_summed == CHECKSUM_NONE)
 		return (!kind.tcp && unlikely(!uh->check)) ||
 		       (likely(skb->len <= GWNAT_SUM_MAX_LEN && !skb_is_nonlinear(skb)) &&
 			gwnat_ip_l4_sum_is_zero(skb, protocol, kind.ipv6));
-	case CHECKSUM_COMPLETE:
-		/* A driver must not get this state, and conntrack would end it too. */
-		if (likely(gwnat_ip_card_sum_is_zero(skb, protocol, kind.ipv6)))
-			skb->ip_summed = CHECKSUM_UNNECESSARY;
-		else if (!kind.tcp && !uh->check)
-			skb->ip_summed = CHECKSUM_NONE;
-		else
-			return false;
-		return true;
-	case CHECKSUM_UNNECESSARY:
-		return true;
-	default:
-		return !kind.simple;
-	}
+	if (skb->ip_summed != CHECKSUM_COMPLETE)
+		return !kind.simple || skb->ip_summed == CHECKSUM_UNNECESSARY;
+
+	/* A driver must not get this state, and conntrack would end it too. */
+	if (likely(gwnat_ip_card_sum_is_zero(skb, protocol, kind.ipv6)))
+		skb->ip_summed = CHECKSUM_UNNECESSARY;
+	else if (!kind.tcp && !uh->check)
+		skb->ip_summed = CHECKSUM_NONE;
+	else
+		return false;
+	return true;
 }
 
 /* What conntrack asks of a header. Brings TCP's options into reach. */
@@ -222,7 +225,8 @@ static __always_inline enum gwnat_stat check_l4(struct sk_buff *skb, const struc
 	u32 claimed = kind.tcp ? th->doff * 4 : ntohs(uh->len);
 	u32 start = gwnat_ip_hlen(kind.ipv6);
 
-	if (unlikely(claimed < l4_hlen(kind) || claimed > skb->len - start))
+	if (!(kind.simple && kind.tcp) &&
+	    unlikely(claimed < l4_hlen(kind) || claimed > skb->len - start))
 		return GWNAT_DECLINE_MALFORMED;
 	if (kind.tcp && unlikely(!reach(skb, start + claimed, kind)))
 		return GWNAT_DECLINE_NO_MEMORY;

@@ -143,11 +143,11 @@ static bool track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, u32
 bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, u32 payload)
 {
 	const struct gwnat_tcp_window *window = &conn->leases[dir].window;
-	u32 end = window->end, ack = window->ack;
+	u32 end = window->end;
 
 	if (!track(conn, dir, th, payload))
 		return false;
-	if (unlikely(gwnat_tcp_sync_is_due(window, end, ack)))
+	if (unlikely(gwnat_tcp_sync_is_due(window, end)))
 		gwnat_lease_catch_up(conn, dir);
 	return true;
 }

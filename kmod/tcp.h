@@ -10,7 +10,8 @@
 #define GWNAT_CT_ACK_LAG_MIN 66000U
 
 /* Sequence numbers compare only within 2 GiB, so conntrack's may not fall that far behind.
- * It is told whenever ours enter another 256 MiB, which leaves room for the largest window.
+ * It is told of both directions whenever a sender enters another 256 MiB, which leaves room for
+ * the largest window.
  */
 #define GWNAT_TCP_SYNC_SHIFT 28
 
@@ -55,10 +56,9 @@ static __always_inline bool gwnat_tcp_has_no_sack(const struct tcphdr *th)
 		get_unaligned((const __be32 *)(th + 1)) == timestamp);
 }
 
-static __always_inline bool gwnat_tcp_sync_is_due(const struct gwnat_tcp_window *window, u32 end,
-						  u32 ack)
+static __always_inline bool gwnat_tcp_sync_is_due(const struct gwnat_tcp_window *window, u32 end)
 {
-	return ((end ^ window->end) | (ack ^ window->ack)) >> GWNAT_TCP_SYNC_SHIFT;
+	return (end ^ window->end) >> GWNAT_TCP_SYNC_SHIFT;
 }
 
 static __always_inline void gwnat_tcp_offer(struct gwnat_tcp_window *window, u32 ack, u32 size)

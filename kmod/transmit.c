@@ -9,14 +9,16 @@
 /* The general tier suits every kind of device. It needs the route: IPoIB, for
  * one, reports a peer's smaller MTU through it.
  */
-static noinline void send_general(const struct gwnat_gateway *gw, struct sk_buff *skb,
-				  const struct gwnat_verdict *verdict)
+noinline unsigned int gwnat_transmit_general(const struct gwnat_gateway *gw, struct sk_buff *skb,
+					     const struct gwnat_verdict *verdict)
 {
+	skb->dev = verdict->neigh->dev;
 	gwnat_batch_flush(gw);
 	gwnat_count(gw, GWNAT_SENT_GENERAL);
 	memset(skb->cb, 0, sizeof(skb->cb));
 	skb_dst_set_noref(skb, verdict->dst);
 	neigh_output(verdict->neigh, skb, false);
+	return NF_STOLEN;
 }
 
 /* For a frame that has its link header. @dst may be NULL if it has a route, or needs none. */
@@ -129,14 +131,14 @@ static __always_inline unsigned int send_fast(const struct gwnat_gateway *gw, st
 					      const struct gwnat_verdict *verdict,
 					      enum gwnat_buffer buffer)
 {
-	skb->dev = verdict->neigh->dev;
 	if (unlikely(verdict->tier == GWNAT_TIER_GENERAL))
-		send_general(gw, skb, verdict);
-	else if (buffer != GWNAT_BUFFER_PACKET && skb_has_frag_list(skb) &&
-		 gwnat_frag_list_split(skb, verdict->headroom))
+		return gwnat_transmit_general(gw, skb, verdict);
+	skb->dev = verdict->neigh->dev;
+	if (buffer != GWNAT_BUFFER_PACKET && skb_has_frag_list(skb) &&
+	    gwnat_frag_list_split(skb, verdict->headroom))
 		send_links(gw, skb, verdict);
 	else if (unlikely(!send_frame(gw, skb, verdict->neigh, verdict, buffer, false)))
-		send_general(gw, skb, verdict);
+		return gwnat_transmit_general(gw, skb, verdict);
 	return NF_STOLEN;
 }
 

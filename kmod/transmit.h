@@ -50,7 +50,8 @@ static __always_inline void gwnat_push_header(struct sk_buff *skb)
  */
 typedef unsigned int gwnat_transmit_fn(const struct gwnat_gateway *gw, struct sk_buff *skb,
 				       const struct gwnat_verdict *verdict);
-gwnat_transmit_fn gwnat_transmit, gwnat_transmit_tso, __gwnat_transmit_packet;
+gwnat_transmit_fn gwnat_transmit, gwnat_transmit_general, gwnat_transmit_tso,
+	__gwnat_transmit_packet;
 
 void gwnat_leave_to_device(const struct gwnat_gateway *gw, struct sk_buff *skb,
 			   struct dst_entry *dst, bool slow);
@@ -64,8 +65,11 @@ static __always_inline unsigned int gwnat_transmit_packet(const struct gwnat_gat
 {
 	struct net_device *dev = verdict->neigh->dev;
 
-	if (unlikely(verdict->tier != GWNAT_TIER_DIRECT) || unlikely(skb->encapsulation) ||
-	    gwnat_direct_wants_route(dev) ||
+	if (unlikely(verdict->tier != GWNAT_TIER_DIRECT))
+		return verdict->tier == GWNAT_TIER_GENERAL ?
+			       gwnat_transmit_general(gw, skb, verdict) :
+			       __gwnat_transmit_packet(gw, skb, verdict);
+	if (unlikely(skb->encapsulation) || gwnat_direct_wants_route(dev) ||
 	    unlikely(!gwnat_write_cached_header(skb->data, verdict->neigh)))
 		return __gwnat_transmit_packet(gw, skb, verdict);
 	skb->dev = dev;

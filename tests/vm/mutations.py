@@ -39,10 +39,11 @@ BUFFER = _in("repeat.c", {
     "extension": ("skb_has_extensions(skb)", 0, "guards_buffers: extension"),
     "switched": ("compat_skb_forwarded_by_switch(skb)", 0, "guards_buffers: switched"),
     "rx_handler": ("rcu_access_pointer(skb->dev->rx_handler)", 0, "guards: macvlan_parent"),
-    "simple_cloned": ("!skb->cloned", 1, "guards: capture_on_the_gateway"),
-    "simple_owned": ("!skb->destructor", 1, "guards_buffers: earlier_layers"),
-    "simple_headers": ("likely(headers_len(kind) <= skb_headlen(skb))", 1,
+    "simple_cloned": ("skb->cloned", 0, "guards: capture_on_the_gateway"),
+    "simple_owned": ("(unsigned long)skb->destructor", 0, "guards_buffers: earlier_layers"),
+    "simple_headers": ("gwnat_ip_hlen(kind.ipv6) + th->doff * 4 <= skb_headlen(skb)", 1,
                        "guards_buffers: in_a_page"),
+    "simple_short": ("th->doff * 4 >= sizeof(*th)", 1, "guards: wrong_transport_length"),
     "simple_paged": ("!skb_is_nonlinear(skb)", 1, "guards_buffers: clean_buffer"),
     "simple_gso": ("unlikely(skb_is_gso(skb))", 0, "guards_buffers: listed"),
     "lro": ("!type", 0, "guards_buffers: lro"),
@@ -126,7 +127,7 @@ TCP = _in("repeat.c", {
     "far_data": ("after(end, window->end_limit)", 0, "guards_tcp: past_the_window"),
     "old_ack": ("before(ack, window->ack)", 0, "guards_tcp: ancient and ack"),
     "far_ack": ("after(ack, window->ack_limit)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
-    "sync_due": ("gwnat_tcp_sync_is_due(window, end, ack)", 0, "guards_tcp: gigabytes"),
+    "sync_due": ("gwnat_tcp_sync_is_due(window, end)", 0, "guards_tcp: gigabytes"),
     "sack": ("!gwnat_tcp_has_no_sack(th)", 0, "guards_tcp: selective"),
 }) | _in("tcp.h", {
     "peer_edge": ("after(end, peer_edge)", 0, "guards_tcp: past_the_window"),
@@ -189,7 +190,7 @@ BATCH = _in("transmit.c", {
 })
 
 # These expressions stand more than once, each time for the same purpose.
-REPEATED = {"lockless_backlog", "flush", "flush_for_stack", "vlan_tag", "extension"}
+REPEATED = {"lockless_backlog", "flush", "flush_for_stack", "vlan_tag", "extension", "route_state"}
 
 SLOW = _in("output.h", {
     "later_hooks": ("pass_later_hooks(skb, state, hooks, next)", 1, "slow_output: later_hook"),

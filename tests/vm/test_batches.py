@@ -98,7 +98,8 @@ def test_no_packet_of_the_general_tier_overtakes_a_batch(poll):
 def test_each_packet_of_a_poll_leaves_by_its_own_device(poll, apart, doorbells):
     gateway, other = poll.gateway, packet.udp((CLIENT, 7), ("192.0.2.9", 443))
     index = int(gateway.read("/sys/class/net/eno1/ifindex")) + (1 << 20) + apart
-    gateway.ip(f"link add eno3 index {index} arp on up type dummy", "addr add 192.0.2.1/24 dev eno3",
+    gateway.ip(f"link add eno3 index {index} arp on up type dummy",
+               "addr add 192.0.2.1/24 dev eno3",
                "neigh add 192.0.2.9 lladdr 02:00:00:00:00:09 dev eno3")
     gateway.tc("qdisc add dev eno3 root fq_codel")
     gateway.gwctl("zone add external --interface eno3")
