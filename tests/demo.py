@@ -69,7 +69,9 @@ def main():
         counters = gateway.counters()
         outward, inward = (counters.fast_share(name, "tx_bytes") for name in ("eno1", "eno2"))
         print(f"\nThe fast path carried {outward:.1%} of the bytes out, and {inward:.1%} in.")
-        assert outward and inward
+        direct, general = (counters[f"events.sent_{tier}"] for tier in ("direct", "general"))
+        print(f"Of its buffers, {direct / (direct + general):.1%} went straight to the driver.")
+        assert outward and inward and direct >= 19 * general
         gateway.check_daemon()
 
 

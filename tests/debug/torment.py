@@ -23,6 +23,14 @@ MASQUERADE = """table inet nat {
 MARKING = """table inet marks { chain c { type filter hook forward priority 1
     ct mark set 5 meta mark set 3; }; }"""
 
+PLAIN_LINKS = ["link set cable name in", "link add out up type dummy"]
+STACKED_LINKS = ["link add in type bond mode active-backup", "link set cable master in",
+                 "link add both up type bond mode balance-xor xmit_hash_policy layer3+4",
+                 *(f"link add m{n} master both type dummy" for n in (1, 2)),
+                 "link add out link both up type vlan id 7"]
+STACK_CHANGES = ["link set cable nomaster", "link del in", "link del m1", "link set m2 nomaster",
+                 "link del both"]
+
 
 def set_faults(settings):
     for name, value in settings.items():
@@ -78,13 +86,16 @@ class Torment:
             open_nft(host)(MASQUERADE)
             ask(host, lambda module: module.set(enabled=1))
             self.ip["namespaces"](
-                f"link add {name} up type veth peer name in netns {host.namespace.path}",
+                f"link add {name} up type veth peer name cable netns {host.namespace.path}",
                 f"route replace {BY_NAMESPACE} via 192.0.2.1 dev {name} onlink")
-            host.ip("link set in up", "addr add 192.0.2.1/32 dev in", "link add out up type dummy",
-                    "addr add 192.0.2.2/32 dev out", "route add default dev in",
-                    f"route add {BY_NAMESPACE} dev out")
-            host.tc(f"qdisc add dev out root {self.random.choice(QDISCS)}")
+            stacked = self.random.random() < 0.5
+            host.ip(*(STACKED_LINKS if stacked else PLAIN_LINKS), "link set in up",
+                    "addr add 192.0.2.1/32 dev in", "addr add 192.0.2.2/32 dev out",
+                    "route add default dev in", f"route add {BY_NAMESPACE} dev out")
+            host.tc(f"qdisc add dev {'m1' if stacked else 'out'} root {self.random.choice(QDISCS)}")
             self.tally(host)
+            if stacked:
+                host.ip(*self.random.sample(STACK_CHANGES, 2))
         return 2
 
     def devices(self):
