@@ -11,7 +11,7 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from lib.nics import CABLES
+from lib.nics import ALL_CABLES
 from lib.report import TAG
 
 PYTEST = [sys.executable, "-m", "pytest"]
@@ -112,7 +112,7 @@ def debug_jobs(tally, options):
 
 
 def driver_jobs(tally, options):
-    return vm_jobs(tally, options, "drivers", ["scripts/vm-nics", *CABLES.values(), "--"])
+    return vm_jobs(tally, options, "drivers", ["scripts/vm-nics", *ALL_CABLES, "--"])
 
 
 # The longest first.

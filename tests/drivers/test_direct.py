@@ -175,5 +175,5 @@ def test_tcp_both_ways_with_the_card_s_offloads(rig):
     client, server = connect(rig.node, rig.outside)
     download = rig.counted(lambda: Transfer(server, client, size=2 << 20).finish())
     upload = rig.counted(lambda: Transfer(client, server, size=128 << 10).finish())
-    assert download["sent_direct"] and upload["sent_general"]
+    assert download["sent_direct"] and upload["sent_direct"]
     rig.switch.run("ethtool -K gateway tx off sg off")
