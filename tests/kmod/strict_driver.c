@@ -116,7 +116,8 @@ static const char *offload_fault_of(struct sk_buff *skb)
 		return "a tag that it cannot insert";
 	if (!adds_up(skb))
 		return "a wrong length";
-	if (skb_is_gso(skb) && skb_is_gso_tcp(skb) && !describes_its_segments(skb))
+	if (skb_is_gso(skb) && skb_is_gso_tcp(skb) && !(dev->features & NETIF_F_GSO_ROBUST) &&
+	    !describes_its_segments(skb))
 		return "a merged buffer with wrong headers";
 	return NULL;
 }
@@ -251,6 +252,12 @@ static void sum_only_ipv4(void)
 	dev->vlan_features |= NETIF_F_IP_CSUM;
 }
 
+static void trust_guests(void)
+{
+	dev->features |= NETIF_F_GSO_ROBUST;
+	dev->vlan_features |= NETIF_F_GSO_ROBUST;
+}
+
 static int act(const char *what, const struct kernel_param *param)
 {
 	rtnl_lock();
@@ -280,6 +287,8 @@ static int act(const char *what, const struct kernel_param *param)
 		queue()->dql.num_queued = 1;
 	else if (sysfs_streq(what, "sum_only_ipv4"))
 		sum_only_ipv4();
+	else if (sysfs_streq(what, "trust_guests"))
+		trust_guests();
 	pose_as_locked = sysfs_streq(what, "loop_locked");
 	loop_next = pose_as_locked || sysfs_streq(what, "loop");
 	rtnl_unlock();

@@ -169,6 +169,8 @@ def test_a_merged_buffer_is_direct_if_the_driver_can_cut_it(stack, shape):
     # Only the stack can vouch for the sizes that a virtual machine claims.
     load_test_module(stack.gateway, "odd_buffers", f"device={UPLINK}", "oddity=guest", "lasting=1")
     bursts.check("one_page", 3, "general")
+    bursts.set("strict_driver", act="trust_guests")
+    bursts.check("one_page", 3, "general")
 
 
 def test_a_merged_buffer_comes_in_by_a_vlan_on_a_bond(stack):

@@ -79,18 +79,17 @@ def test_a_filter_on_one_layer_judges_every_packet(stack, name):
 
 
 @pytest.mark.parametrize("shape", ["vlan", "bond"])
-def test_a_hook_after_ours_finds_the_frame_on_its_own_card(stack, shape):
+def test_a_hook_after_ours_finds_the_frame_on_its_own_device(stack, shape):
     stack.build(**SHAPES[shape], flows=2).open_flows()
-    # Of two hooks with one priority, the newer comes first.
-    stack.module.set(enabled=0)
-    stack.gateway.nft(f"""table netdev t {{ chain c {{
-                              type filter hook ingress device {CARDS[0]} priority {2**31 - 1}
-                              meta iif != {CARDS[0]} drop; meta length > {LONG} drop; }}; }}""")
-    stack.module.set(enabled=1)
-    assert len(stack.check({"received_direct": 0, "fast": 4}).outward) == 2
-    stack.warm()
-    assert not stack.play(lambda: stack.send(
-        flow.client.frame(bytes(LONG)) for flow in stack.flows)).arrived
+    for device in CARDS[0], stack.top:
+        # Of two hooks with one priority, the newer comes first.
+        stack.module.set(enabled=0)
+        stack.gateway.nft(f"""table netdev t {{ chain c {{
+                                  type filter hook ingress device {device} priority {2**31 - 1}
+                                  meta iif != {device} drop; }}; }}""")
+        stack.module.set(enabled=1)
+        assert len(stack.check({"received_direct": 0, "fast": 4}).outward) == 2
+        stack.gateway.nft("delete table netdev t")
 
 
 def test_nothing_is_passed_by_with_the_direct_tier_off(stack):
