@@ -17,7 +17,7 @@ LOOKUP = _in("repeat.c", {
     "ethertype6": ("skb->protocol == htons(ETH_P_IPV6) ? look_up(port, skb, true) : NF_ACCEPT",
                    "look_up(port, skb, true)", "guards: ethertype and udp6"),
     "vlan_tag": ("skb_vlan_tag_present(skb)", 0, "guards: unknown_vlan"),
-    "vlan_turn": ("skb_vlan_tag_get_id(skb)", 0, "guards: beside_its_parent"),
+    "vlan_turn": ("skb_vlan_tag_get_id(skb)", 0, "stacked_watchers: capture_on_one_layer"),
     "headlen": ("skb_headlen(skb) >= shortest(ipv6)", 1, "guards_buffers: in_a_page"),
     "digest": ("!gwnat_ip(kind.ipv6, matches, ip_header(skb), key)", 0, "guards_ipv6: same_digest"),
 }) | _in("ipv4.h", {
@@ -43,8 +43,8 @@ BUFFER = _in("repeat.c", {
     "simple_owned": ("(unsigned long)skb->destructor", 0, "guards_buffers: earlier_layers"),
     "simple_headers": ("gwnat_ip_hlen(kind.ipv6) + th->doff * 4 <= skb_headlen(skb)", 1,
                        "guards_buffers: in_a_page"),
-    "simple_short": ("th->doff * 4 >= sizeof(*th)", 1, "guards: wrong_transport_length"),
-    "simple_paged": ("!skb_is_nonlinear(skb)", 1, "guards_buffers: clean_buffer"),
+    "simple_short": ("th->doff * 4 >= sizeof(*th)", 1, "guards_buffers: in_a_page"),
+    "simple_paged": ("!skb_is_nonlinear(skb)", 1, "guards_buffers: past_the_head"),
     "simple_gso": ("unlikely(skb_is_gso(skb))", 0, "guards_buffers: listed"),
     "lro": ("!type", 0, "guards_buffers: lro"),
     "fraglist": ("(type & SKB_GSO_FRAGLIST)", 0, "guards_buffers: listed"),
@@ -59,7 +59,8 @@ BUFFER = _in("repeat.c", {
     "pull_shared": ("!skb_shared(skb)", 1, "guards_buffers: another_holds"),
     "timestamp": ("skb_clear_tstamp(skb)", NOTHING, "guards_buffers: earlier_layers"),
 }) | _in("transmit.c", {
-    "attach_route": ("skb_dst_set_noref(skb, verdict->dst)", NOTHING, "guards_buffers: wants_the"),
+    "attach_route": ("skb_dst_set_noref(skb, verdict->dst)", NOTHING, "devices: smaller_mtu"),
+    "attach_to_frame": ("skb_dst_set_noref(skb, dst)", NOTHING, "guards_buffers: wants_the"),
     "control_block": ("memset(skb->cb, 0, sizeof(skb->cb))", 0, "guards_buffers: earlier_layers"),
 })
 
@@ -186,7 +187,7 @@ BATCH = _in("transmit.c", {
 }) | _in("direct.h", {
     "byte_limit": ("compat_queue_has_room(queue, gwnat_frame_cb(skb)->load.bytes)", 1,
                    "batches: byte_limit"),
-    "refused": ("skb->next = next", 0, "batches: refuses"),
+    "refused": ("skb->next = next", 0, "batches: refuses_of_a_batch"),
 })
 
 # These expressions stand more than once, each time for the same purpose.

@@ -48,6 +48,11 @@ def test_headers_in_a_page_are_read(rig, six):
     rig.next_buffer_is("paged", header + 20)
     assert not client.send(b"", tcp_options=unsent) and client.change["tcp_window"] == 1
 
+    # The card has summed it, and the head ends just before TCP's checksum.
+    plain = rig.flow("tcp", six=six).client
+    rig.next_buffer_is("summed_paged", header + 16)
+    assert plain.send().checksums_are_right() and plain.was_fast
+
 
 @pytest.mark.parametrize("direct", [0, 1], ids=["general", "direct"])
 def test_the_driver_gets_a_clean_buffer(rig, direct):
@@ -60,6 +65,13 @@ def test_the_driver_gets_a_clean_buffer(rig, direct):
     flow.warm()
     rig.next_buffer_is("paged", linear=28)
     assert flow.client.send(checksum=0).payload == b"data"  # no wrong sum can save it
+
+
+def test_a_checksum_is_not_judged_by_what_lies_past_the_head(rig):
+    client = rig.flow().client
+    right_for_zeroes = client.build(bytes(4))[:-4] + b"data"
+    rig.next_buffer_is("paged", linear=28)
+    assert not client.inject(right_for_zeroes) and client.declined("checksum")
 
 
 def test_nothing_of_earlier_layers_reaches_the_driver(rig):
