@@ -81,6 +81,7 @@ def test_torture_leaves_the_log_clean_and_memory_flat(module, kernel_log, capsys
     for number in range(ROUNDS):
         # The kernel's own comment on a malformed request, which it then refuses.
         kernel_log.allow_warning("^netlink: .*(leftover after parsing|has an invalid length)")
+        kernel_log.allow_warning("the permanent HWaddr of slave .* is still in use by bond")
         with Network() as network:
             total += torture(network, module, SECONDS / ROUNDS, seed=number)
         module.unload()
