@@ -28,9 +28,13 @@ struct gwnat_frame_cb {
 	int vlan_index;
 };
 
+/* It lies at the end. hv_netvsc, for one, keeps its choice of queue at the start, and writes
+ * 32 bytes there even for a frame that it then refuses.
+ */
 static __always_inline struct gwnat_frame_cb *gwnat_frame_cb(struct sk_buff *skb)
 {
-	return (void *)skb->cb;
+	BUILD_BUG_ON(sizeof(skb->cb) - sizeof(struct gwnat_frame_cb) < 32);
+	return (void *)skb->cb + sizeof(skb->cb) - sizeof(struct gwnat_frame_cb);
 }
 
 void gwnat_enqueue(const struct gwnat_gateway *gw, struct sk_buff *skb, bool slow);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The last POSTROUTING hook. It counts what the stack forwards, and turns what
- * the stack did to a packet into a lease. It never changes a packet.
+/* The POSTROUTING hook at the last priority. It counts what the stack forwards, and
+ * turns what the stack did to a packet into a lease. output.h may then send the packet.
  */
 #include "learn.h"
 

@@ -9,7 +9,7 @@ const struct gwnat_stat_text gwnat_stat_texts[GWNAT_STAT_COUNT] = {
 	[GWNAT_SENT_DIRECT] = { "sent_direct",
 		"Fast packets handed straight to the driver." },
 	[GWNAT_SENT_GENERAL] = { "sent_general",
-		"Fast packets sent through the neighbour layer and the qdisc." },
+		"Fast packets sent through the kernel's own transmit path and the qdisc." },
 	[GWNAT_SLOW_SENT_DIRECT] = { "slow_sent_direct",
 		"Slow packets handed straight to the driver, once every rule had accepted them." },
 	[GWNAT_RECEIVED_DIRECT] = { "received_direct",

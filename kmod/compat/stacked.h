@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The internals of receiving, of bonds and of VLANs that stacked.c repeats. Whatever is not
- * recognised here must fail to compile: its shortcuts are then left out.
+/* The internals of receiving, of bonds and of VLANs that the stacked_*.h repeat. Whatever is not
+ * recognised here must fail to compile: their shortcuts are then left out.
  */
 #ifndef _GWNAT_COMPAT_STACKED_H
 #define _GWNAT_COMPAT_STACKED_H

@@ -19,6 +19,10 @@
 
 #define DEEPEST 12
 
+/* Some drivers keep this much in the control block, from picking a queue until they send. */
+#define DRIVER_CB_LEN 32
+#define DRIVER_CB_FILL 0x3c
+
 /* The device whose driver we are, and the one whose packets we gather or loop. */
 static char *device = "eno1", *input = "eno2";
 module_param(device, charp, 0);
@@ -163,6 +167,9 @@ static const char *fault_of(const struct sk_buff *skb)
 		return "no route";
 	if (skb->cb[sizeof(struct inet_skb_parm) - 1] == 0x5a)
 		return "a used control block";
+	if (!skb_get_nfct(skb) && skb->cb[DRIVER_CB_LEN - 1] == DRIVER_CB_FILL &&
+	    memchr_inv(skb->cb, DRIVER_CB_FILL, DRIVER_CB_LEN))
+		return "its own control block changed";
 	if (depth > (pose_as_locked ? 0 : DEEPEST))
 		return "a call within a call";
 	return NULL;
@@ -190,8 +197,10 @@ static netdev_tx_t strict_xmit(struct sk_buff *skb, struct net_device *dev)
 	refused = until_refusal && !--until_refusal;
 	strlcat(doorbells, refused ? "x" : netdev_xmit_more() ? "." : "!", sizeof(doorbells));
 	strlcat(queues, letter, sizeof(queues));
-	if (refused)
+	if (refused) {
+		memset(skb->cb, 0x7f, DRIVER_CB_LEN);
 		return NETDEV_TX_BUSY;
+	}
 
 	if (fault_of(skb))
 		pr_warn("the driver got %s\n", fault_of(skb));
@@ -203,6 +212,7 @@ static netdev_tx_t strict_xmit(struct sk_buff *skb, struct net_device *dev)
 static unsigned int intercept(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	if (gathering && skb->protocol == htons(ETH_P_IP)) {
+		memset(skb->cb, DRIVER_CB_FILL, DRIVER_CB_LEN);
 		skb_queue_tail(&gathered, skb);
 		return NF_STOLEN;
 	}

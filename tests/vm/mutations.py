@@ -182,12 +182,98 @@ BATCH = _in("transmit.c", {
     "flush": ("gwnat_batch_flush(gw)", NOTHING, "batches: general_tier_overtakes"),
 }) | _in("output.h", {
     "flush_for_stack": ("gwnat_batch_flush(gw)", NOTHING, "batches: stack_sends_overtakes"),
+}) | _in("enqueue.h", {
+    "driver_s_block": ("(void *)skb->cb + sizeof(skb->cb) - sizeof(struct gwnat_frame_cb)",
+                       "(void *)skb->cb", "batches: refuses_of_a_batch"),
 }) | _in("batch.h", {
     "other_queue": ("lane->queue != queue", "!lane->queue", "batches: same_lane"),
 }) | _in("direct.h", {
     "byte_limit": ("compat_queue_has_room(queue, gwnat_frame_cb(skb)->load.bytes)", 1,
                    "batches: byte_limit"),
     "refused": ("skb->next = next", 0, "batches: refuses_of_a_batch"),
+})
+
+STACKED = _in("stacked_rx.h", {
+    "member_vlan": ("list_is_singular(&dev->adj_list.upper)", 1, "stacked_receive: own_vlan_comes"),
+    "rx_direct_off": ("READ_ONCE(port->gw->settings.direct)", 1, "stacked_watchers: tier_off"),
+    "rx_shared": ("!skb_shared(skb)", 1, "stacked_receive: another_holds"),
+    "rx_later_hook": ("hooks->hooks[hooks->num_hook_entries - 1].priv == port", 1,
+                      "stacked_watchers: hook_after_ours"),
+    "rx_other_hook": ("hooks->num_hook_entries != 1", 0, "stacked_watchers: hook_after_ours"),
+    "rx_tc": ("compat_dev_has_ingress_filter(dev)", 0, "stacked_watchers: tc-ingress"),
+    "rx_xdp": ("rcu_access_pointer(dev->xdp_prog)", 0, "stacked_watchers: xdp"),
+    "rx_tap": ("dev_nit_active(dev)", 0, "stacked_watchers: capture"),
+    "rx_vlan_down": ("!(vlan->flags & IFF_UP)", 0, "stacked_receive: is_down"),
+    "rx_reorder": ("!(priv->flags & VLAN_FLAG_REORDER_HDR)", 0, "stacked_transmit: unusual_vlan"),
+    "rx_protocol": ("skb->vlan_proto", "htons(ETH_P_8021Q)", "stacked_receive: each_tag"),
+    "rx_priority": ("priv->ingress_priority_map[skb->vlan_tci >> VLAN_PRIO_SHIFT]", 0,
+                    "stacked_receive: priority_map"),
+    "rx_iif": ("skb->skb_iif = vlan->ifindex", 0, "stacked_receive: own_traffic"),
+    "rx_count": ("skb->len", 0, "stacked_transmit: each_layer"),
+    "rx_inactive": ("result != RX_HANDLER_ANOTHER",
+                    "!(skb->dev = netdev_master_upper_dev_get_rcu(dev))",
+                    "stacked_receive: inactive_member"),
+    "rx_arp_monitor": ("handler(&handled)",
+                       "(skb->dev = netdev_master_upper_dev_get_rcu(dev), RX_HANDLER_ANOTHER)",
+                       "stacked_bonds: arp_monitor"),
+    "rx_back_to_member": ("skb->dev = dev", 0, "stacked_watchers: capture"),
+}) | _in("stacked_tx.h", {
+    "tx_reorder": ("(vlan_dev_priv(vlan)->flags & VLAN_FLAG_REORDER_HDR)", 1,
+                   "stacked_transmit: unusual_vlan"),
+    "tx_egress_hook": ("compat_dev_has_egress_hook(dev)", 0, "stacked_watchers: tc-egress"),
+    "tx_tap": ("dev_nit_active(dev)", 0, "stacked_watchers: capture"),
+    "tx_qdisc": ("rcu_dereference_bh(netdev_get_tx_queue(dev, queue)->qdisc)->enqueue", 0,
+                 "stacked_transmit: qdisc_on_any"),
+    "tx_upper_features": ("gwnat_device_takes(skb, dev, buffer)", 1, "offloads: upper_device"),
+    "tx_vlan_queues": ("vlan->real_num_tx_queues != 1", 0, "stacked_transmit: unusual_vlan"),
+    "tx_forget_queue": ("skb_set_queue_mapping(skb, 0)", NOTHING,
+                        "stacked_transmit: transmit_queue"),
+    "tx_priority": ("vlan_dev_get_egress_qos_mask(vlan, skb->priority)", 0,
+                    "stacked_transmit: egress_priority"),
+    "tx_count": ("skb->len", 0, "stacked_transmit: each_layer"),
+    "bond_policy": ("READ_ONCE(bond->params.xmit_policy) == BOND_XMIT_POLICY_LAYER34", 1,
+                    "stacked_bonds: hash_policy"),
+    "bond_policy_now": ("likely(hashes_addresses_and_ports(bond))", 1,
+                        "stacked_bonds: hash_policy"),
+    "bond_members": ("READ_ONCE(usable->count) == choice->members",
+                     "READ_ONCE(usable->count) > choice->index", "stacked_bonds: leave_and_return"),
+    "bond_mode": ("keeps_to_its_answer(bond)", 1, "stacked_bonds: other_modes"),
+    "bond_queue_id": ("READ_ONCE(slave->queue_id)", 0, "stacked_bonds: queue_id"),
+}) | _in("enqueue.c", {
+    "vlan_dropped": ("net_xmit_eval(status)", 0, "stacked_watchers: tc-egress"),
+}) | _in("direct.h", {
+    "xps": ("compat_dev_has_xps(dev)", 0, "stacked_transmit: transmit_queue"),
+    "classes": ("unlikely(dev->num_tc)", 0, "stacked_transmit: transmit_queue"),
+    "rx_queue": ("skb_rx_queue_recorded(skb)", 0, "stacked_transmit: transmit_queue"),
+}) | _in("transmit.c", {
+    "tag_offload": ("!vlan_hw_offload_capable(features, skb->vlan_proto)", 0,
+                    "stacked_transmit: egress_priority"),
+    "tag_after_qdisc": ("!gwnat_batch_suits(queue)", 0, "stacked_transmit: egress_priority"),
+    "segment_bytes": ("gwnat_gso_headers_len(skb)", 0, "offloads: can_cut_it"),
+}) | _in("offload.h", {
+    "features_check": ("dev->netdev_ops->ndo_features_check(skb, dev, features)", "features",
+                       "offloads: can_take_it"),
+    "tso": ("!skb_gso_ok(skb, features)", 0, "offloads: can_cut_it"),
+    "max_segs": ("skb_shinfo(skb)->gso_segs <= READ_ONCE(dev->gso_max_segs)", 1,
+                 "offloads: can_cut_it"),
+    "max_size": ("skb->len < compat_dev_gso_max_size(dev)", 1, "offloads: can_cut_it"),
+    "dodgy": ("!(skb_shinfo(skb)->gso_type & SKB_GSO_DODGY)", 1, "offloads: can_cut_it"),
+}) | _in("repeat.c", {
+    "card_sum": ("gwnat_ip_card_sum_is_zero(skb, protocol, kind.ipv6)", 1, "offloads: judged"),
+}) | _in("frag_list.c", {
+    "link_room": ("room_for_headers(link) >= headers + headroom", 1, "offloads: cannot_be_split"),
+    "link_shared": ("!skb_shared(link)", 1, "offloads: cannot_be_split"),
+    "link_cwr": ("tcp_hdr(skb)->cwr", 0, "offloads: cannot_be_split"),
+    "link_seq": ("be32_add_cpu(&tcp_hdr(link)->seq, offset)", NOTHING, "offloads: same_segments"),
+    "link_id": ("be16_add_cpu(&ip_hdr(link)->id, offset / shinfo->gso_size)", NOTHING,
+                "offloads: same_segments"),
+    "link_fixed_id": ("!(shinfo->gso_type & SKB_GSO_TCP_FIXEDID)", 1, "offloads: same_segments"),
+    "link_psh": ("th->psh = 0", 0, "offloads: same_segments"),
+    "link_ip_check": ("ip_send_check(ip)", NOTHING, "offloads: same_segments"),
+    "link_segments": ("skb_shinfo(skb)->gso_segs = segments", 0, "offloads: same_segments"),
+}) | _in("batch.h", {
+    "lanes": ("(skb_get_queue_mapping(skb) + 9 * (u32)dev->ifindex)", 0,
+              "stacked_transmit: share_doorbells"),
 })
 
 # These expressions stand more than once, each time for the same purpose.
@@ -199,4 +285,4 @@ SLOW = _in("output.h", {
     "reassembled": ("!gwnat_ip(ipv6, reassembled, skb)", 1, "slow_output: fragments"),
 })
 
-MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT | BATCH | SLOW
+MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT | BATCH | SLOW | STACKED

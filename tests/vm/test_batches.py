@@ -114,6 +114,7 @@ def test_what_the_driver_refuses_of_a_batch_is_queued(poll):
     poll.deliver(poll.numbered(6), "refuse_third")
     assert poll.expect_in_order(6).endswith("!")
     assert poll.change["fast"] == 6 and poll.change["sent_general"] >= 4
+    assert not poll.change["slow_sent_direct"]
 
 
 def test_a_driver_at_its_byte_limit_gets_to_check_it_for_each_packet(poll):

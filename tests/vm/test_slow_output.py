@@ -1,4 +1,4 @@
-"""A slow packet takes the direct tier only after every hook, and only as the stack would send it."""
+"""A slow packet takes the direct tier only after every hook, and as the stack would send it."""
 import itertools
 
 import pytest

@@ -52,7 +52,7 @@ static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum 
 {
 	struct set *map = set_new(c->ruleset, interface_field(side), SET_VERDICTS, "%s/interface",
 				  chain->name);
-	/* Without wildcards, a name that ends up as all others do need not be in the map. */
+	/* No verdict comes back, so without wildcards the default needs no place in the map. */
 	const struct verdict otherwise = verdicts[c->default_zone];
 	bool wildcards = has_wildcards(c);
 	const struct item *item;
