@@ -29,7 +29,7 @@ void gwnat_enqueue(const struct gwnat_gateway *gw, struct sk_buff *skb, bool slo
 
 	if (!slow)
 		gwnat_count(gw, GWNAT_SENT_GENERAL);
-	memset(skb->cb, 0, sizeof(skb->cb));
+	gwnat_clear_cb(skb);
 	status = dev_queue_xmit(skb);
 	if (net_xmit_eval(status) && vlan_index)
 		recount_as_dropped(gw, vlan_index, len);

@@ -37,6 +37,13 @@ static __always_inline struct gwnat_frame_cb *gwnat_frame_cb(struct sk_buff *skb
 	return (void *)skb->cb + sizeof(skb->cb) - sizeof(struct gwnat_frame_cb);
 }
 
+/* In halves, for GCC clears the whole with a slow string instruction. */
+static __always_inline void gwnat_clear_cb(struct sk_buff *skb)
+{
+	memset(skb->cb, 0, sizeof(skb->cb) / 2);
+	memset(skb->cb + sizeof(skb->cb) / 2, 0, sizeof(skb->cb) / 2);
+}
+
 void gwnat_enqueue(const struct gwnat_gateway *gw, struct sk_buff *skb, bool slow);
 
 /* The same for a frame whose transmit queue we had picked. */

@@ -96,8 +96,9 @@ static __always_inline bool is_simple(const struct sk_buff *skb, struct kind kin
 	if (unlikely(skb->cloned || skb->pfmemalloc) ||
 	    unlikely((unsigned long)skb->destructor | skb->_nfct | skb->_skb_refdst))
 		return false;
-	return !kind.tcp || likely(th->doff * 4 >= sizeof(*th) &&
-				   gwnat_ip_hlen(kind.ipv6) + th->doff * 4 <= skb_headlen(skb));
+	return !kind.tcp ||
+	       likely(gwnat_tcp_hlen(th) >= sizeof(*th) &&
+		      gwnat_ip_hlen(kind.ipv6) + gwnat_tcp_hlen(th) <= skb_headlen(skb));
 }
 
 static __always_inline bool is_merged(const struct sk_buff *skb, struct kind kind)
@@ -116,10 +117,12 @@ static __always_inline bool reach(struct sk_buff *skb, u32 len, struct kind kind
 }
 
 /* Whether the buffer is ours to take, and nothing has attached a decision to it. */
-static __always_inline enum gwnat_stat check_buffer(struct sk_buff *skb)
+static __always_inline enum gwnat_stat check_buffer(struct sk_buff *skb, struct kind kind)
 {
-	if (unlikely(skb_shared(skb) || skb_pfmemalloc(skb) || (skb->_nfct | skb->_skb_refdst) ||
-		     skb_has_extensions(skb) || compat_skb_forwarded_by_switch(skb)))
+	if (!kind.simple && unlikely(skb_pfmemalloc(skb) || (skb->_nfct | skb->_skb_refdst)))
+		return GWNAT_DECLINE_BUFFER;
+	if (unlikely(skb_shared(skb) || skb_has_extensions(skb) ||
+		     compat_skb_forwarded_by_switch(skb)))
 		return GWNAT_DECLINE_BUFFER;
 	if (unlikely(rcu_access_pointer(skb->dev->rx_handler)))
 		return GWNAT_DECLINE_SHARED_DEVICE;
@@ -222,7 +225,7 @@ static __always_inline enum gwnat_stat check_l4(struct sk_buff *skb, const struc
 {
 	const struct udphdr *uh = l4_header(skb, kind.ipv6);
 	const struct tcphdr *th = l4_header(skb, kind.ipv6);
-	u32 claimed = kind.tcp ? th->doff * 4 : ntohs(uh->len);
+	u32 claimed = kind.tcp ? gwnat_tcp_hlen(th) : ntohs(uh->len);
 	u32 start = gwnat_ip_hlen(kind.ipv6);
 
 	if (!(kind.simple && kind.tcp) &&
@@ -263,7 +266,8 @@ check_merged_tcp(const struct sk_buff *skb, const struct gwnat_verdict *verdict,
 
 	if (unlikely(!gwnat_skb_is_plain_tso(skb)))
 		return GWNAT_DECLINE_BUFFER;
-	if (unlikely(gwnat_ip_hlen(ipv6) + th->doff * 4 + skb_shinfo(skb)->gso_size > verdict->mtu))
+	if (unlikely(gwnat_ip_hlen(ipv6) + gwnat_tcp_hlen(th) + skb_shinfo(skb)->gso_size >
+		     verdict->mtu))
 		return GWNAT_DECLINE_MTU;
 	return GWNAT_PASS;
 }
@@ -297,7 +301,7 @@ static __always_inline enum gwnat_stat track_tcp(const struct sk_buff *skb,
 {
 	const struct tcphdr *th = l4_header(skb, kind.ipv6);
 	const struct gwnat_lease *peer = gwnat_conn_other_lease(gwnat_conn_of(key), lease);
-	u32 payload = skb->len - gwnat_ip_hlen(kind.ipv6) - th->doff * 4;
+	u32 payload = skb->len - gwnat_ip_hlen(kind.ipv6) - gwnat_tcp_hlen(th);
 
 	if (likely(gwnat_lease_track_in_order(lease, peer, th, payload)) ||
 	    (!kind.simple && gwnat_tcp_track(gwnat_conn_of(key), key->dir, th, payload)))
@@ -372,7 +376,7 @@ static __always_inline unsigned int repeat(const struct gwnat_port *in, struct s
 		return NF_ACCEPT;
 	if (kind.simple && unlikely(!is_simple(skb, kind)))
 		return otherwise(in, skb, key);
-	reason = check_buffer(skb) ?: check_tcp_flags(skb, kind);
+	reason = check_buffer(skb, kind) ?: check_tcp_flags(skb, kind);
 	if (unlikely(reason))
 		return decline(in, skb, key, reason);
 

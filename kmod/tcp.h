@@ -45,14 +45,20 @@ static __always_inline bool gwnat_tcp_is_plain_ack(const struct tcphdr *th)
 	return (tcp_flag_word(th) & telling) == TCP_FLAG_ACK;
 }
 
+/* One shift, where the bit field takes two. */
+static __always_inline u32 gwnat_tcp_hlen(const struct tcphdr *th)
+{
+	return (*(const u8 *)&tcp_flag_word(th) & 0xf0) >> 2;
+}
+
 /* No options, or the usual timestamp alone. */
 static __always_inline bool gwnat_tcp_has_no_sack(const struct tcphdr *th)
 {
 	const __be32 timestamp = htonl(TCPOPT_NOP << 24 | TCPOPT_NOP << 16 | TCPOPT_TIMESTAMP << 8 |
 				       TCPOLEN_TIMESTAMP);
 
-	return th->doff * 4 == sizeof(*th) ||
-	       (th->doff * 4 == sizeof(*th) + TCPOLEN_TSTAMP_ALIGNED &&
+	return gwnat_tcp_hlen(th) == sizeof(*th) ||
+	       (gwnat_tcp_hlen(th) == sizeof(*th) + TCPOLEN_TSTAMP_ALIGNED &&
 		get_unaligned((const __be32 *)(th + 1)) == timestamp);
 }
 

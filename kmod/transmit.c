@@ -15,7 +15,7 @@ noinline unsigned int gwnat_transmit_general(const struct gwnat_gateway *gw, str
 	skb->dev = verdict->neigh->dev;
 	gwnat_batch_flush(gw);
 	gwnat_count(gw, GWNAT_SENT_GENERAL);
-	memset(skb->cb, 0, sizeof(skb->cb));
+	gwnat_clear_cb(skb);
 	skb_dst_set_noref(skb, verdict->dst);
 	neigh_output(verdict->neigh, skb, false);
 	return NF_STOLEN;

@@ -30,7 +30,7 @@ LOOKUP = _in("repeat.c", {
 })
 
 BUFFER = _in("repeat.c", {
-    "shared": ("skb_shared(skb) || skb_pfmemalloc(skb)", "skb_pfmemalloc(skb)",
+    "shared": ("skb_shared(skb) || skb_has_extensions(skb)", "skb_has_extensions(skb)",
                "guards_buffers: shared"),
     "pfmemalloc": ("skb_pfmemalloc(skb)", 0, "guards_buffers: reserve"),
     "conntrack_state": ("(skb->_nfct | skb->_skb_refdst)", "skb->_skb_refdst",
@@ -41,9 +41,9 @@ BUFFER = _in("repeat.c", {
     "rx_handler": ("rcu_access_pointer(skb->dev->rx_handler)", 0, "guards: macvlan_parent"),
     "simple_cloned": ("skb->cloned", 0, "guards: capture_on_the_gateway"),
     "simple_owned": ("(unsigned long)skb->destructor", 0, "guards_buffers: earlier_layers"),
-    "simple_headers": ("gwnat_ip_hlen(kind.ipv6) + th->doff * 4 <= skb_headlen(skb)", 1,
+    "simple_headers": ("gwnat_ip_hlen(kind.ipv6) + gwnat_tcp_hlen(th) <= skb_headlen(skb)", 1,
                        "guards_buffers: in_a_page"),
-    "simple_short": ("th->doff * 4 >= sizeof(*th)", 1, "guards_buffers: in_a_page"),
+    "simple_short": ("gwnat_tcp_hlen(th) >= sizeof(*th)", 1, "guards_buffers: in_a_page"),
     "simple_paged": ("!skb_is_nonlinear(skb)", 1, "guards_buffers: past_the_head"),
     "simple_gso": ("unlikely(skb_is_gso(skb))", 0, "guards_buffers: listed"),
     "lro": ("!type", 0, "guards_buffers: lro"),
@@ -61,7 +61,7 @@ BUFFER = _in("repeat.c", {
 }) | _in("transmit.c", {
     "attach_route": ("skb_dst_set_noref(skb, verdict->dst)", NOTHING, "devices: smaller_mtu"),
     "attach_to_frame": ("skb_dst_set_noref(skb, dst)", NOTHING, "guards_buffers: wants_the"),
-    "control_block": ("memset(skb->cb, 0, sizeof(skb->cb))", 0, "guards_buffers: earlier_layers"),
+    "control_block": ("gwnat_clear_cb(skb)", NOTHING, "guards_buffers: earlier_layers"),
 })
 
 VERDICT = _in("repeat.c", {
