@@ -86,7 +86,8 @@ def test_a_full_ring_loses_and_reorders_nothing(rig, qdisc):
     pair = Streams(rig.node, rig.outside, ROUTER, count=2)
     for bursts in 7, 14, 28, 56:
         change = rig.counted(pair.exchange, bursts, *burst)
-        if rig.qdiscs()[0]["requeues"]:
+        # If the two CPUs collide on their first packets, the whole round waits in the qdisc.
+        if rig.qdiscs()[0]["requeues"] and change["sent_direct"] and change["sent_general"]:
             break
     assert rig.qdiscs()[0]["requeues"] and change["sent_direct"] and change["sent_general"]
     assert not stops or rig.statistic(stops)
