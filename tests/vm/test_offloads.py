@@ -7,7 +7,7 @@ import random
 import pytest
 
 from lib.frames import Tap
-from lib.kernel import load_test_module
+from lib.kernel import LINUX, load_test_module
 from lib.packet import ACK, PSH, Packet
 from lib.stacked import BOND, CARDS, CHECKSUM_WAS_RIGHT, UPLINK, VLAN
 
@@ -212,8 +212,9 @@ def test_a_chain_that_cannot_be_split_is_left_to_the_stack(stack):
     bursts.check("one_page", 20, "general")
     bursts.refuse_chains()
     bursts.check("tight_linear", 3, "general")
-    # Only the first segment may say CWR.
-    bursts.check("one_page", 20, "general", first_flags=CWR)
+    # Only the first segment may say CWR. With Accurate ECN, GRO leaves that one on its own.
+    if LINUX < (6, 15):
+        bursts.check("one_page", 20, "general", first_flags=CWR)
     # A capture holds the links too, and must find them unchanged.
     stack.taps = [Tap(stack.gateway, UPLINK)]
     way = {"sent_direct": 0, "sent_general": 4}
