@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lib.bridge import Bridge
-from lib.namespace import isolate
+from lib.namespace import isolate, leave_network
 from lib.network import Network
 from lib.wait import IN_VM
 
@@ -30,6 +30,8 @@ def pytest_configure(config):
         os.environ["PATH"] = f"{programs}:{os.environ['PATH']}:/usr/sbin:/sbin"
         os.environ["ASAN_OPTIONS"] = SANITIZER_EXIT
         os.environ["UBSAN_OPTIONS"] = f"{SANITIZER_EXIT}:halt_on_error=1:print_stacktrace=1"
+    if config.getoption("numprocesses", None):
+        leave_network()  # a worker has threads, so it could not make its own user namespace
     if config.option.tagged:
         config.pluginmanager.import_plugin("lib.report")
 

@@ -22,6 +22,7 @@ CMOCKA_OUTCOMES = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
 TIME_LIMIT = "3600"  # seconds for one program or one boot
 DEBUG_TIME_LIMIT = "14400"
 CPUS = len(os.sched_getaffinity(0))
+NET_WORKERS = 3 * CPUS  # these tests mostly wait
 WITH_TIME_LIMIT = ["timeout", "--foreground", TIME_LIMIT]
 
 
@@ -87,7 +88,8 @@ def unit_jobs(tally, options):
 
 
 def net_jobs(tally, options):
-    command = [*PYTEST, "tests/net", "-k", options.match, f"--build={options.build}"]
+    command = [*PYTEST, "tests/net", "-k", options.match, f"--build={options.build}",
+               f"--numprocesses={NET_WORKERS}"]
     yield partial(run_pytest, tally, "net", WITH_TIME_LIMIT + command)
 
 

@@ -1,7 +1,9 @@
 """A pytest plugin: one line for each test, teardown included, for run.py to count."""
+from collections import defaultdict
+
 TAG = "@result"
 
-_phases = []
+_phases = defaultdict(list)
 
 
 def pytest_report_teststatus(report):
@@ -10,12 +12,12 @@ def pytest_report_teststatus(report):
 
 
 def pytest_runtest_logreport(report):
-    _phases.append(report)
-
-
-def pytest_runtest_logfinish(nodeid):
-    outcomes = {phase.outcome for phase in _phases}
+    """A test ends with its teardown, or with a report that its worker died."""
+    _phases[report.nodeid].append(report)
+    if report.when in ("setup", "call"):
+        return
+    phases = _phases.pop(report.nodeid)
+    outcomes = {phase.outcome for phase in phases}
     outcome = next(worst for worst in ("failed", "skipped", "passed") if worst in outcomes)
-    seconds = sum(phase.duration for phase in _phases)
-    _phases.clear()
-    print(TAG, outcome, f"{seconds:.1f}", nodeid.split("/", 2)[-1], flush=True)
+    seconds = sum(phase.duration for phase in phases)
+    print(TAG, outcome, f"{seconds:.1f}", report.nodeid.split("/", 2)[-1], flush=True)
