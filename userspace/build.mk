@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # The programs and their unit tests. Paths are relative to the top of the tree.
-# A folder named after a program holds that program; every other one goes into a library.
+# Each program has a folder; all other sources go into a library.
 
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 PROGRAMS := gwnatd gwctl gwnat-firewalld
+folder_gwnatd := userspace/gwnatd
+folder_gwctl := userspace/gwctl
+folder_gwnat-firewalld := userspace/firewalld/dbus
 USERSPACE_PACKAGES := jansson libmnl libnftnl libnetfilter_conntrack libsystemd ncursesw expat
 USERSPACE_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DGWNAT_RELEASE='"$(VERSION)"' -Iuserspace -Ikmod \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(USERSPACE_PACKAGES))
@@ -13,7 +16,8 @@ USERSPACE_WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-pro
 USERSPACE_LIBS = -pthread -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(USERSPACE_PACKAGES))
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-LIBRARY_SOURCES := $(filter-out $(foreach p,$(PROGRAMS),userspace/$(p)/%),$(wildcard userspace/*/*.c))
+SOURCES := $(sort $(shell find userspace -name '*.c'))
+LIBRARY_SOURCES := $(filter-out $(foreach p,$(PROGRAMS),$(folder_$(p))/%),$(SOURCES))
 STOCK_FILES := $(sort $(wildcard userspace/data/*.conf))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/asan/tests/%,$(wildcard tests/unit/test_*.c))
 
@@ -52,12 +56,12 @@ $(1)/obj/libgwnat.a: $(LIBRARY_SOURCES:%.c=$(1)/obj/%.o) $(1)/obj/stock_text.o
 	@rm -f $$@
 	@$$(AR) rcs $$@ $$^
 
--include $(wildcard $(1)/obj/userspace/*/*.d $(1)/obj/userspace/*/*/*.d $(1)/obj/tests/*/*.d)
+-include $(wildcard $(SOURCES:%.c=$(1)/obj/%.d) $(1)/obj/tests/*/*.d)
 endef
 
 # $(1): output folder, $(2): extra flags, $(3): program
 define userspace_program
-$(1)/bin/$(3): $(patsubst %.c,$(1)/obj/%.o,$(wildcard userspace/$(3)/*.c userspace/$(3)/*/*.c)) $(1)/obj/libgwnat.a
+$(1)/bin/$(3): $(patsubst %.c,$(1)/obj/%.o,$(filter $(folder_$(3))/%,$(SOURCES))) $(1)/obj/libgwnat.a
 	@mkdir -p $$(@D)
 	@echo "  LD      $$@"
 	@$$(CC) $$(CFLAGS) $(2) $$(LDFLAGS) -o $$@ $$^ $$(USERSPACE_LIBS)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The input is offered to every item's parser, those of rich and direct rules among them. */
+#include "model/object.h"
 #include "fuzz.h"
 
 static void check_canonical(const struct item *item)

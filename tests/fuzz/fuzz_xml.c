@@ -2,8 +2,8 @@
 /* The input is one of firewalld's XML files. It is read as each kind of object, and as direct.xml. */
 #include <unistd.h>
 
+#include "firewalld/xml/import.h"
 #include "fuzz.h"
-#include "import/import.h"
 
 static char folder[] = "/tmp/gwnat-fuzz-XXXXXX";
 static char *path;

@@ -111,7 +111,7 @@ def test_the_socket_is_roots_and_gives_each_refusal_a_code(gateway):
     for request, code in [
         (b"\xff{", "bad-request"),
         (b"[" * 100000, "bad-request"),
-        (b" " * (16 << 20), "bad-request"),
+        (b" " * (129 << 20), "bad-request"),
         (b'{"version": 2, "command": "status"}', "unsupported"),
         (b'{"version": 1, "command": "status", "later": 1}', "unsupported"),
         (b'{"version": 1, "command": "reload", "check": "yes"}', "bad-request"),

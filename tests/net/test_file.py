@@ -32,7 +32,7 @@ def test_apply_keeps_comments_and_closes_what_was_deleted(gateway, node):
 
 def test_a_file_that_cannot_be_applied_is_explained(gateway, node):
     for text, encoding, message in [(MINE + "prot = 1/tcp\n", "utf-8", "input:5:"),
-                                    (MINE, "utf-16", "UTF-16"),
+                                    (MINE, "utf-16", "save it as UTF-8"),
                                     (MINE + "# caf\xe9\n", "latin-1", "not UTF-8"),
                                     (MINE + "port =\xa082/tcp\n", "utf-8", "no-break space"),
                                     ("\n", "utf-8", "is empty")]:

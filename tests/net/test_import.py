@@ -222,11 +222,11 @@ def test_old_settings_that_outlived_an_upgrade_hide_no_difference(importing):
     assert "cluster-out lets" in done.stderr
 
 
-def test_what_cannot_be_seen_in_a_file_is_named(importing):
+def test_what_cannot_be_seen_in_a_file_is_dropped_or_refused(importing):
     done = importing({"firewalld.conf": "\ufeffDefaultZone=trusted\n"}, "--check")
-    assert "byte order mark" in done.stderr and "trusted" not in done.stdout
+    assert done.stdout == importing({"firewalld.conf": "DefaultZone=trusted\n"}, "--check").stdout
     pasted = '<direct><passthrough ipv="ipv4">-A\xa0INPUT\xa0-j\xa0DROP</passthrough></direct>'
-    assert "no-break space" in importing({"direct.xml": pasted}, "--check", 1).stderr
+    assert "only if it is [-t TABLE] -A" in importing({"direct.xml": pasted}, "--check", 1).stderr
 
 
 def test_a_sites_own_helper_is_told(importing):

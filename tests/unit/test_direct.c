@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/direct.h"
+#include "model/item.h"
 #include "unit.h"
 
 static const char *const chains[] = {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/dict.h"
 
+#include "base/util.h"
+
 static uint32_t first_slot(const struct dict *dict, const char *key)
 {
 	uint64_t hash = hash_bytes(key, strlen(key));

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/error.h"
 
+#include "base/text.h"
+
 #define COMPLAINT_MAX 640
 
 static void append(struct error *error, const char *text)
@@ -8,8 +10,7 @@ static void append(struct error *error, const char *text)
 	if (error->length)
 		error->message[error->length++] = '\n';
 	/* Complaints quote bad input, and go on to terminals, logs and JSON. */
-	error->length +=
-		strlen(copy_printable(error->message + error->length, COMPLAINT_MAX, text));
+	error->length += strlen(copy_escaped(error->message + error->length, COMPLAINT_MAX, text));
 }
 
 int fail_at(struct error *error, unsigned int line, enum error_code code, const char *format, ...)
@@ -30,8 +31,6 @@ int fail_at(struct error *error, unsigned int line, enum error_code code, const 
 	va_start(arguments, format);
 	vsnprintf(text + used, sizeof(text) - used, format, arguments);
 	va_end(arguments);
-	used = (int)strlen(text);
-	snprintf(text + used, sizeof(text) - used, "%s", no_break_space_hint(text));
 	append(error, text);
 	if (error->length > full)
 		append(error, "too many errors to list; fix these first");

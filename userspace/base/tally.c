@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/tally.h"
 
+#include "base/util.h"
+
 #define FIRST_SIZE 64
 
 static struct tally_slot *slot_for(const struct tally *tally, uint64_t key)

@@ -34,35 +34,14 @@ uint64_t hash_bytes(const void *data, size_t length);
 
 uint64_t clock_usec(clockid_t clock);
 
-/* For the kernel's one-line files, whose path is formatted. A missing one gives "", or -1. */
-const char *read_line(char *line, size_t size, const char *format, ...) PRINTF(3, 4);
-long read_figure(const char *format, ...) PRINTF(1, 2);
-
-/* Its path, if a folder of PATH has it; or NULL. The caller frees it. */
-char *find_program(const char *name);
-
-/* Cuts @text to fit, and puts '?' for each byte that is not printable ASCII. Returns @copy. */
-char *copy_printable(char *copy, size_t size, const char *text);
-/* @text as one word of a shell's command, which the caller frees. */
-char *shell_word(const char *text);
-
 static inline bool streq(const char *a, const char *b)
 {
 	return strcmp(a, b) == 0;
 }
 
-/* Whether @words, each of which stands between spaces, include @word. */
-bool lists_word(const char *words, const char *word);
-/*
- * Copies the word at *@input to *@store without its quotes, as a shell would, and advances both.
- * Returns the copy, or NULL if a quote stays open.
- */
-char *take_quoted_word(const char **input, char **store);
-
-/* Words to end a complaint about @text with, if it was pasted with a no-break space; or "". */
-const char *no_break_space_hint(const char *text);
-
-/* Whether one typing slip, or only letter case, separates two names. */
-bool one_slip_apart(const char *a, const char *b);
+static inline bool starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
 
 #endif

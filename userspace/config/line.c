@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "base/util.h"
+
 static char *trim(char *text)
 {
 	char *end = strchr(text, '\0');
@@ -64,7 +66,6 @@ static enum line_type split(struct line *line, char *text)
 bool line_next(struct line *line)
 {
 	const char *end;
-	size_t skip = 0;
 
 	free(line->scratch);
 	line->scratch = NULL;
@@ -76,10 +77,9 @@ bool line_next(struct line *line)
 	end += *end == '\r';
 	end += *end == '\n';
 	line->raw_length = end - line->raw;
-	if (!line->number++ && !strncmp(line->raw, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		skip = strlen(BYTE_ORDER_MARK);
+	line->number++;
 	line->scratch = must(strndup(line->raw, line->raw_length));
-	line->type = split(line, trim(line->scratch + skip));
+	line->type = split(line, trim(line->scratch));
 	return true;
 }
 

@@ -4,8 +4,6 @@
 
 #include "base/util.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* Keys that belong to the file rather than to the model. */
 #define KEY_FORMAT "format"
 #define KEY_DELETED "deleted"

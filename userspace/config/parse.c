@@ -51,8 +51,8 @@ static void read_preamble(struct parser *p)
 		complain(p, "\"%.100s\" needs a section above it, such as [zone NAME]",
 			 p->line.key);
 	else if (!p->line.value || !read_number(p->line.value, UINT16_MAX, &format) || !format)
-		complain(p, "the format is a number: write \"format = %d\"%s", CONFIG_FORMAT,
-			 no_break_space_hint(p->line.value ? p->line.value : ""));
+		complain(p, "the format is a number, not \"%.20s\": write \"format = %d\"",
+			 p->line.value ? p->line.value : "", CONFIG_FORMAT);
 	else if (format > CONFIG_FORMAT)
 		complain(p, "format %lu is newer than this gwnat, which reads %d; upgrade it",
 			 format, CONFIG_FORMAT);
@@ -107,10 +107,9 @@ static void read_item(struct parser *p)
 
 static void reject_line(struct parser *p)
 {
-	char *text = must(strndup(p->line.raw, p->line.raw_length));
+	char *text = must(strndup(p->line.raw, strcspn(p->line.raw, "\r\n")));
 
-	complain(p, "expected \"item = value\", [zone NAME] or a # comment%s",
-		 no_break_space_hint(text));
+	complain(p, "expected \"item = value\", [zone NAME] or a # comment, not \"%.100s\"", text);
 	free(text);
 }
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/client.h"
+
 #include <errno.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "control/protocol.h"
+#include "base/util.h"
 
 #define ANSWER_WAIT_SECONDS 120
 

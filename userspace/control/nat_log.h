@@ -2,6 +2,8 @@
 #ifndef GWNAT_CONTROL_NAT_LOG_H
 #define GWNAT_CONTROL_NAT_LOG_H
 
+#include "base/util.h"
+
 /* The NAT log's entries in the journal. docs/monitoring.md lists their fields. */
 
 #define NAT_LOG_TRANSLATION "MESSAGE_ID=6f0d1c5ba7e44b0c9d53e1a2c84f7b31"

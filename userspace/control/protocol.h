@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <sys/un.h>
 
+#include "base/file.h"
 #include "model/object.h"
 
 /* docs/control-socket.md describes the protocol. */
@@ -12,7 +13,8 @@
 #define CONTROL_VERSION 1
 #define CONTROL_SOCKET "/run/gwnat/gwnatd.sock"
 #define CONTROL_RELOADED ".reloaded" /* after the socket's path */
-#define CONTROL_REQUEST_MAX (16 << 20)
+/* Room for the largest file, even if JSON spells each of its characters with two. */
+#define CONTROL_REQUEST_MAX (2 * FILE_SIZE_MAX + (1 << 20))
 #define CONTROL_SECONDS_MAX 31536000 /* a year */
 
 int control_address(struct sockaddr_un *address, const char *path, struct error *error);
@@ -28,10 +30,5 @@ json_t *object_to_json(const struct object *object, bool as_typed);
 const char *json_text(const json_t *object, const char *key);
 bool json_flag(const json_t *object, const char *key);
 json_int_t json_count(const json_t *object, const char *key);
-
-/*
- * Sends one request, and returns the answer. Without one it returns NULL, and errno says why.
- */
-json_t *control_call(const struct sockaddr_un *address, const json_t *request);
 
 #endif

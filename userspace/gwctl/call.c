@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "control/client.h"
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 #define RETRY_USEC 10000

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Commands about the configuration as a whole. */
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 int run_plain_change(struct invocation *in)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl connections */
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 #include "gwctl/names.h"
 #include "gwctl/table.h"

@@ -2,6 +2,7 @@
 /* gwctl counters */
 #include <unistd.h>
 
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 #include "gwctl/table.h"
 

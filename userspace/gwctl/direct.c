@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl direct */
+#include "base/text.h"
 #include "gwctl/gwctl.h"
 
 int run_direct(struct invocation *in)

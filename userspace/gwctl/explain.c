@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl explain */
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 #include "gwctl/table.h"
+#include "model/protocol_syntax.h"
 
 #define LABEL "%-12s"
 

@@ -2,7 +2,10 @@
 #ifndef GWNAT_GWCTL_GWCTL_H
 #define GWNAT_GWCTL_GWCTL_H
 
-#include "control/protocol.h"
+#include <jansson.h>
+#include <sys/un.h>
+
+#include "model/item.h"
 
 #define EXIT_REFUSED 1
 #define EXIT_USAGE 2

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl import */
-#include "import/import.h"
-
 #include <dirent.h>
 #include <unistd.h>
 
 #include "config/config.h"
+#include "control/protocol.h"
+#include "firewalld/xml/import.h"
 #include "gwctl/gwctl.h"
 #include "model/zone.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Files that the command reads for the daemon, which may not see them. */
+#include "base/file.h"
 #include "config/line.h"
 #include "gwctl/gwctl.h"
 
@@ -12,33 +13,22 @@ static int report(const struct error *error)
 char *read_input(const char *path)
 {
 	FILE *file = streq(path, "-") ? stdin : fopen(path, "re");
-	char *text = xzalloc(CONTROL_REQUEST_MAX + 2);
-	size_t length = file ? fread(text, 1, CONTROL_REQUEST_MAX + 1, file) : 0;
 	struct error error = { 0 };
+	char *text = file ? text_read(file, path, &error) : NULL;
 
-	if (!file || ferror(file))
+	if (!file)
 		fail_with(&error, ERROR_FILE, "cannot read %s: %m", path);
-	else if (length > CONTROL_REQUEST_MAX)
-		fail_with(&error, ERROR_FILE, "%s is over the limit of %d MiB; split it", path,
-			  CONTROL_REQUEST_MAX >> 20);
-	else if (strlen(text) != length)
-		fail_with(&error, ERROR_FILE, "%s has NUL bytes, as UTF-16 does; save it as UTF-8",
-			  path);
 	if (file && file != stdin)
 		fclose(file);
-	if (!error.count)
-		return text;
-	report(&error);
-	free(text);
-	return NULL;
+	if (!text)
+		report(&error);
+	return text;
 }
 
 static void read_entry_line(const struct line *line, json_t *entries, struct error *error)
 {
 	char *text = must(strndup(line->raw, line->raw_length)), *rest = text, *value;
 
-	if (!strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		rest += strlen(BYTE_ORDER_MARK);
 	rest[strcspn(rest, "#")] = '\0';
 	/* A semicolon starts a comment only at the start of a word: "a;b" is a mistaken list. */
 	while ((value = item_next_value(ITEM_ENTRY, &rest)) && *value != ';') {

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/text.h"
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 static const struct command commands[] = {

@@ -6,7 +6,8 @@
 #include <netdb.h>
 #include <pthread.h>
 
-#include "gwctl/gwctl.h"
+#include "base/text.h"
+#include "control/protocol.h"
 
 #define RESOLVERS 16
 

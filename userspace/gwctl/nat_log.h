@@ -4,8 +4,9 @@
 
 #include <jansson.h>
 
+#include "base/util.h"
 #include "gwctl/moment.h"
-#include "model/value.h"
+#include "net/address.h"
 
 /* Near a time means within this of it. */
 #define LOSS_WINDOW_HOURS 1

@@ -4,7 +4,9 @@
 
 #include <unistd.h>
 
+#include "control/protocol.h"
 #include "gwctl/names.h"
+#include "model/address_syntax.h"
 
 const char *const node_orders[NODE_ORDER_COUNT] = { "rate", "bytes", "connections", "address" };
 

@@ -4,6 +4,8 @@
 
 /* What gwctl nodes and gwctl top share. */
 
+#include <jansson.h>
+
 #include "gwctl/gwctl.h"
 #include "gwctl/table.h"
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl zone, policy, service and set */
+#include "base/text.h"
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 #define ANY_KIND (~0U)

@@ -2,7 +2,7 @@
 /* gwctl counters --prometheus */
 #include <sys/stat.h>
 
-#include "config/file.h"
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 static void declare(FILE *out, const char *name, const char *type, const char *help)

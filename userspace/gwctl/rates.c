@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rates, from two of the daemon's answers. */
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 double seconds_between(const json_t *before, const json_t *now)

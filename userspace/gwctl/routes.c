@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl route */
 #include "gwctl/gwctl.h"
+#include "model/object.h"
 
 #define ROUTE_FORM "PREFIX via ADDRESS [dev IF] [metric N] [table N] [mtu N]"
 

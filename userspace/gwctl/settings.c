@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl settings, and the commands that are short for one setting */
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 static void address_settings(struct invocation *in)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl setup */
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 #define REVERT_AFTER_SECONDS 120

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 #define WAIT_SECONDS 60

@@ -3,6 +3,7 @@
 #include <curses.h>
 #include <unistd.h>
 
+#include "control/protocol.h"
 #include "gwctl/names.h"
 #include "gwctl/nodes.h"
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl who */
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 #include "gwctl/names.h"
 #include "gwctl/nat_log.h"
 #include "gwctl/table.h"
+#include "model/address_syntax.h"
 
 struct question {
 	const char *public, *at, *remote;

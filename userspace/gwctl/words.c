@@ -2,6 +2,7 @@
 /* The command line. Unlike getopt_long(), this never matches an option by its prefix. */
 #include <ctype.h>
 
+#include "control/protocol.h"
 #include "gwctl/gwctl.h"
 
 int usage_error(const char *format, ...)
@@ -12,7 +13,7 @@ int usage_error(const char *format, ...)
 	va_start(arguments, format);
 	text = xvasprintf(format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "gwctl: %s%s\n", text, no_break_space_hint(text));
+	fprintf(stderr, "gwctl: %s\n", text);
 	free(text);
 	return EXIT_USAGE;
 }

@@ -5,9 +5,13 @@
 #include <systemd/sd-event.h>
 
 #include "base/log.h"
+#include "base/text.h"
+#include "model/address_syntax.h"
+#include "model/protocol_syntax.h"
 #include "gwnatd/store.h"
 #include "model/zone.h"
 #include "netlink/module.h"
+#include "uapi/gwnat.h"
 #include "ruleset/compile.h"
 
 struct daemon {

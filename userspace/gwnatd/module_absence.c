@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The unit's modprobe keeps its error to itself, so the cause is read from the host's files. */
+#include "base/file.h"
+#include "base/text.h"
 #include "gwnatd/module_absence.h"
 
 #include <limits.h>

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "config/file.h"
+#include "base/file.h"
 
 /* Further clients wait in the listen queue. */
 #define CLIENTS_MAX 512
@@ -127,7 +127,7 @@ static void client_read(struct client *client)
 	if (count)
 		end = memchr(end, '\n', count);
 	if (client->length > CONTROL_REQUEST_MAX)
-		client_refuse(client, ERROR_BAD_REQUEST, "the request is over 16 MiB; split it");
+		client_refuse(client, ERROR_BAD_REQUEST, "the request is over 129 MiB");
 	else if (end)
 		client_ask(client, end - client->buffer);
 }

@@ -4,7 +4,7 @@
 
 #include <systemd/sd-event.h>
 
-#include "config/file.h"
+#include "base/file.h"
 #include "gwnatd/state.h"
 
 #define CONFIG_FILE "/etc/gwnat/gwnat.conf"

@@ -4,6 +4,10 @@
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <netinet/in.h>
 
+#include "base/text.h"
+#include "model/address_syntax.h"
+#include "model/protocol_syntax.h"
+
 #define UNTRANSLATABLE "gwnat cannot translate that; keep the rule in an nftables table of your own"
 
 struct reader {

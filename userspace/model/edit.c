@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/edit.h"
 
-#include "model/route.h"
+#include "net/route.h"
 
 static void remove_item(struct model *model, const struct object *object, const struct item *item)
 {

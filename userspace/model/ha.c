@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/ha.h"
 
+#include "model/address_syntax.h"
+
 #define PRIORITY_MAX 250
 #define PRIORITY_SPAN 240
 

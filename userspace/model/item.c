@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/item.h"
 
+#include "base/text.h"
+#include "model/address_syntax.h"
 #include "model/direct.h"
 
 #define BLANKS " \t\r\n"

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every kind of item. A new one is a row here and a compile step in ruleset/. */
+#include "model/address_syntax.h"
 #include "model/direct.h"
 #include "model/ha.h"
 #include "model/helper.h"
-#include "model/item.h"
-#include "model/rich.h"
+#include "model/protocol_syntax.h"
 #include "model/route.h"
 
 #define SETTINGS BIT(OBJECT_SETTINGS)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/model.h"
 
+#include "base/text.h"
+
 /* Whether the object exists; *@at is where it is or belongs. */
 static bool locate(const struct model *model, enum object_kind kind, const char *name, size_t *at)
 {

@@ -2,6 +2,9 @@
 /* Parsers of port forwards and source translations. */
 #include "model/nat.h"
 
+#include "model/address_syntax.h"
+#include "model/protocol_syntax.h"
+
 #define FORWARD_FORM "write [ADDRESS:]PORT/PROTOCOL:[ADDRESS]:[PORT], as in 2222/tcp:10.141.0.1:22"
 
 static bool read_host(char *text, struct prefix *address, struct parsed *out)

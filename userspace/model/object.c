@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/object.h"
 
+#include "base/text.h"
 #include "model/zone.h"
 
 const struct object_class object_classes[OBJECT_KIND_COUNT] = {

@@ -6,6 +6,9 @@
 #include <netinet/in.h>
 #include <syslog.h>
 
+#include "model/address_syntax.h"
+#include "model/protocol_syntax.h"
+
 #define MSS_MIN 536
 #define BURST_MAX 10000000
 

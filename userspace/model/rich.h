@@ -2,8 +2,8 @@
 #ifndef GWNAT_MODEL_RICH_H
 #define GWNAT_MODEL_RICH_H
 
-#include "model/icmp.h"
 #include "model/nat.h"
+#include "net/icmp.h"
 
 /* firewalld's rich-rule language. */
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The syntax of a rich rule: which keywords and attributes may stand where. */
+#include "base/text.h"
 #include "model/rich.h"
 
 #define A(name) BIT(ATTRIBUTE_##name)

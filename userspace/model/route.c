@@ -3,9 +3,11 @@
 
 #include <linux/rtnetlink.h>
 
+#include "model/address_syntax.h"
+#include "net/route.h"
+
 #define BLANKS " \t"
 #define ROUTE_FORM "write PREFIX via ADDRESS [dev IF] [metric N] [table N] [mtu N]"
-#define IPV6_DEFAULT_METRIC 1024
 #define MTU_MAX 65520
 
 static bool read_field(const char *key, const char *text, unsigned long min, unsigned long max,
@@ -115,35 +117,4 @@ bool parse_route(const char *input, struct parsed *out)
 	print_route(text, &route);
 	fclose(text);
 	return true;
-}
-
-uint32_t route_metric(const struct route *route)
-{
-	if (!route->metric && route->destination.family == AF_INET6)
-		return IPV6_DEFAULT_METRIC;
-	return route->metric;
-}
-
-uint32_t route_table(const struct route *route)
-{
-	return route->table ? route->table : RT_TABLE_MAIN;
-}
-
-static bool same_place(const struct route *a, const struct route *b)
-{
-	return prefix_equal(&a->destination, &b->destination) && route_table(a) == route_table(b);
-}
-
-bool routes_collide(const struct route *a, const struct route *b)
-{
-	return same_place(a, b) && route_metric(a) == route_metric(b);
-}
-
-bool route_matches(const struct route *route, const struct route *pattern)
-{
-	return same_place(route, pattern) &&
-	       (!pattern->via.family || prefix_equal(&route->via, &pattern->via)) &&
-	       (!pattern->device[0] || streq(route->device, pattern->device)) &&
-	       (!pattern->metric || route_metric(route) == pattern->metric) &&
-	       (!pattern->mtu || route->mtu == pattern->mtu);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/direct.h"
 #include "model/ha.h"
-#include "model/route.h"
 #include "model/zone.h"
+#include "net/route.h"
 
 #define INCLUDE_DEPTH_MAX 16
 #define ROUTES_MAX 4096

@@ -2,6 +2,7 @@
 /* Questions about zones and the policies between them. */
 #include "model/zone.h"
 
+#include "model/address_syntax.h"
 #include "model/direct.h"
 
 bool zone_name_is_symbolic(const char *name)

@@ -6,6 +6,8 @@
 #include <libnetfilter_conntrack/libnetfilter_conntrack_tcp.h>
 #include <linux/sock_diag.h>
 
+#include "base/util.h"
+
 /* Room for the end of a whole table of the usual size. Only a backlog takes memory. */
 #define WATCH_BUFFER_SIZE (192 << 20)
 

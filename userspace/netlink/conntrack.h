@@ -2,7 +2,8 @@
 #ifndef GWNAT_NETLINK_CONNTRACK_H
 #define GWNAT_NETLINK_CONNTRACK_H
 
-#include "model/value.h"
+#include "base/util.h"
+#include "net/address.h"
 #include "netlink/socket.h"
 
 /* One entry of the kernel's connection table. */

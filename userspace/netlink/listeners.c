@@ -6,6 +6,9 @@
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 
+#include "base/util.h"
+#include "netlink/socket.h"
+
 struct list {
 	struct listener *listeners;
 	size_t count;

@@ -2,8 +2,8 @@
 #ifndef GWNAT_NETLINK_LISTENERS_H
 #define GWNAT_NETLINK_LISTENERS_H
 
-#include "model/value.h"
-#include "netlink/socket.h"
+#include "base/util.h"
+#include "net/address.h"
 
 struct listener {
 	struct prefix address; /* of length 0 for any; of family 0 for any of both families */

@@ -5,7 +5,9 @@
 #include <linux/genetlink.h>
 #include <netinet/in.h>
 
+#include "base/util.h"
 #include "netlink/conntrack.h"
+#include "uapi/gwnat.h"
 
 struct reader {
 	module_stat_fn *receive_stat;

@@ -3,8 +3,8 @@
 #define GWNAT_NETLINK_MODULE_H
 
 #include "base/tally.h"
+#include "base/util.h"
 #include "netlink/socket.h"
-#include "uapi/gwnat.h"
 
 /* The conversation with gwnat.ko. */
 struct module {

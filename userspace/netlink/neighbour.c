@@ -6,6 +6,8 @@
 #include <linux/rtnetlink.h>
 #include <net/if.h>
 
+#include "base/util.h"
+
 struct search {
 	const struct prefix *address;
 	int ifindex;

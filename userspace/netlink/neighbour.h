@@ -2,7 +2,8 @@
 #ifndef GWNAT_NETLINK_NEIGHBOUR_H
 #define GWNAT_NETLINK_NEIGHBOUR_H
 
-#include "model/value.h"
+#include "base/util.h"
+#include "net/address.h"
 #include "netlink/socket.h"
 
 /* One family's table, which all network namespaces share. */

@@ -2,6 +2,7 @@
 #ifndef GWNAT_NETLINK_NFT_H
 #define GWNAT_NETLINK_NFT_H
 
+#include "model/helper.h"
 #include "netlink/socket.h"
 #include "ruleset/ruleset.h"
 

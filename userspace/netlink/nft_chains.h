@@ -2,6 +2,7 @@
 #ifndef GWNAT_NETLINK_NFT_CHAINS_H
 #define GWNAT_NETLINK_NFT_CHAINS_H
 
+#include "base/util.h"
 #include "netlink/socket.h"
 
 struct dropping_chain {

@@ -4,7 +4,7 @@
 
 #include <netinet/in.h>
 
-#include "model/route.h"
+#include "net/route.h"
 #include "netlink/socket.h"
 #include "ruleset/compile.h"
 

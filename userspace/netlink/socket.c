@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "base/util.h"
+
 #define RECEIVE_SIZE 32768
 
 struct reading {

@@ -2,6 +2,7 @@
 /* Ports, protocols and services. All the ports of one protocol cost one lookup. */
 #include "ruleset/compiler.h"
 #include "ruleset/evaluate.h"
+#include "ruleset/rule.h"
 
 struct walk {
 	const struct model *model;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The interfaces and sources that zones bind, as sets and as disjoint ranges. */
+#include "model/address_syntax.h"
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 const int source_families[SOURCE_FAMILY_COUNT] = { AF_PACKET, AF_INET, AF_INET6 };
 

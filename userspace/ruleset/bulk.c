@@ -5,6 +5,7 @@
  * nothing at later commits.
  */
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 #define BULK_MIN 64
 #define LENGTH_COUNT 129

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "ruleset/compile.h"
+
 #include <netinet/in.h>
 #include <linux/netfilter.h>
 
+#include "model/zone.h"
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 #include "ruleset/simplify.h"
 
 /* After other tables' filters, so that only traffic which passes is counted. */

@@ -4,9 +4,7 @@
 
 /* What the files of the compiler share. */
 
-#include "model/zone.h"
 #include "ruleset/compile.h"
-#include "ruleset/rule.h"
 
 /* The places where zones and policies have a say. Each has a row in hooks.c. */
 enum hook {

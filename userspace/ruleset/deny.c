@@ -5,6 +5,7 @@
 #include <netinet/tcp.h>
 
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 static const int families[] = { AF_INET, AF_INET6 };
 

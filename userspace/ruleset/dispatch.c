@@ -4,7 +4,10 @@
 #include <netinet/in.h>
 #include <linux/netfilter.h>
 
+#include "model/address_syntax.h"
+#include "model/zone.h"
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 /* Before connection tracking. */
 #define EARLY_CHECK_PRIORITY (-290)

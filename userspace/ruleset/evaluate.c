@@ -6,6 +6,8 @@
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <netinet/tcp.h>
 
+#include "ruleset/rule.h"
+
 void packet_set(struct packet *packet, enum field field, const void *value)
 {
 	memcpy(packet->fields[field], value, field_sizes[field]);

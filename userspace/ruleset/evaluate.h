@@ -2,7 +2,7 @@
 #ifndef GWNAT_RULESET_EVALUATE_H
 #define GWNAT_RULESET_EVALUATE_H
 
-#include "ruleset/rule.h"
+#include "ruleset/ruleset.h"
 
 /* For an imagined packet, where no port is given. */
 #define CLIENT_PORT 40000

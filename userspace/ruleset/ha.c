@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rules of a member of a group. Only a hairpin's depend on who holds the addresses. */
-#include "model/ha.h"
-
 #include <netinet/in.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <linux/rtnetlink.h>
 #include <netinet/tcp.h>
 
+#include "model/address_syntax.h"
+#include "model/ha.h"
+#include "model/protocol_syntax.h"
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 /* Between conntrack and the translation of a reply; and after that of a source. */
 #define ARRIVING_PRIORITY (-150)

@@ -8,7 +8,9 @@
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
 
+#include "model/zone.h"
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 /* firewalld's offset: iptables rules at the standard priorities keep their precedence. */
 #define AFTER_IPTABLES 10

@@ -2,7 +2,9 @@
 /* Masquerade, SNAT, port forwards and their hairpins. */
 #include <linux/netfilter/nf_conntrack_common.h>
 
+#include "model/zone.h"
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 #define PREFIX_LENGTH_MAX 128
 

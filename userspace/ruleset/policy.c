@@ -3,7 +3,9 @@
  * Which packets meet which policies. As in firewalld, a policy matches on the interfaces and
  * sources of the zones that it names, whichever zone the packet was given to.
  */
+#include "model/zone.h"
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 static int compare_policies(const void *a, const void *b)
 {

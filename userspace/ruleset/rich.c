@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 void match_address(struct compiler *c, struct rule *part, enum side side,
 		   const struct rich_address *address, int family)

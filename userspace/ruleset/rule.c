@@ -7,6 +7,8 @@
 #include <net/if_arp.h>
 #include <netinet/tcp.h>
 
+#include "model/address_syntax.h"
+
 enum field interface_field(enum side side)
 {
 	return side == SIDE_SOURCE ? FIELD_IIFNAME : FIELD_OIFNAME;

@@ -2,7 +2,7 @@
 #ifndef GWNAT_RULESET_RULE_H
 #define GWNAT_RULESET_RULE_H
 
-#include "model/value.h"
+#include "model/helper.h"
 #include "ruleset/ruleset.h"
 
 /* The words that rules are written in. A match adds the tests that it depends on. */

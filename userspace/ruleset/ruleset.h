@@ -2,8 +2,6 @@
 #ifndef GWNAT_RULESET_RULESET_H
 #define GWNAT_RULESET_RULESET_H
 
-#include "base/dict.h"
-#include "model/helper.h"
 #include "model/object.h"
 #include "model/rich.h"
 

@@ -4,6 +4,7 @@
 #include <syslog.h>
 
 #include "ruleset/compiler.h"
+#include "ruleset/rule.h"
 
 /* So that a flood cannot fill the disk. */
 static const struct rate denied_log_rate = { .count = 20, .seconds = 1, .burst = 100 };

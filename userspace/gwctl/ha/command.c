@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl ha */
+#include "base/text.h"
+#include "control/protocol.h"
 #include "gwctl/ha/ha.h"
+#include "netlink/route.h"
 
 #define KEEPALIVED_FILE "/etc/keepalived/keepalived.conf"
 #define CONNTRACKD_FILE "/etc/conntrackd/conntrackd.conf"

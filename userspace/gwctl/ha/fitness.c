@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* It asks the kernel and not gwnatd, without which the gateway still works. */
+#include "base/file.h"
 #include "gwctl/ha/ha.h"
 #include "netlink/nft_chains.h"
+#include "netlink/route.h"
 
 static bool has_rules(void)
 {

@@ -2,9 +2,11 @@
 #ifndef GWNAT_GWCTL_HA_HA_H
 #define GWNAT_GWCTL_HA_HA_H
 
+#include <jansson.h>
+
 #include "gwctl/gwctl.h"
 #include "model/ha.h"
-#include "netlink/route.h"
+#include "ruleset/compile.h"
 
 /* The group, as this host sees it. */
 struct group {

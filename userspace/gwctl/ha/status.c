@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl ha status */
+#include "base/text.h"
+#include "control/protocol.h"
 #include "gwctl/ha/ha.h"
 #include "gwctl/table.h"
 

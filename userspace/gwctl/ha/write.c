@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "config/file.h"
+#include "control/protocol.h"
 #include "gwctl/ha/ha.h"
 
 #define SEAL_START "# Written by gwctl ha write "

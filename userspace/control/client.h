@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_CONTROL_CLIENT_H
+#define GWNAT_CONTROL_CLIENT_H
+
+#include <sys/un.h>
+#include <jansson.h>
+
+#include "base/util.h"
+
+/* Sends one request, and returns the answer. Without one it returns NULL, and errno says why. */
+json_t *control_call(const struct sockaddr_un *address, const json_t *request);
+
+#endif

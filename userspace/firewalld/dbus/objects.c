@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The methods on whole zones, policies, services and sets. */
+#include "base/text.h"
+#include "control/protocol.h"
+#include "firewalld/dbus/bridge.h"
+
+#define ZONE_TUPLE "(sssbsasa(ss)asba(ssss)asasasasa(ss)b)"
+#define SERVICE_TUPLE "(sssa(ss)asa{ss}asa(ss))"
+#define SET_TUPLE "(ssssa{ss}as)"
+#define SETTINGS "a{sv}"
+#define ZONE_NAME_MAX 17
+#define POLICY_NAME_MAX 18
+
+/* firewalld does not ship these, so sites have made their own. */
+#define CLUSTER_SERVICES " beegfs cluster-head flexlm lustre pxe slurm warewulf xcat "
+
+static json_t *get_names(struct call *call)
+{
+	return list_names(call, call->method->kind);
+}
+
+static json_t *get_paths(struct call *call)
+{
+	json_t *names = get_names(call), *paths = keep(call, json_array());
+
+	for (size_t i = 0; i < json_array_size(names); i++)
+		json_array_append_new(
+			paths, json_string(path_of(call, call->method->kind, text_at(names, i))));
+	return paths;
+}
+
+static json_t *get_path(struct call *call)
+{
+	enum object_kind kind = call->method->kind;
+	const char *name = take_text(call);
+
+	if (!exists(call, kind, name))
+		return refuse(call, kinds[kind].invalid, "%s", name);
+	return keep(call, json_string(path_of(call, kind, name)));
+}
+
+static json_t *query(struct call *call)
+{
+	return json_boolean(exists(call, call->method->kind, take_text(call)));
+}
+
+static json_t *get_active(struct call *call)
+{
+	enum object_kind kind = call->method->kind;
+	json_t *active = keep(call, json_object()), *objects = list_objects(call, kind), *listed;
+	size_t i;
+
+	json_array_foreach(objects, i, listed) {
+		const struct object *object = find(call, kind, json_text(listed, "name"));
+		json_t *ends = keep(call, json_object());
+
+		if (!object || (kind == OBJECT_POLICY && !json_flag(listed, "active")))
+			continue;
+		for (const struct field *field = fields; field->key; field++)
+			if (lists_word(" interfaces sources ingress_zones egress_zones ",
+				       field->key) &&
+			    object_has_any(object, field->id))
+				json_object_set(ends, field->key, field_get(call, field, object));
+		if (json_object_size(ends))
+			json_object_set(active, object->name, ends);
+	}
+	return active;
+}
+
+static json_t *get_settings(struct call *call)
+{
+	const struct object *object = take_subject(call);
+
+	return object ? settings_get(call, object, call->method->out) : NULL;
+}
+
+static json_t *update(struct call *call)
+{
+	const struct object *old = take_subject(call);
+	struct object *next = old ? keep_object(call, object_copy(old)) : NULL;
+
+	if (!next || !settings_put(call, next, take_value(call)) || !store(call, old, next))
+		return NULL;
+	if (!call->permanent)
+		emit(call->bridge, ROOT_PATH, call->method->interface,
+		     keep_text(call, "%sUpdated", kinds[next->kind].noun), "s" SETTINGS,
+		     json_pack("[s, O]", next->name, settings_get(call, next, SETTINGS)));
+	return DONE;
+}
+
+static bool is_cluster_service(enum object_kind kind, const char *name)
+{
+	return kind == OBJECT_SERVICE && lists_word(CLUSTER_SERVICES, name);
+}
+
+/* firewalld's are stricter than gwnat's. */
+static bool check_name(struct call *call, enum object_kind kind, const char *name)
+{
+	size_t longest = kind == OBJECT_ZONE ? ZONE_NAME_MAX : POLICY_NAME_MAX;
+
+	if (kind != OBJECT_SET && strchr(name, '.'))
+		return refuse(call, "INVALID_NAME", "'.' is not allowed in '%s'", name);
+	if (kind <= OBJECT_POLICY && strlen(name) > longest)
+		return refuse(call, "INVALID_NAME",
+			      "'%s' has more than %zu characters; gwctl takes longer names", name,
+			      longest);
+	return true;
+}
+
+/* An empty object with a name that is free, or that only one of gwnat's own services has. */
+static struct object *claim_name(struct call *call, const char *name,
+				 const struct object **shadowed)
+{
+	enum object_kind kind = call->method->kind;
+	struct error error = { 0 };
+	struct object *object = object_parse(kind, name, 0, &error);
+
+	if (!object)
+		return refuse(call, "INVALID_NAME", "%s", error.message);
+	keep_object(call, object);
+	*shadowed = find(call, kind, name);
+	if (!*shadowed && !check_name(call, kind, name))
+		return NULL;
+	if (*shadowed &&
+	    !(is_cluster_service(kind, name) && object_equal(*shadowed, shipped(call, kind, name))))
+		return refuse(call, "NAME_CONFLICT", "%s exists", object->title);
+	if (kind <= OBJECT_POLICY &&
+	    exists(call, kind == OBJECT_ZONE ? OBJECT_POLICY : OBJECT_ZONE, name))
+		return refuse(call, "NAME_CONFLICT", "a zone and a policy cannot both be '%s'",
+			      name);
+	return call->refusal ? NULL : object;
+}
+
+static json_t *create(struct call *call)
+{
+	const struct object *shadowed;
+	struct object *object = claim_name(call, take_text(call), &shadowed);
+
+	if (!object || !settings_put(call, object, take_value(call)) ||
+	    !store(call, shadowed, object))
+		return NULL;
+	emit(call->bridge, CONFIG_PATH, CONFIG,
+	     keep_text(call, "%sAdded", kinds[object->kind].noun), "s",
+	     json_pack("[s]", object->name));
+	return keep(call, json_string(path_of(call, object->kind, object->name)));
+}
+
+static bool plan_removal(struct call *call, json_t *edits, const struct object *object)
+{
+	const struct object *original = shipped(call, object->kind, object->name);
+	bool is_own =
+		!original || streq(object->title, "policy cluster-out") ||
+		(is_cluster_service(object->kind, object->name) && !object_equal(object, original));
+
+	if (!is_own)
+		return refuse(call, kinds[object->kind].builtin, "'%s' is built-in", object->name);
+	return plan_edits(call, edits, object, NULL);
+}
+
+static json_t *announce(struct call *call, const struct object *object, const char *signal,
+			const char *name)
+{
+	emit(call->bridge, path_of(call, object->kind, object->name), call->method->interface,
+	     signal, "s", json_pack("[s]", name));
+	return DONE;
+}
+
+static json_t *remove_object(struct call *call)
+{
+	const struct object *object = take_subject(call);
+	json_t *edits = keep(call, json_array());
+
+	if (!object || !plan_removal(call, edits, object) ||
+	    !commit(call, kinds[object->kind].invalid, edits))
+		return NULL;
+	return announce(call, object, "Removed", object->name);
+}
+
+static json_t *rename_object(struct call *call)
+{
+	const struct object *old = take_subject(call), *shadowed;
+	struct object *next = old ? claim_name(call, take_text(call), &shadowed) : NULL;
+	json_t *edits = keep(call, json_array());
+	struct item *item;
+
+	if (!next)
+		return NULL;
+	dict_for_each(item, &old->items)
+		object_add(next, item);
+	if (!plan_removal(call, edits, old) || !plan_edits(call, edits, shadowed, next) ||
+	    !commit(call, kinds[old->kind].invalid, edits))
+		return NULL;
+	return announce(call, old, "Renamed", next->name);
+}
+
+static json_t *load_defaults(struct call *call)
+{
+	const struct object *object = take_subject(call);
+	const struct object *original = object ? shipped(call, object->kind, object->name) : NULL;
+
+	if (!original || object_equal(object, original))
+		return refuse(call, "NO_DEFAULTS", "'%s' is not built-in, or is unchanged",
+			      call->name);
+	return store(call, object, original);
+}
+
+static const struct method methods[] = {
+	{ ROOT_ZONE, "getZones", "", "as", get_names, .kind = OBJECT_ZONE },
+	{ ROOT_ZONE, "getActiveZones", "", "a{sa{sas}}", get_active, .kind = OBJECT_ZONE },
+	{ ROOT, "getZoneSettings", "s", ZONE_TUPLE, get_settings, .kind = OBJECT_ZONE },
+	{ ROOT_ZONE, "getZoneSettings2", "s", SETTINGS, get_settings, .kind = OBJECT_ZONE },
+	{ ROOT_ZONE, "setZoneSettings2", "s" SETTINGS, "", update, .kind = OBJECT_ZONE },
+	{ CONFIG, "listZones", "", "ao", get_paths, .kind = OBJECT_ZONE },
+	{ CONFIG, "getZoneNames", "", "as", get_names, .kind = OBJECT_ZONE },
+	{ CONFIG, "getZoneByName", "s", "o", get_path, .kind = OBJECT_ZONE },
+	{ CONFIG, "addZone", "s" ZONE_TUPLE, "o", create, .kind = OBJECT_ZONE },
+	{ CONFIG, "addZone2", "s" SETTINGS, "o", create, .kind = OBJECT_ZONE },
+	{ CONFIG_ZONE, "getSettings", "", ZONE_TUPLE, get_settings, .kind = OBJECT_ZONE },
+	{ CONFIG_ZONE, "getSettings2", "", SETTINGS, get_settings, .kind = OBJECT_ZONE },
+	{ CONFIG_ZONE, "update", ZONE_TUPLE, "", update, .kind = OBJECT_ZONE },
+	{ CONFIG_ZONE, "update2", SETTINGS, "", update, .kind = OBJECT_ZONE },
+
+	{ ROOT_POLICY, "getPolicies", "", "as", get_names, .kind = OBJECT_POLICY },
+	{ ROOT_POLICY, "getActivePolicies", "", "a{sa{sas}}", get_active, .kind = OBJECT_POLICY },
+	{ ROOT_POLICY, "getPolicySettings", "s", SETTINGS, get_settings, .kind = OBJECT_POLICY },
+	{ ROOT_POLICY, "setPolicySettings", "s" SETTINGS, "", update, .kind = OBJECT_POLICY },
+	{ CONFIG, "listPolicies", "", "ao", get_paths, .kind = OBJECT_POLICY },
+	{ CONFIG, "getPolicyNames", "", "as", get_names, .kind = OBJECT_POLICY },
+	{ CONFIG, "getPolicyByName", "s", "o", get_path, .kind = OBJECT_POLICY },
+	{ CONFIG, "addPolicy", "s" SETTINGS, "o", create, .kind = OBJECT_POLICY },
+	{ CONFIG_POLICY, "getSettings", "", SETTINGS, get_settings, .kind = OBJECT_POLICY },
+	{ CONFIG_POLICY, "update", SETTINGS, "", update, .kind = OBJECT_POLICY },
+
+	{ ROOT, "listServices", "", "as", get_names, .kind = OBJECT_SERVICE },
+	{ ROOT, "getServiceSettings", "s", SERVICE_TUPLE, get_settings, .kind = OBJECT_SERVICE },
+	{ ROOT, "getServiceSettings2", "s", SETTINGS, get_settings, .kind = OBJECT_SERVICE },
+	{ CONFIG, "listServices", "", "ao", get_paths, .kind = OBJECT_SERVICE },
+	{ CONFIG, "getServiceNames", "", "as", get_names, .kind = OBJECT_SERVICE },
+	{ CONFIG, "getServiceByName", "s", "o", get_path, .kind = OBJECT_SERVICE },
+	{ CONFIG, "addService", "s" SERVICE_TUPLE, "o", create, .kind = OBJECT_SERVICE },
+	{ CONFIG, "addService2", "s" SETTINGS, "o", create, .kind = OBJECT_SERVICE },
+	{ CONFIG_SERVICE, "getSettings", "", SERVICE_TUPLE, get_settings, .kind = OBJECT_SERVICE },
+	{ CONFIG_SERVICE, "getSettings2", "", SETTINGS, get_settings, .kind = OBJECT_SERVICE },
+	{ CONFIG_SERVICE, "update", SERVICE_TUPLE, "", update, .kind = OBJECT_SERVICE },
+	{ CONFIG_SERVICE, "update2", SETTINGS, "", update, .kind = OBJECT_SERVICE },
+
+	{ ROOT_SET, "getIPSets", "", "as", get_names, .kind = OBJECT_SET },
+	{ ROOT_SET, "queryIPSet", "s", "b", query, .kind = OBJECT_SET },
+	{ ROOT_SET, "getIPSetSettings", "s", SET_TUPLE, get_settings, .kind = OBJECT_SET },
+	{ CONFIG, "listIPSets", "", "ao", get_paths, .kind = OBJECT_SET },
+	{ CONFIG, "getIPSetNames", "", "as", get_names, .kind = OBJECT_SET },
+	{ CONFIG, "getIPSetByName", "s", "o", get_path, .kind = OBJECT_SET },
+	{ CONFIG, "addIPSet", "s" SET_TUPLE, "o", create, .kind = OBJECT_SET },
+	{ CONFIG_SET, "getSettings", "", SET_TUPLE, get_settings, .kind = OBJECT_SET },
+	{ CONFIG_SET, "update", SET_TUPLE, "", update, .kind = OBJECT_SET },
+};
+
+void objects_open(struct bridge *bridge)
+{
+	METHODS_ADD(bridge, methods);
+	for (enum object_kind kind = OBJECT_ZONE; kind <= OBJECT_SET; kind++) {
+		const struct method shared[] = {
+			{ kinds[kind].interface, "remove", "", "", remove_object, .kind = kind },
+			{ kinds[kind].interface, "rename", "s", "", rename_object, .kind = kind },
+			{ kinds[kind].interface, "loadDefaults", "", "", load_defaults,
+			  .kind = kind },
+		};
+
+		METHODS_ADD(bridge, shared);
+	}
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "control/protocol.h"
+#include "firewalld/dbus/bridge.h"
+
+/* The release whose API this is. Clients choose their methods by it. */
+#define FIREWALLD_VERSION "1.3.3"
+#define INTERFACE_VERSION "1.15"
+
+static const char *state_of_daemon(struct call *call)
+{
+	const json_t *status = ask(call, "COMMAND_FAILED", json_pack("{s:s}", "command", "status"));
+
+	free(call->refusal);
+	call->refusal = NULL;
+	return !status					    ? "INIT" :
+	       streq(json_text(status, "state"), "running") ? "RUNNING" :
+							      "FAILED";
+}
+
+static json_t *of_root(struct call *call)
+{
+	return json_pack("{s:s, s:s, s:s, s:b, s:b, s:b, s:b, s:b, s:[s, s]}", "version",
+			 FIREWALLD_VERSION, "interface_version", INTERFACE_VERSION, "state",
+			 state_of_daemon(call), "IPv4", true, "IPv6", true, "IPv6_rpfilter", false,
+			 "BRIDGE", false, "IPSet", true, "IPSetTypes", "hash:ip", "hash:net");
+}
+
+static json_t *of_config(struct call *call)
+{
+	return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s}", "DefaultZone",
+			 setting(call, ITEM_DEFAULT_ZONE), "LogDenied",
+			 setting(call, ITEM_LOG_DENIED), "FirewallBackend", "nftables",
+			 "CleanupOnExit", "no", "Lockdown", "no", "IPv6_rpfilter", "no",
+			 "FlushAllOnReload", "yes", "AllowZoneDrifting", "no");
+}
+
+static json_t *of_object(struct call *call)
+{
+	enum object_kind kind = OBJECT_ZONE;
+	const struct object *object, *original;
+
+	while (kinds[kind].interface != call->own_interface)
+		kind++;
+	object = load(call, kind, call->name);
+	original = shipped(call, kind, call->name);
+	if (!object)
+		return NULL;
+	return json_pack("{s:s, s:s, s:s, s:b, s:b}", "name", object->name, "path", "/etc/gwnat",
+			 "filename", "gwnat.conf", "builtin", object_equal(object, original),
+			 "default", !original || object_equal(object, original));
+}
+
+static json_t *get_all(struct call *call)
+{
+	if (!streq(take_text(call), interface_name(call->own_interface)))
+		return keep(call, json_object());
+	if (call->name)
+		return keep(call, of_object(call));
+	return keep(call, call->own_interface == ROOT ? of_root(call) : of_config(call));
+}
+
+static json_t *get(struct call *call)
+{
+	const json_t *all = get_all(call);
+	const char *name = take_text(call);
+	json_t *value = json_object_get(all, name);
+
+	return value ? value :
+		       refuse(call, "INVALID_PROPERTY", "Property '%s' does not exist", name);
+}
+
+static json_t *set(struct call *call)
+{
+	return refuse(call, "COMMAND_FAILED", "gwnat does not support setting %s",
+		      text_at(call->arguments, 1));
+}
+
+void properties_open(struct bridge *bridge)
+{
+	static const struct method methods[] = {
+		{ PROPERTIES, "Get", "ss", "v", .handle = get },
+		{ PROPERTIES, "GetAll", "s", "a{sv}", .handle = get_all },
+		{ PROPERTIES, "Set", "ssv", "", .handle = set },
+	};
+
+	METHODS_ADD(bridge, methods);
+}
