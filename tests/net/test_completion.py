@@ -38,6 +38,17 @@ def test_it_knows_commands_and_the_daemons_names(gateway):
         "gwctl import firewalld /et": {"/etc"},
         "gwctl import firewalld --stock /us": {"/usr"},
         "gwctl route add 10.9.0.0/16 dev en": {"eno1", "eno2"},
+        "gwctl route add 10.9.0.0/16 m": {"metric", "mtu"},
+        "gwctl zone add work --target d": {"default", "drop"},
+        "gwctl settings --log-denied u": {"unicast"},
+        "gwctl nodes --sort b": {"bytes"},
+        "gwctl fastpath ": {"on", "off", "direct"},
+        "gwctl fastpath direct ": {"on", "off"},
+        "gwctl apply --socket=/us": {"/usr"},
+        "gwctl zone show work --r": {"--runtime"},
+        "gwctl confirm --r": set(),
+        "gwctl ha write --c": {"--check", "--conntrackd"},
+        "gwctl zone add work --description --service ": offers(gateway, "gwctl zone add work "),
     }.items():
         assert offers(gateway, line) == expected, line
 

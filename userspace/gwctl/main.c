@@ -1,122 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/text.h"
-#include "control/protocol.h"
-#include "gwctl/gwctl.h"
+/* Each file of commands/ has one array. This is the order in which help lists them. */
+#include "gwctl/cli/complete.h"
+#include "gwctl/cli/help.h"
+#include "gwctl/cli/parse.h"
+#include "gwctl/commands/configuration.h"
+#include "gwctl/commands/connections.h"
+#include "gwctl/commands/counters.h"
+#include "gwctl/commands/direct.h"
+#include "gwctl/commands/doctor.h"
+#include "gwctl/commands/explain.h"
+#include "gwctl/commands/ha.h"
+#include "gwctl/commands/import.h"
+#include "gwctl/commands/nodes.h"
+#include "gwctl/commands/objects.h"
+#include "gwctl/commands/routes.h"
+#include "gwctl/commands/settings.h"
+#include "gwctl/commands/setup.h"
+#include "gwctl/commands/status.h"
+#include "gwctl/commands/top.h"
+#include "gwctl/commands/who.h"
+#include "gwctl/common/report.h"
 
-static const struct command commands[] = {
-	{ "setup", "propose the lines that make this host a gateway", run_setup, help_setup, 0 },
-	{ "status", "whether the gateway runs, and on which path", run_status, help_status, 0 },
-	{ "doctor", "find what breaks or slows it", run_doctor, help_doctor, 0 },
-	{ "explain", "what would become of a packet, and why", run_explain, help_explain, 0 },
-	{ "counters", "traffic by interface and zone: fast, slow and denied", run_counters,
-	  help_counters, 0 },
-	{ "nodes", "bytes, rates and connections of each node", run_nodes, help_nodes, 0 },
-	{ "top", "the same, as a live view", run_top, help_nodes, 0 },
-	{ "connections", "list live translations, or end a node's", run_connections,
-	  help_connections, 0 },
-	{ "who", "which node had a public port at some time", run_who, help_who, 0 },
-	{ "zone", "interfaces and sources, and what they may do", run_object, help_object,
-	  OBJECT_ZONE },
-	{ "policy", "rules for traffic between zones", run_object, help_object, OBJECT_POLICY },
-	{ "service", "named groups of ports", run_object, help_object, OBJECT_SERVICE },
-	{ "set", "named groups of addresses", run_object, help_object, OBJECT_SET },
-	{ "direct", "rules in iptables' words, as firewalld has them", run_direct, help_direct,
-	  OBJECT_DIRECT },
-	{ "route", "static routes", run_route, help_route, 0 },
-	{ "ha", "failover and scale-out with other gateways", run_ha, help_ha, OBJECT_HA },
-	{ "fastpath", "switch the fast path on or off", run_fastpath, help_fastpath, 0 },
-	{ "settings", "show or change the global settings", run_settings, help_settings, 0 },
-	{ "reload", "read the configuration file again", run_plain_change, help_reload, 0 },
-	{ "apply", "make a file the whole configuration", run_apply, help_apply, 0 },
-	{ "import", "take over firewalld's configuration", run_import, help_import, 0 },
-	{ "export", "print the configuration as a file", run_export, help_export, 0 },
-	{ "save", "write the running configuration to the file", run_plain_change, help_save, 0 },
-	{ "diff", "what is not saved, confirmed or loaded", run_diff, help_diff, 0 },
-	{ "confirm", "keep the changes made with --revert-after", run_plain_change, help_confirm,
-	  0 },
-	{ "revert", "take them back now", run_plain_change, help_confirm, 0 },
+static const struct command *const command_groups[] = {
+	setup_commands,	   status_commands,   doctor_commands,	      explain_commands,
+	counters_commands, nodes_commands,    top_commands,	      connections_commands,
+	who_commands,	   object_commands,   direct_commands,	      route_commands,
+	ha_commands,	   settings_commands, configuration_commands, import_commands,
 };
 
-static void help(void)
+/* The caller frees it. */
+static struct command *all_commands(void)
 {
-	puts("Usage: gwctl [--json] [--socket PATH] COMMAND ...\n");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-13s%s\n", commands[i].name, commands[i].summary);
-	puts("\nA gateway takes two commands:\n"
-	     "  gwctl zone add external --interface eno1 --masquerade\n"
-	     "  gwctl zone add internal --interface eno2 --source 10.141.0.0/16\n\n"
-	     "gwctl COMMAND --help says more. Exit status: 0 done, already so or yes;\n"
-	     "1 refused, failed or no; 2 bad usage; 3 no daemon.");
+	struct command *all = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(command_groups); i++)
+		command_for_each(command, command_groups[i])
+			*array_push(all, count) = *command;
+	*array_push(all, count) = (struct command){ 0 };
+	return all;
 }
 
-static int find_command(struct invocation *in, const char *name)
+static int run(struct invocation *in, const struct command *commands, char *const *words,
+	       size_t count)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (streq(name, commands[i].name))
-			in->command = &commands[i];
-	if (in->command)
-		return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (one_slip_apart(name, commands[i].name))
-			return usage_error("no command \"%s\" (did you mean \"%s\"?)", name,
-					   commands[i].name);
-	return usage_error("no command \"%s\" (see gwctl --help)", name);
-}
+	struct command_line line;
+	int status = 0;
 
-static int run(struct invocation *in)
-{
-	char **first = in->words, **kept = first;
-	const char *path = CONTROL_SOCKET, *name;
-	bool wants_help = false;
-	struct error error = { 0 };
-
-	/* The global options may stand anywhere. */
-	while (*in->words) {
-		if (take_flag(in, "version")) {
-			puts("gwctl " GWNAT_RELEASE);
-			return 0;
-		}
-		if (take_flag(in, "json"))
-			in->json = true;
-		else if (streq(*in->words, "--help") || streq(*in->words, "-h"))
-			wants_help = *in->words++;
-		else if (!take_option(in, "socket", &path))
-			*kept++ = *in->words++;
+	command_line_scan(&line, in, commands, words, count);
+	if (line.wants_version) {
+		puts("gwctl " GWNAT_RELEASE);
+	} else if (line.wants_help && (in->command || !line.argument_count)) {
+		print_help(in, commands);
+	} else {
+		status = parse_command_line(in, commands, &line);
+		if (!status)
+			status = in->verb->run(in);
 	}
-	*kept = NULL;
-	in->words = first;
-	if (control_address(&in->address, path ? path : "", &error))
-		return usage_error("--socket: %s", error.message);
-
-	name = take_word(in);
-	if (name && streq(name, "help")) {
-		wants_help = true;
-		name = take_word(in);
-	}
-	if (!name && wants_help) {
-		help();
-		return 0;
-	}
-	if (!name)
-		return usage_error("name a command first (see gwctl --help)");
-	if (find_command(in, name))
-		return EXIT_USAGE;
-	if (!wants_help)
-		return in->command->run(in);
-	in->command->help(in->command);
-	return 0;
+	command_line_free(&line);
+	return status;
 }
 
 int main(int argc, char **argv)
 {
-	struct invocation in = {
-		.words = argv + (argc > 0),
-		.request = json_pack("{s:i}", "version", CONTROL_VERSION),
-	};
-	int status = run(&in);
+	struct command *commands = all_commands();
+	struct invocation in;
+	int status = 0;
 
-	json_decref(in.request);
-	json_decref(in.result);
+	invocation_init(&in);
+	if (argc > 1 && streq(argv[1], "--complete"))
+		print_completions(&in, commands, argv + 2, argc - 2);
+	else
+		status = run(&in, commands, argv + 1, argc > 0 ? argc - 1 : 0);
+	invocation_uninit(&in);
+	free(commands);
 	if (fflush(stdout) && !status) {
 		perror("gwctl: standard output");
 		return EXIT_REFUSED;

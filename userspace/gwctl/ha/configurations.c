@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What keepalived and conntrackd are told. docs/high-availability.md has the reasons. */
-#include "gwctl/ha/ha.h"
+#include "gwctl/ha/configurations.h"
 
 /* Beyond a refresh, for conntrackd's jitter and for a link to start carrying. */
 #define FAILBACK_MARGIN_SECONDS 3

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* It asks the kernel and not gwnatd, without which the gateway still works. */
+#include "gwctl/ha/fitness.h"
+
 #include "base/file.h"
-#include "gwctl/ha/ha.h"
 #include "netlink/nft_chains.h"
 #include "netlink/route.h"
 

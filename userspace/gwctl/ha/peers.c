@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What can be learnt of the other members without logging in: heartbeats, a ping, a closed port. */
+#include "gwctl/ha/peers.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/ip_icmp.h>
 #include <poll.h>
 #include <unistd.h>
-
-#include "gwctl/ha/ha.h"
 
 #define HEARTBEATS 2
 #define LISTEN_USEC_MIN 500000

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwctl ha status */
+#include "gwctl/ha/status.h"
+
 #include "base/text.h"
 #include "control/protocol.h"
-#include "gwctl/ha/ha.h"
-#include "gwctl/table.h"
+#include "gwctl/cli/call.h"
+#include "gwctl/common/report.h"
+#include "gwctl/common/table.h"
+#include "gwctl/ha/fitness.h"
+#include "gwctl/ha/peers.h"
+#include "gwctl/ha/write.h"
 
 struct view {
 	const struct group *group;
@@ -185,7 +191,7 @@ int show_group(struct invocation *in, const struct group *group)
 			       "problems", v.problems = json_array());
 	if (v.unfitness)
 		complain(&v, "this host cannot serve: %s", v.unfitness);
-	check_interfaces(group, v.problems);
+	group_check_interfaces(group, v.problems);
 	find_outdated(group, v.problems);
 	object_for_each(item, group->ha, ITEM_SHARE)
 		describe_share(&v, item->value.detail);

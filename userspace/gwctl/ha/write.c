@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts the two files in place, but never over what somebody else wrote or edited. */
+#include "gwctl/ha/write.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
 #include "control/protocol.h"
-#include "gwctl/ha/ha.h"
+#include "gwctl/cli/call.h"
+#include "gwctl/common/report.h"
+#include "gwctl/ha/configurations.h"
 
 #define SEAL_START "# Written by gwctl ha write "
 #define SEAL SEAL_START "(%016" PRIx64 "). Edit [ha] in gwnat.conf, and not this file.\n"
@@ -57,35 +61,6 @@ static bool differs(const struct output *output)
 	return !output->old || !streq(output->old, output->text);
 }
 
-/* keepalived takes a floating address away as it starts, and with it whoever is logged in there. */
-void check_interfaces(const struct group *group, json_t *problems)
-{
-	static const enum item_id ids[] = { ITEM_INSIDE, ITEM_OUTSIDE, ITEM_SYNC };
-
-	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
-		const char *name = object_text(group->ha, ids[i]);
-		bool own = false, floating = false;
-
-		for (size_t j = 0; j < group->address_count; j++) {
-			const struct host_address *has = &group->addresses[j];
-
-			if (has->address.family == AF_INET && streq(has->interface, name))
-				*(group_floats(group, &has->address) ? &floating : &own) = true;
-		}
-		if (!if_nametoindex(name))
-			json_array_append_new(
-				problems,
-				json_sprintf("this host has no interface %s; correct %s in [ha]",
-					     name, item_kinds[ids[i]].name));
-		else if (floating && !own)
-			json_array_append_new(
-				problems,
-				json_sprintf("%s has only floating addresses, which keepalived "
-					     "takes away; give it one of its own",
-					     name));
-	}
-}
-
 void find_outdated(const struct group *group, json_t *problems)
 {
 	struct output outputs[2];
@@ -132,7 +107,7 @@ static void refuse_unready_host(const struct group *group, struct error *error)
 	json_t *problems = json_array(), *problem;
 	size_t i;
 
-	check_interfaces(group, problems);
+	group_check_interfaces(group, problems);
 	json_array_foreach(problems, i, problem)
 		fail_with(error, ERROR_CONFLICT, "%s", json_string_value(problem));
 	json_decref(problems);
@@ -154,8 +129,9 @@ static void render_written(const struct invocation *in)
 	}
 }
 
-int write_configurations(struct invocation *in, const struct group *group, bool check)
+int write_configurations(struct invocation *in, const struct group *group)
 {
+	bool check = option_given(in, "check");
 	struct output outputs[2], *output, *end = outputs + ARRAY_SIZE(outputs);
 	json_t *files = json_array();
 	struct error error = { 0 };

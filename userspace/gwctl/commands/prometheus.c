@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* gwctl counters --prometheus */
+#include "gwctl/commands/prometheus.h"
+
+#include <sys/stat.h>
+
+#include "control/protocol.h"
+#include "gwctl/cli/call.h"
+#include "gwctl/common/report.h"
+
+static void declare(FILE *out, const char *name, const char *type, const char *help)
+{
+	fprintf(out, "# HELP gwnat_%s %s\n# TYPE gwnat_%s %s\n", name, help, name, type);
+}
+
+static void gauge(FILE *out, const char *name, const char *help, json_int_t value)
+{
+	declare(out, name, "gauge", help);
+	fprintf(out, "gwnat_%s %lld\n", name, value);
+}
+
+/* Names are printable ASCII, whose escapes are JSON's. */
+static void print_label(FILE *out, char before, const char *label, const json_t *value)
+{
+	fprintf(out, "%c%s=", before, label);
+	json_dumpf(value, out, JSON_ENCODE_ANY);
+}
+
+static void begin_sample(FILE *out, const char *metric, const json_t *interface)
+{
+	fprintf(out, "gwnat_%s", metric);
+	print_label(out, '{', "interface", json_object_get(interface, "name"));
+	print_label(out, ',', "zone", json_object_get(interface, "zone"));
+}
+
+static void print_traffic(FILE *out, const json_t *interfaces, const char *unit, const char *what)
+{
+	static const char *const paths[] = { "fast", "slow" }, *const directions[] = { "rx", "tx" };
+	char metric[32], help[80], key[16];
+	const json_t *interface;
+	size_t i;
+
+	snprintf(metric, sizeof(metric), "forwarded_%s_total", unit);
+	snprintf(help, sizeof(help), "%s that were forwarded, by interface, path and direction.",
+		 what);
+	declare(out, metric, "counter", help);
+	json_array_foreach(interfaces, i, interface) {
+		for (size_t n = 0; n < 4; n++) {
+			snprintf(key, sizeof(key), "%s_%s", directions[n % 2], unit);
+			begin_sample(out, metric, interface);
+			fprintf(out, ",path=\"%s\",direction=\"%s\"} %lld\n", paths[n / 2],
+				directions[n % 2],
+				json_count(json_object_get(interface, paths[n / 2]), key));
+		}
+	}
+	snprintf(metric, sizeof(metric), "denied_%s_total", unit);
+	snprintf(help, sizeof(help), "%s that zones and policies turned away.", what);
+	declare(out, metric, "counter", help);
+	json_array_foreach(interfaces, i, interface) {
+		begin_sample(out, metric, interface);
+		fprintf(out, "} %lld\n", json_count(json_object_get(interface, "denied"), unit));
+	}
+}
+
+static void print_named(FILE *out, const json_t *counters, const char *metric, const char *label,
+			const char *help)
+{
+	const json_t *counter;
+	size_t i;
+
+	declare(out, metric, "counter", help);
+	json_array_foreach(counters, i, counter) {
+		fprintf(out, "gwnat_%s", metric);
+		print_label(out, '{', label, json_object_get(counter, "name"));
+		fprintf(out, "} %lld\n", json_count(counter, "count"));
+	}
+}
+
+static void print_all(FILE *out, const json_t *counters, const json_t *status)
+{
+	gauge(out, "degraded", "Whether the configuration file is faulty, and not in use.",
+	      streq(json_text(status, "state"), "degraded"));
+	gauge(out, "forwarding", "Whether the kernel forwards IPv4.",
+	      json_flag(status, "forwarding"));
+	gauge(out, "fastpath_enabled", "Whether the configuration asks for the fast path.",
+	      !streq(json_text(status, "fastpath"), "off"));
+	gauge(out, "fastpath_running", "Whether the fast path is at work.",
+	      streq(json_text(status, "fastpath"), "on"));
+	gauge(out, "fastpath_connections", "Connections in the fast path's table.",
+	      json_count(json_object_get(status, "module"), "connections"));
+	print_traffic(out, json_object_get(counters, "interfaces"), "packets", "Packets");
+	print_traffic(out, json_object_get(counters, "interfaces"), "bytes", "IP bytes");
+	print_named(out, json_object_get(counters, "declined"), "declined_total", "reason",
+		    "Packets that took the slow path. gwctl counters explains each reason.");
+	print_named(out, json_object_get(counters, "events"), "events_total", "event",
+		    "Other events. gwctl counters explains each.");
+}
+
+/* node_exporter is not root, and must never see half a file. */
+static int replace(const char *path, const char *text)
+{
+	struct staged_file staged = { 0 };
+	struct error error = { 0 };
+	struct stat old;
+
+	if (!stat(path, &old) && !S_ISREG(old.st_mode))
+		fail_with(&error, ERROR_FILE,
+			  "%s is not a regular file; name one such as gwnat.prom", path);
+	else if (!file_stage(&staged, path, text, FILE_UNTIL_REBOOT, &error) &&
+		 chmod(staged.temporary, 0644))
+		fail_with(&error, ERROR_FILE, "cannot make %s readable: %m", path);
+	if (!error.count)
+		file_publish(&staged, &error);
+	file_discard(&staged);
+	print_complaint(error.message);
+	return error.count ? EXIT_REFUSED : 0;
+}
+
+int print_metrics(struct invocation *in, const char *path)
+{
+	int status = call(in, "status");
+	json_t *state = json_incref(in->result);
+	char *text;
+	size_t size;
+	FILE *out;
+
+	if (!status)
+		status = call(in, "counters");
+	if (!status) {
+		out = must(open_memstream(&text, &size));
+		print_all(out, in->result, state);
+		fclose(out);
+		if (path)
+			status = replace(path, text);
+		else
+			fputs(text, stdout);
+		free(text);
+	}
+	json_decref(state);
+	return status;
+}

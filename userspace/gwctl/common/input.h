@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Files that gwctl reads for the daemon, which may not see them. */
+#ifndef GWNAT_GWCTL_COMMON_INPUT_H
+#define GWNAT_GWCTL_COMMON_INPUT_H
+
+#include <jansson.h>
+
+#include "base/util.h"
+
+/* Both print their complaints. The path "-" is standard input. */
+char *read_input(const char *path);
+/* Appends a set's entries. Returns an exit status. */
+int read_entries(const char *path, json_t *entries);
+
+#endif

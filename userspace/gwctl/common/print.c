@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwctl/common/print.h"
+
+#include "control/protocol.h"
+
+void print_json(const json_t *json)
+{
+	json_dumpf(json, stdout, JSON_INDENT(2) | JSON_PRECISION);
+	putchar('\n');
+}
+
+void print_joined(const json_t *strings, const char *separator)
+{
+	const json_t *string;
+	size_t i;
+
+	json_array_foreach(strings, i, string)
+		printf("%s%s", i ? separator : "", json_string_value(string));
+}
+
+void print_items(const json_t *object, enum object_kind kind)
+{
+	int width = 0;
+
+	for (int id = 0; id < ITEM_ID_COUNT; id++)
+		if (item_applies(id, kind) && (int)strlen(item_kinds[id].name) > width)
+			width = (int)strlen(item_kinds[id].name);
+	for (int id = 0; id < ITEM_ID_COUNT; id++) {
+		const json_t *value = json_object_get(object, item_kinds[id].name);
+		char own_line[NAME_LENGTH_MAX];
+
+		if (!item_applies(id, kind) ||
+		    (!json_is_true(value) && !json_is_string(value) && !json_array_size(value)))
+			continue;
+		printf("  %-*s  ", width, item_kinds[id].name);
+		snprintf(own_line, sizeof(own_line), "\n%*s", width + 4, "");
+		if (json_is_array(value))
+			print_joined(value, item_kinds[id].verbatim ? own_line : " ");
+		else
+			fputs(json_is_true(value) ? "yes" : json_string_value(value), stdout);
+		putchar('\n');
+	}
+}
+
+static void print_word(const char *before, const char *word)
+{
+	if (*word)
+		printf("%s%s", before, word);
+}
+
+void print_difference(const json_t *difference)
+{
+	printf("%c %s", streq(json_text(difference, "change"), "add") ? '+' : '-',
+	       json_text(difference, "kind"));
+	print_word(" ", json_text(difference, "name"));
+	print_word(": ", json_text(difference, "item"));
+	print_word(" ", json_text(difference, "value"));
+	print_word(", in place of ", json_text(difference, "was"));
+}
+
+void add_endpoint_cell(struct table *table, const json_t *row, const char *key)
+{
+	char member[32], text[ENDPOINT_TEXT_MAX];
+	const char *name;
+	json_int_t port;
+
+	snprintf(member, sizeof(member), "%s_port", key);
+	port = json_count(row, member);
+	snprintf(member, sizeof(member), "%s_name", key);
+	name = json_text(row, member);
+	table_add(table, "%s%s%s%s", address_port_text(json_text(row, key), port, text),
+		  *name ? " (" : "", name, *name ? ")" : "");
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_GWCTL_HA_PEERS_H
+#define GWNAT_GWCTL_HA_PEERS_H
+
+#include "gwctl/ha/group.h"
+
+struct peer {
+	const struct member *member;
+	bool answers; /* a ping on the sync link */
+	bool port_closed; /* so its conntrackd is not running */
+};
+
+/* Listens for some heartbeats. Gives the priority last heard for each VRRP ID, or 0. */
+int ask_peers(const struct group *group, struct peer *peers, size_t count, uint8_t priorities[256]);
+
+#endif
