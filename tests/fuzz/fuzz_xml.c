@@ -2,7 +2,8 @@
 /* The input is one of firewalld's XML files. It is read as each kind of object, and as direct.xml. */
 #include <unistd.h>
 
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/direct.h"
+#include "firewalld/xml/objects.h"
 #include "fuzz.h"
 
 static char folder[] = "/tmp/gwnat-fuzz-XXXXXX";

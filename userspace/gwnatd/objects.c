@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "gwnatd/request.h"
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/site.h"
 #include "model/edit.h"
 #include "netlink/route.h"
 

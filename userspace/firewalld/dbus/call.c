@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One call's arguments, its refusal, and the memory that lasts as long as it does. */
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/call.h"
 
-void note_refusal(struct call *call, const char *code, const char *format, ...)
+void call_note_refusal(struct call *call, const char *code, const char *format, ...)
 {
 	va_list arguments;
 	char *cause;
@@ -19,13 +18,13 @@ void note_refusal(struct call *call, const char *code, const char *format, ...)
 	free(cause);
 }
 
-json_t *keep(struct call *call, json_t *json)
+json_t *call_keep(struct call *call, json_t *json)
 {
 	json_array_append_new(call->kept, json);
 	return json;
 }
 
-const char *keep_text(struct call *call, const char *format, ...)
+const char *call_keep_text(struct call *call, const char *format, ...)
 {
 	va_list arguments;
 	json_t *string;
@@ -34,50 +33,44 @@ const char *keep_text(struct call *call, const char *format, ...)
 	va_start(arguments, format);
 	text = xvasprintf(format, arguments);
 	va_end(arguments);
-	string = keep(call, must(json_string_nocheck(text)));
+	string = call_keep(call, must(json_string_nocheck(text)));
 	free(text);
 	return json_string_value(string);
 }
 
-struct object *keep_object(struct call *call, struct object *object)
+struct object *call_keep_object(struct call *call, struct object *object)
 {
 	return *array_push(call->objects, call->object_count) = object;
 }
 
-json_t *take_value(struct call *call)
+json_t *call_take_value(struct call *call)
 {
-	json_t *value = keep(call, json_incref(json_array_get(call->arguments, 0)));
+	json_t *value = call_keep(call, json_incref(json_array_get(call->arguments, 0)));
 
 	json_array_remove(call->arguments, 0);
 	return value;
 }
 
-const char *take_text(struct call *call)
+const char *call_take_text(struct call *call)
 {
-	return json_string_value(take_value(call));
+	return json_string_value(call_take_value(call));
 }
 
-json_t *take_field(struct call *call)
+const char *call_folder_path(struct call *call, enum object_kind kind)
 {
-	const char *signature = call->method->field->signature;
-	json_t *parts;
-
-	if (*signature != '(')
-		return *signature == 'b' ? json_true() : take_value(call);
-	parts = keep(call, json_array());
-	while (*++signature != ')')
-		json_array_append(parts, take_value(call));
-	return parts;
+	return call_keep_text(call, CONFIG_PATH "/%s",
+			      strrchr(interface_name(api_kinds[kind].interface), '.') + 1);
 }
 
-struct object *take_subject(struct call *call)
+const char *call_object_path(struct call *call, enum object_kind kind, const char *name)
 {
-	enum object_kind kind = call->method->kind;
-	const char *name = call->name ? call->name : take_text(call);
+	char *path = NULL;
+	const char *kept;
 
-	if (kind == OBJECT_ZONE && !*name)
-		name = setting(call, ITEM_DEFAULT_ZONE);
-	return name ? load(call, kind, name) : NULL;
+	sd_bus_path_encode(call_folder_path(call, kind), name, &path);
+	kept = call_keep_text(call, "%s", (char *)must(path));
+	free(path);
+	return kept;
 }
 
 void call_end(struct call *call)

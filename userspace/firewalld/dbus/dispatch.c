@@ -1,76 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a message to its method, for a caller who may. */
+#include "firewalld/dbus/dispatch.h"
+
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/log.h"
-#include "firewalld/dbus/bridge.h"
-
-static const char *const interface_names[INTERFACE_COUNT] = {
-	[ROOT] = BUS_NAME,
-	[ROOT_ZONE] = BUS_NAME ".zone",
-	[ROOT_POLICY] = BUS_NAME ".policy",
-	[ROOT_SET] = BUS_NAME ".ipset",
-	[ROOT_DIRECT] = BUS_NAME ".direct",
-	[ROOT_LOCKDOWN] = BUS_NAME ".policies",
-	[CONFIG] = BUS_NAME ".config",
-	[CONFIG_DIRECT] = BUS_NAME ".config.direct",
-	[CONFIG_ZONE] = BUS_NAME ".config.zone",
-	[CONFIG_POLICY] = BUS_NAME ".config.policy",
-	[CONFIG_SERVICE] = BUS_NAME ".config.service",
-	[CONFIG_SET] = BUS_NAME ".config.ipset",
-	[PROPERTIES] = "org.freedesktop.DBus.Properties",
-	[INTROSPECTABLE] = "org.freedesktop.DBus.Introspectable",
-};
-
-const char *interface_name(enum interface interface)
-{
-	return interface_names[interface];
-}
-
-void methods_add(struct bridge *bridge, const struct method *methods, size_t count)
-{
-	for (const struct method *given = methods; given < methods + count; given++) {
-		struct method *method = xzalloc(sizeof(*method));
-
-		*method = *given;
-		method->key = xasprintf("%s.%s", interface_names[given->interface], given->name);
-		method->name = strrchr(method->key, '.') + 1;
-		method->in = xstrdup(given->in);
-		method->out = xstrdup(given->out);
-		dict_add(&bridge->methods, method->key, method);
-	}
-}
-
-void methods_clear(struct bridge *bridge)
-{
-	struct method *method;
-
-	dict_for_each(method, &bridge->methods) {
-		free(method->key);
-		free((char *)method->in);
-		free((char *)method->out);
-		free(method);
-	}
-	dict_clear(&bridge->methods);
-}
-
-static const char *folder_of(struct call *call, enum object_kind kind)
-{
-	return keep_text(call, CONFIG_PATH "/%s",
-			 strrchr(interface_names[kinds[kind].interface], '.') + 1);
-}
-
-const char *path_of(struct call *call, enum object_kind kind, const char *name)
-{
-	char *path = NULL;
-	const char *kept;
-
-	sd_bus_path_encode(folder_of(call, kind), name, &path);
-	kept = keep_text(call, "%s", (char *)must(path));
-	free(path);
-	return kept;
-}
+#include "firewalld/dbus/methods/bindings.h"
+#include "firewalld/dbus/methods/direct.h"
+#include "firewalld/dbus/methods/general.h"
+#include "firewalld/dbus/methods/items.h"
+#include "firewalld/dbus/methods/objects.h"
+#include "firewalld/dbus/methods/properties.h"
+#include "firewalld/dbus/wire.h"
 
 static bool locate(struct call *call, const char *path)
 {
@@ -78,8 +18,8 @@ static bool locate(struct call *call, const char *path)
 	if (streq(path, ROOT_PATH) || streq(path, CONFIG_PATH))
 		return true;
 	for (enum object_kind kind = OBJECT_ZONE; kind <= OBJECT_SET; kind++) {
-		call->own_interface = kinds[kind].interface;
-		if (sd_bus_path_decode(path, folder_of(call, kind), &call->name) > 0)
+		call->own_interface = api_kinds[kind].interface;
+		if (sd_bus_path_decode(path, call_folder_path(call, kind), &call->name) > 0)
 			return true;
 	}
 	return false;
@@ -114,7 +54,7 @@ static json_t *introspect(struct call *call)
 	for (enum interface interface = 0; interface < INTERFACE_COUNT; interface++) {
 		if (!offers(call, interface))
 			continue;
-		fprintf(xml, " <interface name=\"%s\">\n", interface_names[interface]);
+		fprintf(xml, " <interface name=\"%s\">\n", interface_name(interface));
 		dict_for_each(method, &call->bridge->methods) {
 			if (method->interface != interface)
 				continue;
@@ -128,7 +68,7 @@ static json_t *introspect(struct call *call)
 	fputs(call->own_interface == ROOT ? " <node name=\"config\"/>\n</node>\n" : "</node>\n",
 	      xml);
 	fclose(xml);
-	answer = keep(call, json_string(text));
+	answer = call_keep(call, json_string(text));
 	free(text);
 	return answer;
 }
@@ -150,13 +90,13 @@ static json_t *run(struct call *call, const char *key)
 	const char *signature = sd_bus_message_get_signature(call->message, true);
 
 	if (!locate(call, sd_bus_message_get_path(call->message)))
-		return refuse(call, "INVALID_OBJECT", "gwnat-firewalld has no such object");
+		return call_refuse(call, "INVALID_OBJECT", "gwnat-firewalld has no such object");
 	if (!call->method || !offers(call, call->method->interface))
-		return refuse(call, "COMMAND_FAILED", "gwnat does not support %s", key);
+		return call_refuse(call, "COMMAND_FAILED", "gwnat does not support %s", key);
 	if (!streq(signature, call->method->in) || wire_read(call->message, call->arguments) < 0)
-		return refuse(call, "INVALID_TYPE",
-			      "%s takes \"%s\", of strings, numbers and flags", call->method->name,
-			      call->method->in);
+		return call_refuse(call, "INVALID_TYPE",
+				   "%s takes \"%s\", of strings, numbers and flags",
+				   call->method->name, call->method->in);
 	call->permanent = call->own_interface != ROOT;
 	return call->method->handle(call);
 }
@@ -168,7 +108,7 @@ static int reply(struct call *call, json_t *answer)
 
 	if (result >= 0)
 		result = wire_write(message, call->method->out,
-				    keep(call, json_pack("[O]", answer)));
+				    call_keep(call, json_pack("[O]", answer)));
 	if (result >= 0)
 		result = sd_bus_send(NULL, message, NULL);
 	sd_bus_message_unref(message);
@@ -179,12 +119,12 @@ static int on_message(sd_bus_message *message, void *bridge, sd_bus_error *error
 {
 	struct call call = { .bridge = bridge, .message = message, .kept = json_array() };
 	const char *interface = sd_bus_message_get_interface(message);
-	const char *key = keep_text(&call, "%s.%s", interface ? interface : BUS_NAME,
-				    sd_bus_message_get_member(message));
+	const char *key = call_keep_text(&call, "%s.%s", interface ? interface : BUS_NAME,
+					 sd_bus_message_get_member(message));
 	json_t *answer;
 	int result;
 
-	call.arguments = keep(&call, json_array());
+	call.arguments = call_keep(&call, json_array());
 	call.method = dict_get(&call.bridge->methods, key);
 	if ((!call.method || call.method->handle != introspect) && !is_authorised(message))
 		result = sd_bus_error_set(error, BUS_NAME ".NotAuthorizedException",
@@ -197,19 +137,6 @@ static int on_message(sd_bus_message *message, void *bridge, sd_bus_error *error
 	return result < 0 ? result : 1;
 }
 
-void emit(struct bridge *bridge, const char *path, enum interface interface, const char *name,
-	  const char *signature, json_t *values)
-{
-	sd_bus_message *message = NULL;
-
-	if (sd_bus_message_new_signal(bridge->bus, &message, path, interface_names[interface],
-				      name) < 0 ||
-	    wire_write(message, signature, values) < 0 || sd_bus_send(NULL, message, NULL) < 0)
-		log_warning("cannot send the signal %s", name);
-	sd_bus_message_unref(message);
-	json_decref(values);
-}
-
 int dispatch_open(struct bridge *bridge)
 {
 	static const struct method methods[] = {
@@ -217,11 +144,11 @@ int dispatch_open(struct bridge *bridge)
 	};
 
 	METHODS_ADD(bridge, methods);
-	general_open(bridge);
-	objects_open(bridge);
-	items_open(bridge);
-	bindings_open(bridge);
-	direct_open(bridge);
-	properties_open(bridge);
+	general_add_methods(bridge);
+	objects_add_methods(bridge);
+	items_add_methods(bridge);
+	bindings_add_methods(bridge);
+	direct_add_methods(bridge);
+	properties_add_methods(bridge);
 	return sd_bus_add_fallback(bridge->bus, NULL, ROOT_PATH, on_message, bridge);
 }

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The keys of firewalld's settings, and their values in gwnat's words. */
+#include "firewalld/dbus/fields.h"
+
 #include <ctype.h>
 
 #include "base/text.h"
-#include "firewalld/dbus/bridge.h"
-#include "firewalld/xml/import.h"
+#include "firewalld/dbus/resolve.h"
+#include "firewalld/dbus/rich.h"
+#include "firewalld/dbus/wire.h"
 #include "model/address_syntax.h"
 #include "model/nat.h"
-#include "model/protocol_syntax.h"
 
 #define ZONE BIT(OBJECT_ZONE)
 #define POLICY BIT(OBJECT_POLICY)
@@ -18,31 +19,11 @@
 static const char *const targets[2][4] = { { "default", "ACCEPT", "%%REJECT%%", "DROP" },
 					   { "CONTINUE", "ACCEPT", "REJECT", "DROP" } };
 
-const char *port_number(struct call *call, const char *ports, const char *protocol)
-{
-	char text[VALUE_TEXT_MAX];
-	struct parsed cause = { 0 };
-
-	if (!read_ports(import_ports(ports, text), "tcp", &cause.value.ports, &cause))
-		return refuse(call, "INVALID_PORT", "%s: %s", ports, cause.text);
-	if (!lists_word(" tcp udp sctp dccp ", protocol))
-		return refuse(call, *protocol ? "INVALID_PROTOCOL" : "MISSING_PROTOCOL",
-			      "'%s' not in {'tcp'|'udp'|'sctp'|'dccp'}", protocol);
-	return keep_text(call, "%s", text);
-}
-
-const char *protocol_number_text(struct call *call, const char *protocol)
-{
-	char text[VALUE_TEXT_MAX];
-
-	return keep_text(call, "%s", import_protocol(protocol, text));
-}
-
 static const char *port_to_text(struct call *call, const struct field *field, const json_t *value)
 {
-	const char *ports = port_number(call, text_at(value, 0), text_at(value, 1));
+	const char *ports = resolve_ports(call, wire_text_at(value, 0), wire_text_at(value, 1));
 
-	return ports ? keep_text(call, "%s/%s", ports, text_at(value, 1)) : NULL;
+	return ports ? call_keep_text(call, "%s/%s", ports, wire_text_at(value, 1)) : NULL;
 }
 
 static json_t *port_to_value(const struct item *item, enum object_kind kind)
@@ -56,24 +37,25 @@ static json_t *port_to_value(const struct item *item, enum object_kind kind)
 static const char *protocol_to_text(struct call *call, const struct field *field,
 				    const json_t *value)
 {
-	return protocol_number_text(call, json_string_value(value));
+	return resolve_protocol(call, json_string_value(value));
 }
 
 static const char *forward_to_text(struct call *call, const struct field *field,
 				   const json_t *value)
 {
-	const char *protocol = text_at(value, 1), *address = text_at(value, 3);
-	const char *ports = port_number(call, text_at(value, 0), protocol);
-	const char *to_ports =
-		*text_at(value, 2) ? port_number(call, text_at(value, 2), protocol) : "";
+	const char *protocol = wire_text_at(value, 1), *address = wire_text_at(value, 3);
+	const char *ports = resolve_ports(call, wire_text_at(value, 0), protocol);
+	const char *to_ports = *wire_text_at(value, 2) ?
+				       resolve_ports(call, wire_text_at(value, 2), protocol) :
+				       "";
 
 	if (!ports || !to_ports)
 		return NULL;
 	if (*address && !parse_address(address, &(struct parsed){ 0 }))
-		return refuse(call, "INVALID_ADDR", "%s", address);
-	return keep_text(call,
-			 strchr(address, ':') && *address != '[' ? "%s/%s:[%s]:%s" : "%s/%s:%s:%s",
-			 ports, protocol, address, to_ports);
+		return call_refuse(call, "INVALID_ADDR", "%s", address);
+	return call_keep_text(
+		call, strchr(address, ':') && *address != '[' ? "%s/%s:[%s]:%s" : "%s/%s:%s:%s",
+		ports, protocol, address, to_ports);
 }
 
 static json_t *forward_to_value(const struct item *item, enum object_kind kind)
@@ -95,10 +77,10 @@ static const char *source_to_text(struct call *call, const struct field *field, 
 	const char *text = json_string_value(value);
 
 	if (source_set_name(text))
-		return refuse(call, field->fault, "%s: write " IPSET_MARKER "NAME", text);
+		return call_refuse(call, field->fault, "%s: write " IPSET_MARKER "NAME", text);
 	if (strncmp(text, IPSET_MARKER, strlen(IPSET_MARKER)) != 0)
 		return text;
-	return keep_text(call, "set:%s", text + strlen(IPSET_MARKER));
+	return call_keep_text(call, "set:%s", text + strlen(IPSET_MARKER));
 }
 
 static json_t *source_to_value(const struct item *item, enum object_kind kind)
@@ -132,7 +114,8 @@ static const char *target_to_text(struct call *call, const struct field *field, 
 		return "reject";
 	if (lists_word(" ACCEPT DROP ", text))
 		return text;
-	return refuse(call, field->fault, "'%s' is not %s, ACCEPT, REJECT or DROP", text, words[0]);
+	return call_refuse(call, field->fault, "'%s' is not %s, ACCEPT, REJECT or DROP", text,
+			   words[0]);
 }
 
 static json_t *target_to_value(const struct item *item, enum object_kind kind)
@@ -142,7 +125,7 @@ static json_t *target_to_value(const struct item *item, enum object_kind kind)
 
 static const char *number_to_text(struct call *call, const struct field *field, const json_t *value)
 {
-	return keep_text(call, "%lld", json_integer_value(value));
+	return call_keep_text(call, "%lld", json_integer_value(value));
 }
 
 static json_t *number_to_value(const struct item *item, enum object_kind kind)
@@ -153,7 +136,7 @@ static json_t *number_to_value(const struct item *item, enum object_kind kind)
 /* A description from XML has line breaks. */
 static const char *prose_to_text(struct call *call, const struct field *field, const json_t *value)
 {
-	char *text = (char *)keep_text(call, "%s", json_string_value(value)), *end = text;
+	char *text = (char *)call_keep_text(call, "%s", json_string_value(value)), *end = text;
 
 	for (const char *c = text; *c; c++) {
 		if (!isspace((unsigned char)*c))
@@ -165,7 +148,7 @@ static const char *prose_to_text(struct call *call, const struct field *field, c
 	return text;
 }
 
-const struct field fields[] = {
+const struct field field_table[] = {
 	{ "short", "Short", NULL, "s", "INVALID_VALUE", ITEM_SUMMARY, ZONE | POLICY | SERVICE | SET,
 	  prose_to_text, NULL },
 	{ "description", "Description", NULL, "s", "INVALID_VALUE", ITEM_DESCRIPTION,
@@ -221,7 +204,7 @@ static bool has_shape(const json_t *value, const char *signature)
 		       *signature == 'i' ? json_is_integer(value) :
 					   json_is_boolean(value);
 	for (size_t i = 0; i < json_array_size(value); i++)
-		if (!text_at(value, i))
+		if (!wire_text_at(value, i))
 			return false;
 	return json_array_size(value) == strlen(signature) - 2;
 }
@@ -233,12 +216,12 @@ struct item *field_item(struct call *call, const struct field *field, const json
 	struct item *item;
 
 	if (!has_shape(value, field->signature))
-		return refuse(call, "INVALID_TYPE", "%s holds values of type %s", field->key,
-			      field->signature);
+		return call_refuse(call, "INVALID_TYPE", "%s holds values of type %s", field->key,
+				   field->signature);
 	if (field->to_text && !(text = field->to_text(call, field, value)))
 		return NULL;
 	item = item_parse(field->id, text, "gwnat", 0, &error);
-	return item ? item : refuse(call, field->fault, "%s", error.message);
+	return item ? item : call_refuse(call, field->fault, "%s", error.message);
 }
 
 static json_t *value_of(const struct field *field, const struct item *item, enum object_kind kind)
@@ -253,7 +236,7 @@ static json_t *get_single(struct call *call, const struct field *field, const st
 	json_t *value = item ? value_of(field, item, object->kind) : json_string("");
 
 	item_release(item);
-	return keep(call, value);
+	return call_keep(call, value);
 }
 
 json_t *field_get(struct call *call, const struct field *field, const struct object *object)
@@ -265,7 +248,7 @@ json_t *field_get(struct call *call, const struct field *field, const struct obj
 		return json_boolean(object_flag(object, field->id));
 	if (item_kinds[field->id].arity == ARITY_SINGLE)
 		return get_single(call, field, object);
-	values = keep(call, json_array());
+	values = call_keep(call, json_array());
 	object_for_each(item, object, field->id)
 		json_array_append_new(values, value_of(field, item, object->kind));
 	return values;
@@ -274,7 +257,7 @@ json_t *field_get(struct call *call, const struct field *field, const struct obj
 /* What firewalld cannot show, its clients cannot have meant to remove. */
 static void clear(struct call *call, const struct field *field, struct object *object)
 {
-	const struct object *old = keep_object(call, object_copy(object));
+	const struct object *old = call_keep_object(call, object_copy(object));
 	const struct item *item;
 
 	object_for_each(item, old, field->id) {
@@ -314,9 +297,22 @@ bool field_set(struct call *call, const struct field *field, struct object *obje
 		return unsets || put(call, field, object, value);
 	}
 	if (!json_is_array(value))
-		return refuse(call, "INVALID_TYPE", "%s is a list", field->key);
+		return call_refuse(call, "INVALID_TYPE", "%s is a list", field->key);
 	json_array_foreach(value, i, element)
 		if (!put(call, field, object, element))
 			return false;
 	return true;
+}
+
+json_t *field_take(struct call *call)
+{
+	const char *signature = call->method->field->signature;
+	json_t *parts;
+
+	if (*signature != '(')
+		return *signature == 'b' ? json_true() : call_take_value(call);
+	parts = call_keep(call, json_array());
+	while (*++signature != ')')
+		json_array_append(parts, call_take_value(call));
+	return parts;
 }

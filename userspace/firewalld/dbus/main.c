@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "config/config.h"
 #include "control/protocol.h"
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/dispatch.h"
+#include "firewalld/dbus/method.h"
 
 #define EXIT_USAGE 2
 
@@ -41,7 +41,7 @@ static int on_file_written(sd_event_source *source, const struct inotify_event *
 				 socket_name ? socket_name + 1 : bridge->daemon.sun_path);
 
 	if (event->len && streq(event->name, wanted))
-		emit(bridge, ROOT_PATH, ROOT, "Reloaded", "", NULL);
+		bridge_emit(bridge, ROOT_PATH, ROOT, "Reloaded", "", NULL);
 	free(wanted);
 	return 0;
 }
@@ -95,9 +95,7 @@ static int serve(struct bridge *bridge)
 	sd_event *loop = NULL;
 	int result = -1;
 
-	bridge->stock = config_stock();
-	bridge->managed = json_object();
-	bridge->defaulted = json_object();
+	bridge_init(bridge);
 	if (open_loop(bridge, &loop, &watch) >= 0 && open_bus(bridge, loop) >= 0) {
 		log_info("ready");
 		sd_notify(false, "READY=1");
@@ -107,9 +105,7 @@ static int serve(struct bridge *bridge)
 	sd_event_source_unref(watch);
 	sd_event_unref(loop);
 	methods_clear(bridge);
-	json_decref(bridge->managed);
-	json_decref(bridge->defaulted);
-	model_free(bridge->stock);
+	bridge_uninit(bridge);
 	return result ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

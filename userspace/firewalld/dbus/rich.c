@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A rich rule as firewalld prints it: the parts in order, with their values as they were typed. */
+#include "firewalld/dbus/rich.h"
+
 #include <ctype.h>
 
 #include "base/text.h"
-#include "firewalld/dbus/bridge.h"
-#include "firewalld/xml/import.h"
+#include "firewalld/dbus/fields.h"
+#include "firewalld/dbus/resolve.h"
+#include "firewalld/xml/rules.h"
 #include "model/rich.h"
 
 static void print_attribute(FILE *out, enum rich_attribute attribute, const char *value)
@@ -107,14 +109,14 @@ static bool resolve_names(struct call *call, struct rich_words *words)
 	const char **protocol = &words->values[RICH_PROTOCOL][ATTRIBUTE_VALUE];
 
 	if (*protocol)
-		*protocol = protocol_number_text(call, *protocol);
+		*protocol = resolve_protocol(call, *protocol);
 	for (enum rich_part part = 0; part < RICH_PART_COUNT; part++) {
 		const char **values = words->values[part];
 
 		for (const char **port = values; port < values + ATTRIBUTE_COUNT; port++)
 			if (*port &&
 			    (port == values + ATTRIBUTE_PORT || port == values + ATTRIBUTE_TO_PORT))
-				*port = port_number(call, *port, values[ATTRIBUTE_PROTOCOL]);
+				*port = resolve_ports(call, *port, values[ATTRIBUTE_PROTOCOL]);
 	}
 	return !call->refusal;
 }
@@ -130,8 +132,9 @@ static bool check_case(struct call *call, const char *text)
 
 		for (const char *c = word; *c && (whole || *c != '='); c++)
 			if (isupper((unsigned char)*c) && !streq(word, "NOT"))
-				return refuse(call, is_level ? "INVALID_LOG_LEVEL" : "INVALID_RULE",
-					      "write %s in lower case", word);
+				return call_refuse(call,
+						   is_level ? "INVALID_LOG_LEVEL" : "INVALID_RULE",
+						   "write %s in lower case", word);
 	}
 	return true;
 }
@@ -142,9 +145,10 @@ static bool check_limits(struct call *call, const struct rich_words *words)
 	for (enum rich_part part = 0; part < RICH_PART_COUNT; part++) {
 		const char *limit = words->values[part][ATTRIBUTE_LIMIT];
 
-		if (limit && !streq(limit, "1/d") && !is_firewalld_limit(limit))
-			return refuse(call, "INVALID_LIMIT",
-				      "%s: a limit is a count per s, m, h or d, as in 3/m", limit);
+		if (limit && !streq(limit, "1/d") && !import_is_limit(limit))
+			return call_refuse(call, "INVALID_LIMIT",
+					   "%s: a limit is a count per s, m, h or d, as in 3/m",
+					   limit);
 	}
 	return true;
 }
@@ -158,20 +162,21 @@ const char *rich_to_text(struct call *call, const struct field *field, const jso
 	if (strlen(text) >= VALUE_TEXT_MAX)
 		return text;
 	if (!rich_split(text, &words, &parsed))
-		return refuse(call, code_for(parsed.text), "%s", parsed.text);
+		return call_refuse(call, code_for(parsed.text), "%s", parsed.text);
 	if (!check_case(call, text))
 		return NULL;
 	if (!words.values[RICH_RULE][ATTRIBUTE_FAMILY] &&
 	    (words.values[RICH_SOURCE][ATTRIBUTE_ADDRESS] ||
 	     words.values[RICH_DESTINATION][ATTRIBUTE_ADDRESS] || words.present[RICH_FORWARD_PORT]))
-		return refuse(call, "MISSING_FAMILY", "the rule needs family=ipv4 or family=ipv6");
+		return call_refuse(call, "MISSING_FAMILY",
+				   "the rule needs family=ipv4 or family=ipv6");
 	if (!check_limits(call, &words) || !resolve_names(call, &words))
 		return NULL;
-	text = keep_text(call, "%s", json_string_value(keep(call, print_rule(&words))));
+	text = call_keep_text(call, "%s", json_string_value(call_keep(call, print_rule(&words))));
 	if (strlen(text) >= VALUE_TEXT_MAX)
 		return text;
 	if (!parse_rich_rule(text, &parsed))
-		return refuse(call, code_for(parsed.text), "%s", parsed.text);
+		return call_refuse(call, code_for(parsed.text), "%s", parsed.text);
 	free(parsed.value.detail);
 	return text;
 }

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A whole object, in the forms in which clients get it, change it and put it back. */
+#include "firewalld/dbus/settings.h"
+
 #include "base/text.h"
 #include "control/protocol.h"
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/fields.h"
+#include "firewalld/dbus/wire.h"
 
 #define SET_TYPES " hash:ip hash:net "
 #define SET_OPTIONS " family timeout hashsize maxelem "
 
 static const struct field *field_named(enum object_kind kind, const char *key)
 {
-	for (const struct field *field = fields; field->key; field++)
+	for (const struct field *field = field_table; field->key; field++)
 		if ((field->kinds & BIT(kind)) && streq(field->key, key))
 			return field;
 	return NULL;
@@ -42,7 +45,7 @@ static void get_set_type(const struct object *set, json_t *settings)
 	json_object_set_new(settings, "options", options);
 }
 
-int set_timeout(const struct object *set)
+int settings_entry_timeout(const struct object *set)
 {
 	const char *stored = object_text(set, ITEM_IPSET_TYPE);
 	const char *option = stored ? strstr(stored, " timeout=") : NULL;
@@ -58,23 +61,23 @@ static bool is_empty(const json_t *value)
 
 static json_t *to_tuple(struct call *call, const json_t *settings, const char *keys)
 {
-	json_t *tuple = keep(call, json_array());
+	json_t *tuple = call_keep(call, json_array());
 	char *rest = strdupa(keys), *key;
 
 	while ((key = strsep(&rest, " "))) {
 		json_t *value = json_object_get(settings, key);
 
 		/* An empty string goes out as the empty value of any type. */
-		json_array_append(tuple, value ? value : keep(call, json_string("")));
+		json_array_append(tuple, value ? value : call_keep(call, json_string("")));
 	}
 	return tuple;
 }
 
 json_t *settings_get(struct call *call, const struct object *object, const char *signature)
 {
-	json_t *settings = keep(call, json_object());
+	json_t *settings = call_keep(call, json_object());
 
-	for (const struct field *field = fields; field->key; field++) {
+	for (const struct field *field = field_table; field->key; field++) {
 		json_t *value =
 			field->kinds & BIT(object->kind) ? field_get(call, field, object) : NULL;
 
@@ -86,13 +89,13 @@ json_t *settings_get(struct call *call, const struct object *object, const char 
 	if (object->kind == OBJECT_SET)
 		get_set_type(object, settings);
 	if (*signature == '(')
-		return to_tuple(call, settings, kinds[object->kind].tuple);
+		return to_tuple(call, settings, api_kinds[object->kind].tuple);
 	return settings;
 }
 
 static void remove_all(struct call *call, struct object *object, enum item_id id)
 {
-	const struct object *old = keep_object(call, object_copy(object));
+	const struct object *old = call_keep_object(call, object_copy(object));
 	const struct item *item;
 
 	object_for_each(item, old, id)
@@ -104,7 +107,7 @@ static bool put_destinations(struct call *call, struct object *service, json_t *
 	const char *family;
 	json_t *value;
 
-	if (json_equal(destinations, keep(call, destinations_of(service))))
+	if (json_equal(destinations, call_keep(call, destinations_of(service))))
 		return true;
 	remove_all(call, service, ITEM_DESTINATION);
 	json_object_foreach(destinations, family, value) {
@@ -112,8 +115,8 @@ static bool put_destinations(struct call *call, struct object *service, json_t *
 
 		if (!streq(family, strchr(address, ':') ? "ipv6" : "ipv4") ||
 		    !object_add_text(service, ITEM_DESTINATION, "%s", address))
-			return refuse(call, "INVALID_ADDR", "'%s' is no %s address", address,
-				      family);
+			return call_refuse(call, "INVALID_ADDR", "'%s' is no %s address", address,
+					   family);
 	}
 	return true;
 }
@@ -121,54 +124,57 @@ static bool put_destinations(struct call *call, struct object *service, json_t *
 /* Releases before 0.7 name a helper by its kernel module. */
 static bool put_modules(struct call *call, struct object *service, const json_t *modules)
 {
-	for (size_t i = 0; text_at(modules, i); i++) {
-		const char *name = text_at(modules, i);
+	for (size_t i = 0; wire_text_at(modules, i); i++) {
+		const char *name = wire_text_at(modules, i);
 
 		if (!strncmp(name, "nf_conntrack_", strlen("nf_conntrack_")))
 			name += strlen("nf_conntrack_");
 		if (!object_add_text(service, ITEM_HELPER, "%s", name))
-			return refuse(call, "INVALID_MODULE", "gwnat has no helper '%s'", name);
+			return call_refuse(call, "INVALID_MODULE", "gwnat has no helper '%s'",
+					   name);
 	}
 	return true;
 }
 
 static bool put_set_type(struct call *call, struct object *set, const json_t *settings)
 {
-	json_t *options = json_object_get(settings, "options"), *now = keep(call, json_object()),
-	       *json;
+	json_t *options = json_object_get(settings, "options"),
+	       *now = call_keep(call, json_object()), *json;
 	const char *text = json_text(settings, "type"), *name;
 	unsigned long number;
 
 	get_set_type(set, now);
-	if (exists(call, OBJECT_SET, set->name) && streq(text, json_text(now, "type")) &&
+	if (daemon_has(call, OBJECT_SET, set->name) && streq(text, json_text(now, "type")) &&
 	    json_equal(options, json_object_get(now, "options")))
 		return true;
 	if (!lists_word(SET_TYPES, text))
-		return refuse(call, "INVALID_TYPE", "gwnat does not support '%s', but only%s", text,
-			      SET_TYPES);
+		return call_refuse(call, "INVALID_TYPE", "gwnat does not support '%s', but only%s",
+				   text, SET_TYPES);
 	json_object_foreach(options, name, json) {
 		const char *value = json_text(options, name);
 
 		if (!lists_word(SET_OPTIONS, name))
-			return refuse(call, "INVALID_IPSET", "'%s' is none of the options%s", name,
-				      SET_OPTIONS);
+			return call_refuse(call, "INVALID_IPSET", "'%s' is none of the options%s",
+					   name, SET_OPTIONS);
 		if (streq(name, "family") && !lists_word(" inet inet6 ", value))
-			return refuse(call, "INVALID_FAMILY", "'%s' is not inet or inet6", value);
+			return call_refuse(call, "INVALID_FAMILY", "'%s' is not inet or inet6",
+					   value);
 		if (!streq(name, "family") && !read_number(value, INT32_MAX, &number))
-			return refuse(call, "INVALID_VALUE", "%s=%s is no number", name, value);
-		text = keep_text(call, "%s %s=%s", text, name, value);
+			return call_refuse(call, "INVALID_VALUE", "%s=%s is no number", name,
+					   value);
+		text = call_keep_text(call, "%s %s=%s", text, name, value);
 	}
 	remove_all(call, set, ITEM_IPSET_TYPE);
 	remove_all(call, set, ITEM_FAMILY);
 	object_add_text(set, ITEM_FAMILY,
 			streq(json_text(options, "family"), "inet6") ? "ipv6" : "ipv4");
 	return object_add_text(set, ITEM_IPSET_TYPE, "%s", text) ||
-	       refuse(call, "INVALID_VALUE", "the options are too long");
+	       call_refuse(call, "INVALID_VALUE", "the options are too long");
 }
 
 static json_t *from_tuple(struct call *call, const json_t *tuple, const char *keys)
 {
-	json_t *settings = keep(call, json_object());
+	json_t *settings = call_keep(call, json_object());
 	char *rest = strdupa(keys), *key;
 
 	for (size_t i = 0; (key = strsep(&rest, " ")); i++)
@@ -184,9 +190,9 @@ static bool put_other(struct call *call, struct object *object, const char *key,
 		return true;
 	/* firewalld 2 sends these, as 0 and false unless they were asked for. */
 	if (!lists_word(" ingress_priority egress_priority disable ", key))
-		return refuse(call, "INVALID_OPTION", "option '%s' is not valid", key);
+		return call_refuse(call, "INVALID_OPTION", "option '%s' is not valid", key);
 	return (!json_integer_value(value) && !json_is_true(value)) ||
-	       refuse(call, "COMMAND_FAILED", "gwnat does not support %s", key);
+	       call_refuse(call, "COMMAND_FAILED", "gwnat does not support %s", key);
 }
 
 bool settings_put(struct call *call, struct object *object, json_t *settings)
@@ -195,7 +201,7 @@ bool settings_put(struct call *call, struct object *object, json_t *settings)
 	json_t *value;
 
 	if (json_is_array(settings))
-		settings = from_tuple(call, settings, kinds[object->kind].tuple);
+		settings = from_tuple(call, settings, api_kinds[object->kind].tuple);
 	json_object_foreach(settings, key, value) {
 		const struct field *field = field_named(object->kind, key);
 

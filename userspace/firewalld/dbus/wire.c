@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* D-Bus values as JSON: a structure is an array, and a variant is what it holds. */
+#include "firewalld/dbus/wire.h"
+
 #include <errno.h>
 
-#include "firewalld/dbus/bridge.h"
+#include "base/util.h"
 
 static int read_basic(sd_bus_message *message, char type, json_t *values)
 {
@@ -27,7 +28,7 @@ static json_t *pairs_to_object(const json_t *pairs)
 	size_t i;
 
 	json_array_foreach(pairs, i, pair)
-		json_object_set(object, text_at(pair, 0), json_array_get(pair, 1));
+		json_object_set(object, wire_text_at(pair, 0), json_array_get(pair, 1));
 	return object;
 }
 

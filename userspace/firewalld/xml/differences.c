@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the same zones mean something else in gwnat, or did in firewalld before 1.0. */
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/differences.h"
+
+#include "firewalld/xml/report.h"
 #include "model/zone.h"
 
 static void note_pair(struct import *import, const struct object *from, const struct object *to)
@@ -11,22 +12,25 @@ static void note_pair(struct import *import, const struct object *from, const st
 
 	if (cluster_out_applies(model, from, to) &&
 	    object_number(from, ITEM_TARGET) != TARGET_ACCEPT)
-		note(import, 0,
-		     "cluster-out lets %s out through %s, which firewalld has refused since 1.0; to "
-		     "refuse it: gwctl policy remove cluster-out --from %s",
-		     from->title, to->title, from->name);
+		import_note(
+			import, 0,
+			"cluster-out lets %s out through %s, which firewalld has refused since 1.0; to "
+			"refuse it: gwctl policy remove cluster-out --from %s",
+			from->title, to->title, from->name);
 	if (import->is_old && was_implicit && object_number(from, ITEM_TARGET) == TARGET_DEFAULT &&
 	    !zone_may_exit(model, from, to))
-		note(import, 0,
-		     "before 1.0, firewalld forwarded from %s to %s unasked; if you need that: "
-		     "gwctl zone add %s --forward-to %s",
-		     from->title, to->title, from->name, to->name);
+		import_note(
+			import, 0,
+			"before 1.0, firewalld forwarded from %s to %s unasked; if you need that: "
+			"gwctl zone add %s --forward-to %s",
+			from->title, to->title, from->name, to->name);
 	if (object_forwards_ports(to) && zone_may_exit(model, from, to))
-		note(import, 0, "%s can also use the port forwards of %s, at that zone's addresses",
-		     from->title, to->title);
+		import_note(import, 0,
+			    "%s can also use the port forwards of %s, at that zone's addresses",
+			    from->title, to->title);
 }
 
-void note_differences(struct import *import)
+void import_note_differences(struct import *import)
 {
 	const struct model *model = import->model;
 	const struct object *from, *to;
@@ -42,11 +46,13 @@ void note_differences(struct import *import)
 				note_pair(import, from, to);
 	}
 	if (uplink && sources && object_number(model_settings(model), ITEM_CHECK_UPLINK_SOURCES))
-		note(import, 0,
-		     "on a masquerading zone's interface, a source counts only if the route back leaves "
-		     "there; for asymmetric routing: gwctl settings --check-uplink-sources off");
+		import_note(
+			import, 0,
+			"on a masquerading zone's interface, a source counts only if the route back leaves "
+			"there; for asymmetric routing: gwctl settings --check-uplink-sources off");
 	if (import->is_old)
-		note(import, 0,
-		     "before 1.0, firewalld also forwarded ICMP for zones with the default target; "
-		     "gwnat forwards it only with the rest");
+		import_note(
+			import, 0,
+			"before 1.0, firewalld also forwarded ICMP for zones with the default target; "
+			"gwnat forwards it only with the rest");
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* direct.xml */
+#include "firewalld/xml/direct.h"
+
 #include <unistd.h>
 
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/files.h"
+#include "firewalld/xml/report.h"
 #include "model/direct.h"
 
 #define FIRST_PRIORITY "-2147483647"
@@ -23,8 +25,9 @@ static void read_passthrough(struct import *import, struct object *direct,
 	if (sscanf(text, "-t %15s %n", table, &used) == 1)
 		text += used;
 	if (sscanf(text, "-%c %29s %n", &verb, chain, &used) != 2 || !strchr("AIN", verb)) {
-		leave_out(import, node->line,
-			  "gwnat translates a passthrough only if it is [-t TABLE] -A, -I or -N");
+		import_leave_out(
+			import, node->line,
+			"gwnat translates a passthrough only if it is [-t TABLE] -A, -I or -N");
 		return;
 	}
 	text += used + (verb == 'I' && !strncmp(text + used, "1 ", 2) ? 2 : 0);
@@ -52,8 +55,8 @@ static void read_entry(struct import *import, struct object *direct,
 	else if (streq(node->name, "passthrough"))
 		read_passthrough(import, direct, node);
 	else
-		leave_out(import, node->line, "<%.60s> is no rule, chain or passthrough; remove it",
-			  node->name);
+		import_leave_out(import, node->line,
+				 "<%.60s> is no rule, chain or passthrough; remove it", node->name);
 }
 
 /* With that back end, established and loopback traffic never met the direct rules. */
@@ -85,14 +88,15 @@ static void check_rules(struct import *import, struct object *direct)
 		struct error error = { 0 };
 
 		if (direct_check_chains(direct, item, &error)) {
-			leave_out(import, item->line, "%s", error.message);
+			import_leave_out(import, item->line, "%s", error.message);
 			object_remove(direct, item);
 		} else if (import->uses_iptables) {
 			keep_iptables_order(import, direct, rule);
 		} else if (rule->action == DIRECT_ACCEPT && rule->chain.hook <= DIRECT_OUTPUT) {
-			note(import, item->line,
-			     "gwnat lets this through, whatever the zones say; firewalld's nftables "
-			     "back end did so only if they agreed");
+			import_note(
+				import, item->line,
+				"gwnat lets this through, whatever the zones say; firewalld's nftables "
+				"back end did so only if they agreed");
 		}
 	}
 	object_release(read);

@@ -1,23 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The files of zones, policies and services. */
-#include <unistd.h>
+#include "firewalld/xml/objects.h"
 
 #include "base/text.h"
-#include "firewalld/xml/import.h"
-#include "model/zone.h"
+#include "firewalld/xml/files.h"
+#include "firewalld/xml/report.h"
+#include "firewalld/xml/rules.h"
+#include "firewalld/xml/sets.h"
 
 #define ZONE BIT(OBJECT_ZONE)
 #define POLICY BIT(OBJECT_POLICY)
 #define SERVICE BIT(OBJECT_SERVICE)
 #define DESCRIPTION_MAX 120
 
-static const struct {
-	const char *root, *folder;
-} forms[OBJECT_KIND_COUNT] = {
-	[OBJECT_ZONE] = { "zone", "zones" },
-	[OBJECT_POLICY] = { "policy", "policies" },
-	[OBJECT_SERVICE] = { "service", "services" },
-	[OBJECT_SET] = { "ipset", "ipsets" },
+static const char *const root_elements[OBJECT_KIND_COUNT] = {
+	[OBJECT_ZONE] = "zone",
+	[OBJECT_POLICY] = "policy",
+	[OBJECT_SERVICE] = "service",
+	[OBJECT_SET] = "ipset",
 };
 
 /* An element, and the object that it adds to. */
@@ -47,10 +46,11 @@ bool import_skips_label(struct import *import, unsigned int line, const char *in
 	bool is_label = strchr(interface, ':');
 
 	if (is_label)
-		note(import, line,
-		     "%.60s is an address label, which no packet arrives on, with firewalld either; "
-		     "it is left out",
-		     interface);
+		import_note(
+			import, line,
+			"%.60s is an address label, which no packet arrives on, with firewalld either; "
+			"it is left out",
+			interface);
 	return is_label;
 }
 
@@ -62,7 +62,7 @@ static void read_interface(const struct place *at)
 
 static void read_flag(const struct place *at)
 {
-	if (at->import->is_old && is_off(value_of(at, "enabled")))
+	if (at->import->is_old && import_is_off(value_of(at, "enabled")))
 		return;
 	add(at, at->id, "%s", "");
 }
@@ -83,7 +83,8 @@ static void read_port(const struct place *at)
 	if (at->object->kind == OBJECT_SERVICE && at->id == ITEM_PORT && !*value_of(at, "port"))
 		add(at, ITEM_PROTOCOL, "%s", import_protocol(value_of(at, "protocol"), text));
 	else if (streq(value_of(at, "port"), "0"))
-		note(at->import, at->node->line, "no connection uses port 0; it is left out");
+		import_note(at->import, at->node->line,
+			    "no connection uses port 0; it is left out");
 	else
 		add(at, at->id, "%s/%s", import_ports(value_of(at, "port"), text),
 		    value_of(at, "protocol"));
@@ -111,9 +112,10 @@ static void read_source(const struct place *at)
 	const char *set = value_of(at, "ipset"), *address = value_of(at, "address");
 
 	if (xml_attribute(at->node, "invert") || !*set == !*address)
-		note(at->import, at->node->line,
-		     "firewalld ignores a source that is inverted, or has not exactly one of address "
-		     "and ipset; so does gwnat");
+		import_note(
+			at->import, at->node->line,
+			"firewalld ignores a source that is inverted, or has not exactly one of address "
+			"and ipset; so does gwnat");
 	else
 		add(at, ITEM_SOURCE, "%s%s", *set ? "set:" : "", *set ? set : address);
 }
@@ -184,8 +186,9 @@ static bool knows_attributes(const struct place *at, const char *known)
 	for (char **pair = at->node->attributes; *pair; pair += 2) {
 		if (lists_word(known, *pair))
 			continue;
-		leave_out(at->import, at->node->line,
-			  "<%s> takes no attribute \"%.60s\"; remove it", at->node->name, *pair);
+		import_leave_out(at->import, at->node->line,
+				 "<%s> takes no attribute \"%.60s\"; remove it", at->node->name,
+				 *pair);
 		return false;
 	}
 	return true;
@@ -204,12 +207,12 @@ static bool read_element(struct place *at)
 	}
 	if (at->object->kind != OBJECT_SERVICE &&
 	    lists_word(" log nflog audit icmp-type tcp-mss-clamp ", at->node->name)) {
-		note(at->import, at->node->line,
-		     "firewalld ignores <%s> outside a rule; so does gwnat", at->node->name);
+		import_note(at->import, at->node->line,
+			    "firewalld ignores <%s> outside a rule; so does gwnat", at->node->name);
 		return true;
 	}
-	leave_out(at->import, at->node->line, "a %s has no element <%.60s>; remove it",
-		  forms[at->object->kind].root, at->node->name);
+	import_leave_out(at->import, at->node->line, "a %s has no element <%.60s>; remove it",
+			 root_elements[at->object->kind], at->node->name);
 	return false;
 }
 
@@ -230,10 +233,11 @@ static void read_elements(struct import *import, struct object *object,
 		if (*skipping) {
 			*skipping = !streq(node->name, "rule");
 		} else if (derails_firewalld(object, node)) {
-			note(import, node->line,
-			     "firewalld ignores <%s> outside a rule, and all that follows up to the end "
-			     "of the next rule; so does gwnat",
-			     node->name);
+			import_note(
+				import, node->line,
+				"firewalld ignores <%s> outside a rule, and all that follows up to the end "
+				"of the next rule; so does gwnat",
+				node->name);
 			*skipping = true;
 		} else if (!read_element(&(struct place){ import, object, node, 0 })) {
 			continue;
@@ -255,7 +259,7 @@ static void read_root(const struct place *at)
 		add(at, ITEM_PRIORITY, "%s", value_of(at, "priority"));
 	if (strtol(value_of(at, "ingress-priority"), NULL, 10) ||
 	    strtol(value_of(at, "egress-priority"), NULL, 10))
-		leave_out(
+		import_leave_out(
 			at->import, at->node->line,
 			"gwnat's zones have no priorities: sources come before interfaces, and then "
 			"the name that sorts first; remove them");
@@ -273,11 +277,12 @@ static bool is_disabled(const struct element_node *root)
 
 bool import_object(struct import *import, struct object *object)
 {
-	struct element_node *root = import_document(import, forms[object->kind].root);
+	struct element_node *root = import_document(import, root_elements[object->kind]);
 	bool keep = root && !(object->kind == OBJECT_POLICY && is_disabled(root));
 
 	if (root && !keep && strncmp(import->file, import->stock, strlen(import->stock)) != 0)
-		note(import, root->line, "%s is disabled, so gwnat does without it", object->title);
+		import_note(import, root->line, "%s is disabled, so gwnat does without it",
+			    object->title);
 	if (keep && object->kind == OBJECT_SET) {
 		keep = import_set(import, object, root);
 	} else if (keep) {
@@ -286,90 +291,4 @@ bool import_object(struct import *import, struct object *object)
 	}
 	xml_free(root);
 	return keep;
-}
-
-/* So that the file need not repeat what is shipped. */
-static bool means_the_same(const struct object *known, const struct object *read)
-{
-	struct object *copy = object_copy(read);
-	const struct item *description = object_find(copy, ITEM_DESCRIPTION, "");
-	bool same;
-
-	if (description)
-		object_remove(copy, description);
-	if (object_has_any(known, ITEM_DESCRIPTION))
-		object_add(copy, (struct item *)object_find(known, ITEM_DESCRIPTION, ""));
-	same = object_equal(known, copy);
-	object_release(copy);
-	return same;
-}
-
-static char *find_file(const struct import *import, enum object_kind kind, const char *name)
-{
-	const char *folders[] = { import->site, import->stock };
-
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		char *path = xasprintf("%s/%s/%s.xml", folders[i], forms[kind].folder, name);
-
-		if (!access(path, F_OK))
-			return path;
-		free(path);
-	}
-	return NULL;
-}
-
-bool import_has(const struct import *import, enum object_kind kind, const char *name)
-{
-	char *path = find_file(import, kind, name);
-	bool found = path;
-
-	free(path);
-	return found;
-}
-
-bool import_named(struct import *import, enum object_kind kind, const char *name)
-{
-	const char *outer = import->file;
-	struct error error = { 0 };
-	struct object *object = object_parse(kind, name, 0, &error);
-	const struct object *known = model_find(import->model, kind, name);
-	char *path = find_file(import, kind, name);
-	bool found = path;
-
-	import->file = path;
-	if (path && !object)
-		leave_out(import, 0, "%s; rename the file", error.message);
-	if (path && object && !json_object_get(import->files, object->title)) {
-		json_object_set_new(import->files, object->title, json_string_nocheck(path));
-		if (import_object(import, object) && !(known && means_the_same(known, object)))
-			model_put(import->model, object);
-	}
-	import->file = outer;
-	object_release(object);
-	free(path);
-	return found;
-}
-
-void import_references(struct import *import, const struct object *object, bool refresh)
-{
-	struct reference references[REFERENCES_MAX];
-	const struct item *item;
-
-	dict_for_each(item, &object->items) {
-		for (size_t i = item_references(item, references); i--;) {
-			const struct reference *to = &references[i];
-			size_t read_before = json_object_size(import->files);
-			struct object *found = model_find(import->model, to->kind, to->name);
-
-			if ((found && !refresh) || zone_name_is_symbolic(to->name))
-				continue;
-			import_named(import, to->kind, to->name);
-			found = model_find(import->model, to->kind, to->name);
-			if (!found || json_object_size(import->files) == read_before)
-				continue;
-			object_hold(found);
-			import_references(import, found, refresh);
-			object_release(found);
-		}
-	}
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* NetworkManager and ifcfg files hold an interface's zone, in place of the zone's own file. */
+#include "firewalld/xml/profiles.h"
+
 #include <fnmatch.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/files.h"
+#include "firewalld/xml/objects.h"
+#include "firewalld/xml/report.h"
 #include "model/edit.h"
 #include "model/zone.h"
 
@@ -35,16 +38,16 @@ static void read_setting(struct import *import, struct profile *profile, struct 
 	line_cut_comment(line);
 	value = line->value + strspn(line->value, "\"'");
 	value[strcspn(value, "\"'")] = '\0';
-	if (streq(line->key, "zone") && misspelling(line, zone_key)) {
-		note(import, line->number, "this is no %s, as %s; it binds nothing", zone_key,
-		     misspelling(line, zone_key));
+	if (streq(line->key, "zone") && import_misspelling(line, zone_key)) {
+		import_note(import, line->number, "this is no %s, as %s; it binds nothing",
+			    zone_key, import_misspelling(line, zone_key));
 	} else if (streq(line->key, "zone")) {
 		snprintf(profile->zone, VALUE_MAX, "%s", value);
 		profile->line = line->number;
 	} else if (lists_word(" interface-name device ", line->key)) {
 		snprintf(profile->interface, VALUE_MAX, "%s", value);
 	} else if (lists_word(" autoconnect onboot ", line->key)) {
-		profile->manual = is_off(value);
+		profile->manual = import_is_off(value);
 	}
 }
 
@@ -57,7 +60,7 @@ static struct profile read_profile(struct import *import, const char *zone_key)
 	bool relevant = true;
 
 	if (!text)
-		leave_out(import, 0, "%s, and it may bind an interface", error.message);
+		import_leave_out(import, 0, "%s, and it may bind an interface", error.message);
 	while (line_next(&line)) {
 		if (line.type == LINE_SECTION)
 			relevant = streq(line.key, "connection");
@@ -74,22 +77,23 @@ static void bind_interface(struct import *import, const struct profile *profile)
 	struct object *wanted;
 
 	if (!*profile->interface) {
-		leave_out(
+		import_leave_out(
 			import, profile->line,
 			"this profile names no interface; bind it with: gwctl zone add %s --interface IF",
 			profile->zone);
 	} else if (!model_find(import->model, OBJECT_ZONE, profile->zone)) {
-		leave_out(import, profile->line, "there is no zone \"%s\"; mend the profile",
-			  profile->zone);
+		import_leave_out(import, profile->line, "there is no zone \"%s\"; mend the profile",
+				 profile->zone);
 	} else if (profile->manual && object_find(before, ITEM_INTERFACE, profile->interface)) {
-		note(import, profile->line,
-		     "%s stays in %s, as this profile does not start by itself", profile->interface,
-		     before->title);
+		import_note(import, profile->line,
+			    "%s stays in %s, as this profile does not start by itself",
+			    profile->interface, before->title);
 	} else {
 		if (object_find(before, ITEM_INTERFACE, profile->interface) &&
 		    !streq(before->name, profile->zone))
-			note(import, profile->line, "%s goes to zone %s, though %s has it too",
-			     profile->interface, profile->zone, before->title);
+			import_note(import, profile->line,
+				    "%s goes to zone %s, though %s has it too", profile->interface,
+				    profile->zone, before->title);
 		wanted = object_new(OBJECT_ZONE, profile->zone);
 		import_item(import, wanted, ITEM_INTERFACE, profile->line, "%s",
 			    profile->interface);
@@ -106,7 +110,7 @@ void import_profiles(struct import *import)
 		      { "../NetworkManager/system-connections/*", "zone" } };
 
 	for (size_t f = 0; f < ARRAY_SIZE(forms); f++) {
-		glob_t found = files_in(import->site, forms[f].pattern);
+		glob_t found = import_glob(import->site, forms[f].pattern);
 
 		for (size_t i = 0; i < found.gl_pathc; i++) {
 			struct profile profile;

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A rich rule's XML has the words of its text. */
+#include "firewalld/xml/rules.h"
+
 #include <netdb.h>
 
 #include "base/text.h"
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/report.h"
 #include "model/address_syntax.h"
 #include "model/protocol_syntax.h"
 #include "model/rich.h"
@@ -62,7 +63,7 @@ static size_t count_among(const struct element_node *rule, const char *names)
 	return count;
 }
 
-bool is_firewalld_limit(const char *limit)
+bool import_is_limit(const char *limit)
 {
 	char *unit = strndupa(limit, VALUE_TEXT_MAX), *count = strsep(&unit, "/");
 	unsigned long number;
@@ -106,7 +107,7 @@ static const char *flaw_of_limit(const struct element_node *limit,
 
 	if (!lists_word(ACTIONS LOGS, parent->name))
 		return "its limit is not inside an action or a log";
-	if (value && !is_firewalld_limit(value))
+	if (value && !import_is_limit(value))
 		return "its limit is not a count per s, m, h or d, from 2/d up";
 	return NULL;
 }
@@ -189,8 +190,8 @@ void import_rich_rule(struct import *import, struct object *object, const struct
 	print_part(out, rule);
 	fclose(out);
 	if (flaw)
-		note(import, rule->line, "firewalld ignores this rule, as %s; so does gwnat:%.300s",
-		     flaw, text);
+		import_note(import, rule->line,
+			    "firewalld ignores this rule, as %s; so does gwnat:%.300s", flaw, text);
 	else
 		import_item(import, object, ITEM_RULE, rule->line, "%s", text + 1);
 	free(text);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The files of ipsets. */
+#include "firewalld/xml/sets.h"
+
 #include <arpa/inet.h>
 
 #include "base/text.h"
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/report.h"
 #include "model/address_syntax.h"
 
 /* As the fewest prefixes. Returns false if it is no range of IPv4 addresses. */
@@ -54,9 +55,9 @@ static void read_entry(struct import *import, struct object *set, const struct e
 	const char *flaw = flaw_of(entry, object_number(set, ITEM_FAMILY), of_networks);
 
 	if (flaw)
-		note(import, entry->line,
-		     "firewalld ignores the entry \"%.100s\", as %s; so does gwnat", entry->text,
-		     flaw);
+		import_note(import, entry->line,
+			    "firewalld ignores the entry \"%.100s\", as %s; so does gwnat",
+			    entry->text, flaw);
 	else if (!add_range(import, set, entry))
 		import_item(import, set, ITEM_ENTRY, entry->line, "%s", entry->text);
 }
@@ -80,10 +81,11 @@ bool import_set(struct import *import, struct object *set, const struct element_
 
 	if (!type || !lists_word(" hash:ip hash:net ", type)) {
 		/* Whatever uses it is refused in its turn. */
-		note(import, root->line,
-		     "%s is left out: gwnat's sets hold addresses, as hash:ip and hash:net do, but "
-		     "this is %.60s",
-		     set->title, type ? type : "of no type");
+		import_note(
+			import, root->line,
+			"%s is left out: gwnat's sets hold addresses, as hash:ip and hash:net do, but "
+			"this is %.60s",
+			set->title, type ? type : "of no type");
 		return false;
 	}
 	import_item(import, set, ITEM_FAMILY, root->line, "%s",
@@ -91,17 +93,18 @@ bool import_set(struct import *import, struct object *set, const struct element_
 	if (timed) {
 		import_item(import, set, ITEM_IPSET_TYPE, root->line, "%s timeout=%lu", type,
 			    strtoul(option_of(root, "timeout"), NULL, 10));
-		note(import, root->line,
-		     "%s has a timeout, so it starts empty; entries added with gwctl stay, unless "
-		     "they are given --timeout",
-		     set->title);
+		import_note(
+			import, root->line,
+			"%s has a timeout, so it starts empty; entries added with gwctl stay, unless "
+			"they are given --timeout",
+			set->title);
 	} else if (streq(type, "hash:ip")) {
 		import_item(import, set, ITEM_IPSET_TYPE, root->line, "%s", type);
 	}
 	xml_for_each(node, root) {
 		if (!lists_word(" short description option entry ", node->name))
-			leave_out(import, node->line, "an ipset has no element <%.60s>; remove it",
-				  node->name);
+			import_leave_out(import, node->line,
+					 "an ipset has no element <%.60s>; remove it", node->name);
 		else if (streq(node->name, "entry") && !timed)
 			read_entry(import, set, node, streq(type, "hash:net"));
 	}

@@ -1,11 +1,111 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A whole firewalld configuration. */
+#include "firewalld/xml/site.h"
+
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/differences.h"
+#include "firewalld/xml/direct.h"
+#include "firewalld/xml/files.h"
+#include "firewalld/xml/objects.h"
+#include "firewalld/xml/profiles.h"
+#include "firewalld/xml/report.h"
 #include "model/zone.h"
+
+static const char *const kind_folders[OBJECT_KIND_COUNT] = {
+	[OBJECT_ZONE] = "zones",
+	[OBJECT_POLICY] = "policies",
+	[OBJECT_SERVICE] = "services",
+	[OBJECT_SET] = "ipsets",
+};
+
+/* So that the file need not repeat what is shipped. */
+static bool means_the_same(const struct object *known, const struct object *read)
+{
+	struct object *copy = object_copy(read);
+	const struct item *description = object_find(copy, ITEM_DESCRIPTION, "");
+	bool same;
+
+	if (description)
+		object_remove(copy, description);
+	if (object_has_any(known, ITEM_DESCRIPTION))
+		object_add(copy, (struct item *)object_find(known, ITEM_DESCRIPTION, ""));
+	same = object_equal(known, copy);
+	object_release(copy);
+	return same;
+}
+
+static char *find_file(const struct import *import, enum object_kind kind, const char *name)
+{
+	const char *folders[] = { import->site, import->stock };
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
+		char *path = xasprintf("%s/%s/%s.xml", folders[i], kind_folders[kind], name);
+
+		if (!access(path, F_OK))
+			return path;
+		free(path);
+	}
+	return NULL;
+}
+
+/* Whether either folder has the object's file. */
+static bool has_file(const struct import *import, enum object_kind kind, const char *name)
+{
+	char *path = find_file(import, kind, name);
+	bool found = path;
+
+	free(path);
+	return found;
+}
+
+bool import_named(struct import *import, enum object_kind kind, const char *name)
+{
+	const char *outer = import->file;
+	struct error error = { 0 };
+	struct object *object = object_parse(kind, name, 0, &error);
+	const struct object *known = model_find(import->model, kind, name);
+	char *path = find_file(import, kind, name);
+	bool found = path;
+
+	import->file = path;
+	if (path && !object)
+		import_leave_out(import, 0, "%s; rename the file", error.message);
+	if (path && object && !json_object_get(import->files, object->title)) {
+		json_object_set_new(import->files, object->title, json_string_nocheck(path));
+		if (import_object(import, object) && !(known && means_the_same(known, object)))
+			model_put(import->model, object);
+	}
+	import->file = outer;
+	object_release(object);
+	free(path);
+	return found;
+}
+
+void import_references(struct import *import, const struct object *object, bool refresh)
+{
+	struct reference references[REFERENCES_MAX];
+	const struct item *item;
+
+	dict_for_each(item, &object->items) {
+		for (size_t i = item_references(item, references); i--;) {
+			const struct reference *to = &references[i];
+			size_t read_before = json_object_size(import->files);
+			struct object *found = model_find(import->model, to->kind, to->name);
+
+			if ((found && !refresh) || zone_name_is_symbolic(to->name))
+				continue;
+			import_named(import, to->kind, to->name);
+			found = model_find(import->model, to->kind, to->name);
+			if (!found || json_object_size(import->files) == read_before)
+				continue;
+			object_hold(found);
+			import_references(import, found, refresh);
+			object_release(found);
+		}
+	}
+}
 
 /* Without the stock folder, there is no telling. */
 static bool may_have_zone(const struct import *import, const char *name)
@@ -13,7 +113,7 @@ static bool may_have_zone(const struct import *import, const char *name)
 	struct parsed parsed = { 0 };
 
 	return parse_name(name, &parsed) &&
-	       (import_has(import, OBJECT_ZONE, name) ||
+	       (has_file(import, OBJECT_ZONE, name) ||
 		model_find(import->model, OBJECT_ZONE, name) || access(import->stock, F_OK));
 }
 
@@ -21,17 +121,18 @@ static bool may_have_zone(const struct import *import, const char *name)
 static void read_choice(struct import *import, const struct line *line, const char *key,
 			enum item_id id, bool is_valid, bool *seen)
 {
-	if (misspelling(line, key)) {
-		note(import, line->number, "firewalld ignores this %s, as %s; so does gwnat", key,
-		     misspelling(line, key));
+	if (import_misspelling(line, key)) {
+		import_note(import, line->number, "firewalld ignores this %s, as %s; so does gwnat",
+			    key, import_misspelling(line, key));
 		return;
 	}
 	if (*seen)
-		note(import, line->number, "firewalld ignores a second %s; so does gwnat", key);
+		import_note(import, line->number, "firewalld ignores a second %s; so does gwnat",
+			    key);
 	else if (!is_valid)
-		note(import, line->number,
-		     "firewalld ignores %s=%.100s, which it does not know; so does gwnat", key,
-		     line->value);
+		import_note(import, line->number,
+			    "firewalld ignores %s=%.100s, which it does not know; so does gwnat",
+			    key, line->value);
 	else
 		import_item(import, model_edit(import->model, OBJECT_SETTINGS, ""), id,
 			    line->number, "%s", line->value);
@@ -51,22 +152,25 @@ static void read_setting(struct import *import, const struct line *line, bool se
 		read_choice(import, line, "LogDenied", ITEM_LOG_DENIED,
 			    lists_word(" off all unicast broadcast multicast ", value),
 			    &seen[ITEM_LOG_DENIED]);
-	else if (streq(key, "lockdown") && !is_off(value))
-		note(import, line->number,
-		     "gwnat has no lockdown: any program of root's can change it");
-	else if (streq(key, "allowzonedrifting") && !is_off(value))
-		note(import, line->number,
-		     "a packet gets one zone only: what a source's zone does not allow no longer falls "
-		     "through to its interface's, or to the default zone");
-	else if (streq(key, "ipv6_rpfilter") && !is_off(value))
-		note(import, line->number,
-		     "gwnat checks the route back of IPv6 only for bound sources on an uplink");
-	else if (streq(key, "rfc3964_ipv4") && !is_off(value))
-		note(import, line->number,
-		     "gwnat does not filter 6to4 addresses of private networks");
-	else if (streq(key, "strictforwardports") && !is_off(value))
-		note(import, line->number,
-		     "gwnat accepts the ports that other programs forward, such as a container's");
+	else if (streq(key, "lockdown") && !import_is_off(value))
+		import_note(import, line->number,
+			    "gwnat has no lockdown: any program of root's can change it");
+	else if (streq(key, "allowzonedrifting") && !import_is_off(value))
+		import_note(
+			import, line->number,
+			"a packet gets one zone only: what a source's zone does not allow no longer falls "
+			"through to its interface's, or to the default zone");
+	else if (streq(key, "ipv6_rpfilter") && !import_is_off(value))
+		import_note(
+			import, line->number,
+			"gwnat checks the route back of IPv6 only for bound sources on an uplink");
+	else if (streq(key, "rfc3964_ipv4") && !import_is_off(value))
+		import_note(import, line->number,
+			    "gwnat does not filter 6to4 addresses of private networks");
+	else if (streq(key, "strictforwardports") && !import_is_off(value))
+		import_note(
+			import, line->number,
+			"gwnat accepts the ports that other programs forward, such as a container's");
 }
 
 static void read_settings(struct import *import)
@@ -81,7 +185,7 @@ static void read_settings(struct import *import)
 	import->file = path;
 	json_object_set_new(import->files, settings->title, json_string_nocheck(path));
 	if (!text)
-		leave_out(import, 0, "%s", error.message);
+		import_leave_out(import, 0, "%s", error.message);
 	if (!streq(object_text(settings, ITEM_DEFAULT_ZONE), "public"))
 		import_item(import, settings, ITEM_DEFAULT_ZONE, 0, "public");
 	while (line_next(&line)) {
@@ -102,7 +206,7 @@ static void read_settings(struct import *import)
 static void read_folder(struct import *import, const char *folder, enum object_kind kind,
 			const char *pattern)
 {
-	glob_t found = files_in(folder, pattern);
+	glob_t found = import_glob(folder, pattern);
 
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		char *name = basename(found.gl_pathv[i]);
@@ -116,12 +220,12 @@ static void read_folder(struct import *import, const char *folder, enum object_k
 /* firewalld joins the files of zones/NAME/ into one zone. */
 static void read_combined_zones(struct import *import)
 {
-	glob_t found = files_in(import->site, "zones/*/*.xml");
+	glob_t found = import_glob(import->site, "zones/*/*.xml");
 
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		import->file = found.gl_pathv[i];
-		leave_out(import, 0,
-			  "gwnat reads one file for each zone; join this folder's into one");
+		import_leave_out(import, 0,
+				 "gwnat reads one file for each zone; join this folder's into one");
 	}
 	import->file = NULL;
 	globfree(&found);
@@ -129,11 +233,12 @@ static void read_combined_zones(struct import *import)
 
 static void note_unread_files(struct import *import)
 {
-	glob_t found = files_in(import->site, "{helpers,icmptypes}/*.xml");
+	glob_t found = import_glob(import->site, "{helpers,icmptypes}/*.xml");
 
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		import->file = found.gl_pathv[i];
-		note(import, 0, "this is not read: gwnat has only its own helpers and ICMP types");
+		import_note(import, 0,
+			    "this is not read: gwnat has only its own helpers and ICMP types");
 	}
 	import->file = NULL;
 	globfree(&found);
@@ -150,16 +255,17 @@ static bool is_dangling(struct import *import, const struct object *object, cons
 		    (object->kind == OBJECT_POLICY && zone_name_is_symbolic(to->name)))
 			continue;
 		if (import->is_old && to->kind == OBJECT_SERVICE && !access(import->stock, F_OK) &&
-		    !import_has(import, to->kind, to->name)) {
-			note(import, item->line,
-			     "there is no service \"%s\", so firewalld 0.6 ignores this; so does gwnat",
-			     to->name);
+		    !has_file(import, to->kind, to->name)) {
+			import_note(
+				import, item->line,
+				"there is no service \"%s\", so firewalld 0.6 ignores this; so does gwnat",
+				to->name);
 			return true;
 		}
-		leave_out(import, item->line,
-			  "%s: there is no %s \"%s\"; add its file, or remove this", object->title,
-			  to->kind == OBJECT_SET ? "ipset" : object_classes[to->kind].name,
-			  to->name);
+		import_leave_out(
+			import, item->line,
+			"%s: there is no %s \"%s\"; add its file, or remove this", object->title,
+			to->kind == OBJECT_SET ? "ipset" : object_classes[to->kind].name, to->name);
 		return true;
 	}
 	return false;
@@ -171,8 +277,8 @@ static bool is_taken(struct import *import, struct dict *owners, struct object *
 	const struct object *owner = dict_get(owners, item->key);
 
 	if (owner)
-		leave_out(import, item->line, "%s %s is in %s too; remove it from one",
-			  item_kind(item)->name, item->text, owner->title);
+		import_leave_out(import, item->line, "%s %s is in %s too; remove it from one",
+				 item_kind(item)->name, item->text, owner->title);
 	else
 		dict_add(owners, item->key, zone);
 	return owner;
@@ -217,10 +323,11 @@ void import_site(struct import *import)
 
 	read_settings(import);
 	if (access(import->stock, F_OK))
-		note(import, 0,
-		     "%s is missing, so gwnat's own zones and services stand in for firewalld's; if they "
-		     "differed there, name a copy with --stock",
-		     import->stock);
+		import_note(
+			import, 0,
+			"%s is missing, so gwnat's own zones and services stand in for firewalld's; if they "
+			"differed there, name a copy with --stock",
+			import->stock);
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
 		read_folder(import, folders[i], OBJECT_ZONE, "zones/*.xml");
 		read_folder(import, folders[i], OBJECT_POLICY, "policies/*.xml");
@@ -233,5 +340,5 @@ void import_site(struct import *import)
 	read_references(import);
 	remove_what_cannot_hold(import);
 	import_profiles(import);
-	note_differences(import);
+	import_note_differences(import);
 }

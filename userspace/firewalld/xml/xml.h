@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef GWNAT_IMPORT_XML_H
-#define GWNAT_IMPORT_XML_H
+#ifndef GWNAT_FIREWALLD_XML_XML_H
+#define GWNAT_FIREWALLD_XML_XML_H
 
 #include "base/util.h"
 

@@ -7,7 +7,9 @@
 
 #include "config/config.h"
 #include "control/protocol.h"
-#include "firewalld/xml/import.h"
+#include "firewalld/xml/files.h"
+#include "firewalld/xml/report.h"
+#include "firewalld/xml/site.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
@@ -36,7 +38,7 @@ static int check_folder(const char *path, const char *sign)
 	if (!folder)
 		return failure("cannot read %s: %m", path);
 	closedir(folder);
-	found = files_in(path, sign);
+	found = import_glob(path, sign);
 	count = found.gl_pathc;
 	globfree(&found);
 	return count ? 0 : failure("%s holds none of firewalld's files; name its folder", path);
@@ -84,8 +86,8 @@ static void note_replaced(struct import *import, const struct model *saved,
 		const struct object *now = model_find(import->model, old->kind, old->name);
 
 		if (old != model_find(shipped, old->kind, old->name) && !object_equal(old, now))
-			note(import, 0, "gwnat's present %s is %s", old->title,
-			     now ? "replaced" : "deleted");
+			import_note(import, 0, "gwnat's present %s is %s", old->title,
+				    now ? "replaced" : "deleted");
 	}
 }
 

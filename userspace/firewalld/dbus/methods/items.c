@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The methods that add, remove, query, get and set one field. They are made from its row. */
+#include "firewalld/dbus/methods/items.h"
+
 #include "control/protocol.h"
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/checks.h"
+#include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/edits.h"
+#include "firewalld/dbus/fields.h"
+#include "firewalld/dbus/settings.h"
+#include "firewalld/dbus/wire.h"
 #include "model/edit.h"
 
 struct change {
@@ -20,12 +26,12 @@ static bool begin(struct call *call, struct change *c, bool adding)
 {
 	const struct field *field = call->method->field;
 
-	c->old = take_subject(call);
+	c->old = daemon_load_subject(call);
 	if (!c->old)
 		return false;
-	c->next = keep_object(call, object_copy(c->old));
-	c->wanted = keep_object(call, object_new(c->old->kind, c->old->name));
-	c->value = take_field(call);
+	c->next = call_keep_object(call, object_copy(c->old));
+	c->wanted = call_keep_object(call, object_new(c->old->kind, c->old->name));
+	c->value = field_take(call);
 	c->item = field_item(call, field, c->value);
 	if (c->item) {
 		object_add(c->wanted, c->item);
@@ -50,10 +56,11 @@ static json_t *refuse_needless(struct call *call, const struct change *c, bool a
 	const char *shown = json_string_value(c->value);
 
 	if (json_is_array(c->value))
-		shown = keep_text(call, "%s:%s", text_at(c->value, 0), text_at(c->value, 1));
-	return refuse(call, adding ? "ALREADY_ENABLED" : "NOT_ENABLED", "'%s' %s in '%s'",
-		      shown ? shown : call->method->field->key, adding ? "already" : "not",
-		      c->old->name);
+		shown = call_keep_text(call, "%s:%s", wire_text_at(c->value, 0),
+				       wire_text_at(c->value, 1));
+	return call_refuse(call, adding ? "ALREADY_ENABLED" : "NOT_ENABLED", "'%s' %s in '%s'",
+			   shown ? shown : call->method->field->key, adding ? "already" : "not",
+			   c->old->name);
 }
 
 static const char *arguments_of(const struct field *field, char signature[8])
@@ -69,7 +76,7 @@ static json_t *conclude(struct call *call, const struct change *c, const char *v
 	const struct method *method = call->method;
 	json_t *values;
 
-	if (!store(call, c->old, c->next))
+	if (!edits_store(call, c->old, c->next))
 		return NULL;
 	if (call->permanent)
 		return DONE;
@@ -78,9 +85,9 @@ static json_t *conclude(struct call *call, const struct change *c, const char *v
 		json_array_append(values, c->value);
 	json_array_extend(values, c->value);
 	json_array_append_new(values, json_integer(call->timeout));
-	emit(call->bridge, ROOT_PATH, method->interface,
-	     keep_text(call, "%s%s", method->field->noun, verb), method->in, values);
-	return keep(call, json_string(c->old->name));
+	bridge_emit(call->bridge, ROOT_PATH, method->interface,
+		    call_keep_text(call, "%s%s", method->field->noun, verb), method->in, values);
+	return call_keep(call, json_string(c->old->name));
 }
 
 /* firewalld joins ranges that overlap. */
@@ -111,10 +118,10 @@ static json_t *add(struct call *call)
 		return NULL;
 	call->timeout = (int)json_integer_value(json_array_get(call->arguments, 0));
 	if (call->timeout < 0 || call->timeout > CONTROL_SECONDS_MAX)
-		return refuse(call, "INVALID_VALUE",
-			      "a timeout is at most a year, and not negative");
+		return call_refuse(call, "INVALID_VALUE",
+				   "a timeout is at most a year, and not negative");
 	if (c.old->kind == OBJECT_SET && !call->permanent)
-		call->timeout = set_timeout(c.old);
+		call->timeout = settings_entry_timeout(c.old);
 	/* Adding an entry again starts its time anew. */
 	if (is_present(&c) && c.old->kind == OBJECT_SET && call->timeout)
 		object_remove(c.old, c.item);
@@ -142,7 +149,7 @@ static json_t *remove_one(struct call *call)
 	/* A file can have ranges that overlap; this cuts the ports out of the others. */
 	if (is_ports(c.item))
 		model_remove_items(model, c.wanted);
-	c.next = keep_object(call, object_hold(model_find(model, c.old->kind, c.old->name)));
+	c.next = call_keep_object(call, object_hold(model_find(model, c.old->kind, c.old->name)));
 	model_free(model);
 	return conclude(call, &c, "Removed");
 }
@@ -156,21 +163,21 @@ static json_t *query(struct call *call)
 
 static json_t *get(struct call *call)
 {
-	const struct object *object = take_subject(call);
+	const struct object *object = daemon_load_subject(call);
 
 	return object ? field_get(call, call->method->field, object) : NULL;
 }
 
 static json_t *set(struct call *call)
 {
-	const struct object *old = take_subject(call);
-	struct object *next = old ? keep_object(call, object_copy(old)) : NULL;
+	const struct object *old = daemon_load_subject(call);
+	struct object *next = old ? call_keep_object(call, object_copy(old)) : NULL;
 
-	if (!next || !field_set(call, call->method->field, next, take_value(call)))
+	if (!next || !field_set(call, call->method->field, next, call_take_value(call)))
 		return NULL;
 	if (next->kind == OBJECT_SET && !call->permanent)
-		call->timeout = set_timeout(old);
-	return store(call, old, next);
+		call->timeout = settings_entry_timeout(old);
+	return edits_store(call, old, next);
 }
 
 static void offer(struct bridge *bridge, struct method method, handler_fn *handle, const char *verb,
@@ -221,12 +228,12 @@ static void offer_for_running_zones(struct bridge *bridge, const struct field *f
 	offer(bridge, method, remove_one, "remove", field->noun, parts, "s");
 }
 
-void items_open(struct bridge *bridge)
+void items_add_methods(struct bridge *bridge)
 {
-	for (const struct field *field = fields; field->key; field++) {
+	for (const struct field *field = field_table; field->key; field++) {
 		for (enum object_kind kind = OBJECT_ZONE; kind <= OBJECT_SET; kind++)
 			if ((field->kinds & BIT(kind)) && kind != OBJECT_POLICY)
-				offer_saved(bridge, field, kind, kinds[kind].interface);
+				offer_saved(bridge, field, kind, api_kinds[kind].interface);
 		if ((field->kinds & BIT(OBJECT_ZONE)) &&
 		    item_kinds[field->id].arity != ARITY_SINGLE)
 			offer_for_running_zones(bridge, field);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The methods on the firewall as a whole, and on what is built into it. */
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/methods/general.h"
+
+#include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/edits.h"
+#include "firewalld/dbus/methods/bindings.h"
 #include "model/helper.h"
 #include "model/protocol_syntax.h"
 #include "net/icmp.h"
@@ -13,37 +16,37 @@ static json_t *authorise(struct call *call)
 
 static json_t *reload(struct call *call)
 {
-	return ask(call, "PARSE_ERROR", json_pack("{s:s}", "command", "reload"));
+	return daemon_request(call, "PARSE_ERROR", json_pack("{s:s}", "command", "reload"));
 }
 
 static json_t *check_file(struct call *call)
 {
-	return ask(call, "PARSE_ERROR",
-		   json_pack("{s:s, s:b}", "command", "reload", "check", true));
+	return daemon_request(call, "PARSE_ERROR",
+			      json_pack("{s:s, s:b}", "command", "reload", "check", true));
 }
 
 static json_t *save(struct call *call)
 {
-	return ask(call, "RT_TO_PERM_FAILED",
-		   json_pack("{s:s, s:b}", "command", "save", "keep_objects", true));
+	return daemon_request(call, "RT_TO_PERM_FAILED",
+			      json_pack("{s:s, s:b}", "command", "save", "keep_objects", true));
 }
 
 static json_t *get_setting(struct call *call, enum item_id id)
 {
-	const char *text = setting(call, id);
+	const char *text = daemon_setting(call, id);
 
-	return text ? keep(call, json_string(text)) : NULL;
+	return text ? call_keep(call, json_string(text)) : NULL;
 }
 
 /* In both configurations. */
 static bool change_setting(struct call *call, enum item_id id, const char *value, const char *fault,
 			   const char *signal)
 {
-	if (!ask(call, fault,
-		 json_pack("{s:s, s:s, s:{s:s}}", "command", "add", "kind", "settings", "items",
-			   item_kinds[id].name, value)))
+	if (!daemon_request(call, fault,
+			    json_pack("{s:s, s:s, s:{s:s}}", "command", "add", "kind", "settings",
+				      "items", item_kinds[id].name, value)))
 		return false;
-	emit(call->bridge, ROOT_PATH, ROOT, signal, "s", json_pack("[s]", value));
+	bridge_emit(call->bridge, ROOT_PATH, ROOT, signal, "s", json_pack("[s]", value));
 	return true;
 }
 
@@ -54,19 +57,19 @@ static json_t *get_default_zone(struct call *call)
 
 static json_t *set_default_zone(struct call *call)
 {
-	const struct object *zone = take_subject(call);
-	const char *old = setting(call, ITEM_DEFAULT_ZONE);
-	json_t *edits = keep(call, json_array());
+	const struct object *zone = daemon_load_subject(call);
+	const char *old = daemon_setting(call, ITEM_DEFAULT_ZONE);
+	json_t *edits = call_keep(call, json_array());
 
 	if (!zone || !old)
 		return NULL;
 	if (streq(old, zone->name))
-		return refuse(call, "ZONE_ALREADY_SET", "%s", old);
+		return call_refuse(call, "ZONE_ALREADY_SET", "%s", old);
 	if (!change_setting(call, ITEM_DEFAULT_ZONE, zone->name, "INVALID_ZONE",
 			    "DefaultZoneChanged"))
 		return NULL;
-	plan_following(call, edits, old, zone->name);
-	return commit(call, "COMMAND_FAILED", edits);
+	bindings_plan_default_zone(call, edits, old, zone->name);
+	return edits_commit(call, "COMMAND_FAILED", edits);
 }
 
 static json_t *get_log_denied(struct call *call)
@@ -76,10 +79,10 @@ static json_t *get_log_denied(struct call *call)
 
 static json_t *set_log_denied(struct call *call)
 {
-	const char *value = take_text(call), *old = setting(call, ITEM_LOG_DENIED);
+	const char *value = call_take_text(call), *old = daemon_setting(call, ITEM_LOG_DENIED);
 
 	if (!old || streq(old, value))
-		return refuse(call, "ALREADY_SET", "%s", value);
+		return call_refuse(call, "ALREADY_SET", "%s", value);
 	if (!change_setting(call, ITEM_LOG_DENIED, value, "INVALID_VALUE", "LogDeniedChanged"))
 		return NULL;
 	/* So does firewalld, and scripts count on it. */
@@ -88,7 +91,7 @@ static json_t *set_log_denied(struct call *call)
 
 static json_t *get_icmp_types(struct call *call)
 {
-	json_t *names = keep(call, json_array());
+	json_t *names = call_keep(call, json_array());
 
 	for (size_t i = 0; icmp_type_at(i); i++)
 		json_array_append_new(names, json_string(icmp_type_at(i)->name));
@@ -97,23 +100,23 @@ static json_t *get_icmp_types(struct call *call)
 
 static json_t *get_icmp_type(struct call *call)
 {
-	const char *name = take_text(call);
+	const char *name = call_take_text(call);
 	struct parsed parsed = { 0 };
 	bool four, six;
 
 	if (!parse_icmp_type(name, &parsed))
-		return refuse(call, "INVALID_ICMPTYPE", "%s: %s", name, parsed.text);
+		return call_refuse(call, "INVALID_ICMPTYPE", "%s: %s", name, parsed.text);
 	four = icmp_message(parsed.value.icmp, AF_INET);
 	six = icmp_message(parsed.value.icmp, AF_INET6);
-	return keep(call, json_pack("[s, s, s, [s*]]", "", parsed.text, "",
-				    four == six ? NULL :
-				    four	? "ipv4" :
-						  "ipv6"));
+	return call_keep(call, json_pack("[s, s, s, [s*]]", "", parsed.text, "",
+					 four == six ? NULL :
+					 four	     ? "ipv4" :
+						       "ipv6"));
 }
 
 static json_t *get_helpers(struct call *call)
 {
-	json_t *names = keep(call, json_array());
+	json_t *names = call_keep(call, json_array());
 
 	for (size_t i = 0; i < HELPER_COUNT; i++)
 		if (!i || !streq(helpers[i].name, helpers[i - 1].name))
@@ -123,14 +126,14 @@ static json_t *get_helpers(struct call *call)
 
 static json_t *get_automatic_helpers(struct call *call)
 {
-	return keep(call, json_string("no"));
+	return call_keep(call, json_string("no"));
 }
 
 static json_t *set_automatic_helpers(struct call *call)
 {
-	if (streq(take_text(call), "no"))
+	if (streq(call_take_text(call), "no"))
 		return DONE;
-	return refuse(
+	return call_refuse(
 		call, "COMMAND_FAILED",
 		"gwnat does not support automatic helpers; add a service that has the helper");
 }
@@ -142,12 +145,12 @@ static json_t *answer_no(struct call *call)
 
 static json_t *refuse_as_off(struct call *call)
 {
-	return refuse(call, "NOT_ENABLED", "gwnat has no such mode");
+	return call_refuse(call, "NOT_ENABLED", "gwnat has no such mode");
 }
 
 static json_t *refuse_as_unsupported(struct call *call)
 {
-	return refuse(call, "COMMAND_FAILED", "gwnat does not support %s", call->method->name);
+	return call_refuse(call, "COMMAND_FAILED", "gwnat does not support %s", call->method->name);
 }
 
 static const struct method methods[] = {
@@ -175,7 +178,7 @@ static const struct method methods[] = {
 	{ CONFIG, "addHelper", "s(sssssa(ss))", "o", .handle = refuse_as_unsupported },
 };
 
-void general_open(struct bridge *bridge)
+void general_add_methods(struct bridge *bridge)
 {
 	METHODS_ADD(bridge, methods);
 }

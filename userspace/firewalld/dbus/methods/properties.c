@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "firewalld/dbus/methods/properties.h"
+
 #include "control/protocol.h"
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/wire.h"
 
 /* The release whose API this is. Clients choose their methods by it. */
 #define FIREWALLD_VERSION "1.3.3"
@@ -8,7 +11,8 @@
 
 static const char *state_of_daemon(struct call *call)
 {
-	const json_t *status = ask(call, "COMMAND_FAILED", json_pack("{s:s}", "command", "status"));
+	const json_t *status =
+		daemon_request(call, "COMMAND_FAILED", json_pack("{s:s}", "command", "status"));
 
 	free(call->refusal);
 	call->refusal = NULL;
@@ -28,8 +32,8 @@ static json_t *of_root(struct call *call)
 static json_t *of_config(struct call *call)
 {
 	return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s}", "DefaultZone",
-			 setting(call, ITEM_DEFAULT_ZONE), "LogDenied",
-			 setting(call, ITEM_LOG_DENIED), "FirewallBackend", "nftables",
+			 daemon_setting(call, ITEM_DEFAULT_ZONE), "LogDenied",
+			 daemon_setting(call, ITEM_LOG_DENIED), "FirewallBackend", "nftables",
 			 "CleanupOnExit", "no", "Lockdown", "no", "IPv6_rpfilter", "no",
 			 "FlushAllOnReload", "yes", "AllowZoneDrifting", "no");
 }
@@ -39,10 +43,10 @@ static json_t *of_object(struct call *call)
 	enum object_kind kind = OBJECT_ZONE;
 	const struct object *object, *original;
 
-	while (kinds[kind].interface != call->own_interface)
+	while (api_kinds[kind].interface != call->own_interface)
 		kind++;
-	object = load(call, kind, call->name);
-	original = shipped(call, kind, call->name);
+	object = daemon_load(call, kind, call->name);
+	original = daemon_find_shipped(call, kind, call->name);
 	if (!object)
 		return NULL;
 	return json_pack("{s:s, s:s, s:s, s:b, s:b}", "name", object->name, "path", "/etc/gwnat",
@@ -52,30 +56,30 @@ static json_t *of_object(struct call *call)
 
 static json_t *get_all(struct call *call)
 {
-	if (!streq(take_text(call), interface_name(call->own_interface)))
-		return keep(call, json_object());
+	if (!streq(call_take_text(call), interface_name(call->own_interface)))
+		return call_keep(call, json_object());
 	if (call->name)
-		return keep(call, of_object(call));
-	return keep(call, call->own_interface == ROOT ? of_root(call) : of_config(call));
+		return call_keep(call, of_object(call));
+	return call_keep(call, call->own_interface == ROOT ? of_root(call) : of_config(call));
 }
 
 static json_t *get(struct call *call)
 {
 	const json_t *all = get_all(call);
-	const char *name = take_text(call);
+	const char *name = call_take_text(call);
 	json_t *value = json_object_get(all, name);
 
 	return value ? value :
-		       refuse(call, "INVALID_PROPERTY", "Property '%s' does not exist", name);
+		       call_refuse(call, "INVALID_PROPERTY", "Property '%s' does not exist", name);
 }
 
 static json_t *set(struct call *call)
 {
-	return refuse(call, "COMMAND_FAILED", "gwnat does not support setting %s",
-		      text_at(call->arguments, 1));
+	return call_refuse(call, "COMMAND_FAILED", "gwnat does not support setting %s",
+			   wire_text_at(call->arguments, 1));
 }
 
-void properties_open(struct bridge *bridge)
+void properties_add_methods(struct bridge *bridge)
 {
 	static const struct method methods[] = {
 		{ PROPERTIES, "Get", "ss", "v", .handle = get },

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which zone an interface or a source is in. */
+#include "firewalld/dbus/methods/bindings.h"
+
 #include "base/log.h"
 #include "control/protocol.h"
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/edits.h"
+#include "firewalld/dbus/fields.h"
 
 #define MANAGER_NAME "org.freedesktop.NetworkManager"
 
@@ -13,43 +16,21 @@ struct binding {
 	const char *now; /* its zone, or "" */
 };
 
-static bool lists_item(const json_t *values, const struct item *item)
-{
-	struct parsed parsed = { 0 };
-
-	for (size_t i = 0; text_at(values, i); i++)
-		if (item_kind(item)->parse(text_at(values, i), &parsed) &&
-		    streq(parsed.text, item->text))
-			return true;
-	return false;
-}
-
-const char *zone_with(struct call *call, const struct item *item)
-{
-	json_t *zones = list_objects(call, OBJECT_ZONE), *zone;
-	size_t i;
-
-	json_array_foreach(zones, i, zone)
-		if (lists_item(json_object_get(zone, item_kind(item)->name), item))
-			return json_text(zone, "name");
-	return zones ? "" : NULL;
-}
-
 static bool begin(struct call *call, struct binding *b)
 {
 	json_t *value;
 
-	b->asked = json_array_size(call->arguments) > 1 ? take_text(call) : "";
-	value = take_value(call);
+	b->asked = json_array_size(call->arguments) > 1 ? call_take_text(call) : "";
+	value = call_take_value(call);
 	b->value = json_string_value(value);
-	if (*b->asked && !exists(call, OBJECT_ZONE, b->asked))
-		return refuse(call, "INVALID_ZONE", "%s", b->asked);
+	if (*b->asked && !daemon_has(call, OBJECT_ZONE, b->asked))
+		return call_refuse(call, "INVALID_ZONE", "%s", b->asked);
 	b->item = field_item(call, call->method->field, value);
 	if (!b->item)
 		return false;
-	object_add(keep_object(call, object_new(OBJECT_ZONE, "")), b->item);
+	object_add(call_keep_object(call, object_new(OBJECT_ZONE, "")), b->item);
 	item_release(b->item);
-	b->now = zone_with(call, b->item);
+	b->now = daemon_zone_of(call, b->item);
 	return b->now;
 }
 
@@ -59,11 +40,11 @@ static bool plan_move(struct call *call, json_t *edits, struct item *item, const
 	const char *names[] = { from, to };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		struct object *without = keep_object(call, object_new(OBJECT_ZONE, names[i]));
-		struct object *with = keep_object(call, object_copy(without));
+		struct object *without = call_keep_object(call, object_new(OBJECT_ZONE, names[i]));
+		struct object *with = call_keep_object(call, object_copy(without));
 
 		object_add(with, item);
-		if (*names[i] && !plan_edits(call, edits, i ? without : with, i ? with : without))
+		if (*names[i] && !edits_plan(call, edits, i ? without : with, i ? with : without))
 			return false;
 	}
 	return true;
@@ -73,16 +54,17 @@ static bool plan_move(struct call *call, json_t *edits, struct item *item, const
 static json_t *move(struct call *call, const struct binding *b, const char *to, const char *signal)
 {
 	const char *zone = *to ? to : b->now;
-	json_t *edits = keep(call, json_array());
+	json_t *edits = call_keep(call, json_array());
 
-	if (!streq(to, b->now) &&
-	    (!plan_move(call, edits, b->item, b->now, to) || !commit(call, "ZONE_CONFLICT", edits)))
+	if (!streq(to, b->now) && (!plan_move(call, edits, b->item, b->now, to) ||
+				   !edits_commit(call, "ZONE_CONFLICT", edits)))
 		return NULL;
 	json_object_del(call->bridge->managed, b->value);
 	json_object_del(call->bridge->defaulted, b->value);
-	emit(call->bridge, ROOT_PATH, ROOT_ZONE, keep_text(call, signal, call->method->field->noun),
-	     "ss", json_pack("[s, s]", zone, b->value));
-	return keep(call, json_string(zone));
+	bridge_emit(call->bridge, ROOT_PATH, ROOT_ZONE,
+		    call_keep_text(call, signal, call->method->field->noun), "ss",
+		    json_pack("[s, s]", zone, b->value));
+	return call_keep(call, json_string(zone));
 }
 
 static bool is_from_manager(struct call *call)
@@ -110,7 +92,7 @@ static json_t *release(struct call *call, const struct binding *b)
 
 	if (*zone && streq(zone, json_text(call->bridge->managed, b->value))) {
 		call->permanent = true;
-		zone = zone_with(call, b->item);
+		zone = daemon_zone_of(call, b->item);
 		call->permanent = false;
 		if (!zone || !move(call, b, zone, *zone ? "ZoneOf%sChanged" : "%sRemoved"))
 			return NULL;
@@ -120,8 +102,8 @@ static json_t *release(struct call *call, const struct binding *b)
 			"them agree: nmcli connection modify PROFILE connection.zone %s",
 			b->item->text, zone, zone);
 	}
-	zone = *zone ? zone : setting(call, ITEM_DEFAULT_ZONE);
-	return zone ? keep(call, json_string(zone)) : NULL;
+	zone = *zone ? zone : daemon_setting(call, ITEM_DEFAULT_ZONE);
+	return zone ? call_keep(call, json_string(zone)) : NULL;
 }
 
 static json_t *bind_to_zone(struct call *call, bool may_move)
@@ -136,14 +118,14 @@ static json_t *bind_to_zone(struct call *call, bool may_move)
 		return NULL;
 	if (managed && !*b.asked)
 		return release(call, &b);
-	zone = *b.asked ? b.asked : setting(call, ITEM_DEFAULT_ZONE);
+	zone = *b.asked ? b.asked : daemon_setting(call, ITEM_DEFAULT_ZONE);
 	if (!zone)
 		return NULL;
 	if (*b.now && !may_move)
-		return refuse(call, streq(b.now, zone) ? "ZONE_ALREADY_SET" : "ZONE_CONFLICT",
-			      "'%s' already bound to '%s'", b.value, b.now);
+		return call_refuse(call, streq(b.now, zone) ? "ZONE_ALREADY_SET" : "ZONE_CONFLICT",
+				   "'%s' already bound to '%s'", b.value, b.now);
 	if (streq(b.now, zone))
-		return keep(call, json_string(zone));
+		return call_keep(call, json_string(zone));
 	answer = move(call, &b, zone, may_move ? "ZoneOf%sChanged" : "%sAdded");
 	if (answer && b.item->id == ITEM_INTERFACE && (managed || !*b.asked))
 		json_object_set(managed ? bridge->managed : bridge->defaulted, b.value, answer);
@@ -169,11 +151,11 @@ static json_t *unbind(struct call *call)
 	if (is_from_manager(call))
 		return release(call, &b);
 	if (!*b.now)
-		return refuse(call,
-			      b.item->id == ITEM_SOURCE ? "UNKNOWN_SOURCE" : "UNKNOWN_INTERFACE",
-			      "'%s' is not in any zone", b.value);
+		return call_refuse(
+			call, b.item->id == ITEM_SOURCE ? "UNKNOWN_SOURCE" : "UNKNOWN_INTERFACE",
+			"'%s' is not in any zone", b.value);
 	if (*b.asked && !streq(b.asked, b.now))
-		return refuse(call, "ZONE_CONFLICT", "'%s' is bound to '%s'", b.value, b.now);
+		return call_refuse(call, "ZONE_CONFLICT", "'%s' is bound to '%s'", b.value, b.now);
 	return move(call, &b, "", "%sRemoved");
 }
 
@@ -181,12 +163,12 @@ static json_t *get_zone(struct call *call)
 {
 	struct binding b;
 
-	return begin(call, &b) ? keep(call, json_string(b.now)) : NULL;
+	return begin(call, &b) ? call_keep(call, json_string(b.now)) : NULL;
 }
 
-void plan_following(struct call *call, json_t *edits, const char *from, const char *to)
+void bindings_plan_default_zone(struct call *call, json_t *edits, const char *from, const char *to)
 {
-	const struct object *old = find(call, OBJECT_ZONE, from);
+	const struct object *old = daemon_find(call, OBJECT_ZONE, from);
 	const char *interface;
 	json_t *zone;
 
@@ -200,9 +182,9 @@ void plan_following(struct call *call, json_t *edits, const char *from, const ch
 	}
 }
 
-void bindings_open(struct bridge *bridge)
+void bindings_add_methods(struct bridge *bridge)
 {
-	for (const struct field *field = fields; field->key; field++) {
+	for (const struct field *field = field_table; field->key; field++) {
 		const struct method methods[] = {
 			{ ROOT_ZONE, "add%s", "ss", "s", .handle = add },
 			{ ROOT_ZONE, "changeZoneOf%s", "ss", "s", .handle = change },

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The methods on whole zones, policies, services and sets. */
+#include "firewalld/dbus/methods/objects.h"
+
 #include "base/text.h"
 #include "control/protocol.h"
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/edits.h"
+#include "firewalld/dbus/fields.h"
+#include "firewalld/dbus/settings.h"
+#include "firewalld/dbus/wire.h"
 
 #define ZONE_TUPLE "(sssbsasa(ss)asba(ssss)asasasasa(ss)b)"
 #define SERVICE_TUPLE "(sssa(ss)asa{ss}asa(ss))"
@@ -16,47 +21,48 @@
 
 static json_t *get_names(struct call *call)
 {
-	return list_names(call, call->method->kind);
+	return daemon_list_names(call, call->method->kind);
 }
 
 static json_t *get_paths(struct call *call)
 {
-	json_t *names = get_names(call), *paths = keep(call, json_array());
+	json_t *names = get_names(call), *paths = call_keep(call, json_array());
 
 	for (size_t i = 0; i < json_array_size(names); i++)
-		json_array_append_new(
-			paths, json_string(path_of(call, call->method->kind, text_at(names, i))));
+		json_array_append_new(paths, json_string(call_object_path(call, call->method->kind,
+									  wire_text_at(names, i))));
 	return paths;
 }
 
 static json_t *get_path(struct call *call)
 {
 	enum object_kind kind = call->method->kind;
-	const char *name = take_text(call);
+	const char *name = call_take_text(call);
 
-	if (!exists(call, kind, name))
-		return refuse(call, kinds[kind].invalid, "%s", name);
-	return keep(call, json_string(path_of(call, kind, name)));
+	if (!daemon_has(call, kind, name))
+		return call_refuse(call, api_kinds[kind].invalid, "%s", name);
+	return call_keep(call, json_string(call_object_path(call, kind, name)));
 }
 
 static json_t *query(struct call *call)
 {
-	return json_boolean(exists(call, call->method->kind, take_text(call)));
+	return json_boolean(daemon_has(call, call->method->kind, call_take_text(call)));
 }
 
 static json_t *get_active(struct call *call)
 {
 	enum object_kind kind = call->method->kind;
-	json_t *active = keep(call, json_object()), *objects = list_objects(call, kind), *listed;
+	json_t *active = call_keep(call, json_object()), *objects = daemon_list(call, kind),
+	       *listed;
 	size_t i;
 
 	json_array_foreach(objects, i, listed) {
-		const struct object *object = find(call, kind, json_text(listed, "name"));
-		json_t *ends = keep(call, json_object());
+		const struct object *object = daemon_find(call, kind, json_text(listed, "name"));
+		json_t *ends = call_keep(call, json_object());
 
 		if (!object || (kind == OBJECT_POLICY && !json_flag(listed, "active")))
 			continue;
-		for (const struct field *field = fields; field->key; field++)
+		for (const struct field *field = field_table; field->key; field++)
 			if (lists_word(" interfaces sources ingress_zones egress_zones ",
 				       field->key) &&
 			    object_has_any(object, field->id))
@@ -69,22 +75,24 @@ static json_t *get_active(struct call *call)
 
 static json_t *get_settings(struct call *call)
 {
-	const struct object *object = take_subject(call);
+	const struct object *object = daemon_load_subject(call);
 
 	return object ? settings_get(call, object, call->method->out) : NULL;
 }
 
 static json_t *update(struct call *call)
 {
-	const struct object *old = take_subject(call);
-	struct object *next = old ? keep_object(call, object_copy(old)) : NULL;
+	const struct object *old = daemon_load_subject(call);
+	struct object *next = old ? call_keep_object(call, object_copy(old)) : NULL;
 
-	if (!next || !settings_put(call, next, take_value(call)) || !store(call, old, next))
+	if (!next || !settings_put(call, next, call_take_value(call)) ||
+	    !edits_store(call, old, next))
 		return NULL;
 	if (!call->permanent)
-		emit(call->bridge, ROOT_PATH, call->method->interface,
-		     keep_text(call, "%sUpdated", kinds[next->kind].noun), "s" SETTINGS,
-		     json_pack("[s, O]", next->name, settings_get(call, next, SETTINGS)));
+		bridge_emit(call->bridge, ROOT_PATH, call->method->interface,
+			    call_keep_text(call, "%sUpdated", api_kinds[next->kind].noun),
+			    "s" SETTINGS,
+			    json_pack("[s, O]", next->name, settings_get(call, next, SETTINGS)));
 	return DONE;
 }
 
@@ -99,11 +107,11 @@ static bool check_name(struct call *call, enum object_kind kind, const char *nam
 	size_t longest = kind == OBJECT_ZONE ? ZONE_NAME_MAX : POLICY_NAME_MAX;
 
 	if (kind != OBJECT_SET && strchr(name, '.'))
-		return refuse(call, "INVALID_NAME", "'.' is not allowed in '%s'", name);
+		return call_refuse(call, "INVALID_NAME", "'.' is not allowed in '%s'", name);
 	if (kind <= OBJECT_POLICY && strlen(name) > longest)
-		return refuse(call, "INVALID_NAME",
-			      "'%s' has more than %zu characters; gwctl takes longer names", name,
-			      longest);
+		return call_refuse(call, "INVALID_NAME",
+				   "'%s' has more than %zu characters; gwctl takes longer names",
+				   name, longest);
 	return true;
 }
 
@@ -116,92 +124,94 @@ static struct object *claim_name(struct call *call, const char *name,
 	struct object *object = object_parse(kind, name, 0, &error);
 
 	if (!object)
-		return refuse(call, "INVALID_NAME", "%s", error.message);
-	keep_object(call, object);
-	*shadowed = find(call, kind, name);
+		return call_refuse(call, "INVALID_NAME", "%s", error.message);
+	call_keep_object(call, object);
+	*shadowed = daemon_find(call, kind, name);
 	if (!*shadowed && !check_name(call, kind, name))
 		return NULL;
-	if (*shadowed &&
-	    !(is_cluster_service(kind, name) && object_equal(*shadowed, shipped(call, kind, name))))
-		return refuse(call, "NAME_CONFLICT", "%s exists", object->title);
+	if (*shadowed && !(is_cluster_service(kind, name) &&
+			   object_equal(*shadowed, daemon_find_shipped(call, kind, name))))
+		return call_refuse(call, "NAME_CONFLICT", "%s exists", object->title);
 	if (kind <= OBJECT_POLICY &&
-	    exists(call, kind == OBJECT_ZONE ? OBJECT_POLICY : OBJECT_ZONE, name))
-		return refuse(call, "NAME_CONFLICT", "a zone and a policy cannot both be '%s'",
-			      name);
+	    daemon_has(call, kind == OBJECT_ZONE ? OBJECT_POLICY : OBJECT_ZONE, name))
+		return call_refuse(call, "NAME_CONFLICT", "a zone and a policy cannot both be '%s'",
+				   name);
 	return call->refusal ? NULL : object;
 }
 
 static json_t *create(struct call *call)
 {
 	const struct object *shadowed;
-	struct object *object = claim_name(call, take_text(call), &shadowed);
+	struct object *object = claim_name(call, call_take_text(call), &shadowed);
 
-	if (!object || !settings_put(call, object, take_value(call)) ||
-	    !store(call, shadowed, object))
+	if (!object || !settings_put(call, object, call_take_value(call)) ||
+	    !edits_store(call, shadowed, object))
 		return NULL;
-	emit(call->bridge, CONFIG_PATH, CONFIG,
-	     keep_text(call, "%sAdded", kinds[object->kind].noun), "s",
-	     json_pack("[s]", object->name));
-	return keep(call, json_string(path_of(call, object->kind, object->name)));
+	bridge_emit(call->bridge, CONFIG_PATH, CONFIG,
+		    call_keep_text(call, "%sAdded", api_kinds[object->kind].noun), "s",
+		    json_pack("[s]", object->name));
+	return call_keep(call, json_string(call_object_path(call, object->kind, object->name)));
 }
 
 static bool plan_removal(struct call *call, json_t *edits, const struct object *object)
 {
-	const struct object *original = shipped(call, object->kind, object->name);
+	const struct object *original = daemon_find_shipped(call, object->kind, object->name);
 	bool is_own =
 		!original || streq(object->title, "policy cluster-out") ||
 		(is_cluster_service(object->kind, object->name) && !object_equal(object, original));
 
 	if (!is_own)
-		return refuse(call, kinds[object->kind].builtin, "'%s' is built-in", object->name);
-	return plan_edits(call, edits, object, NULL);
+		return call_refuse(call, api_kinds[object->kind].builtin, "'%s' is built-in",
+				   object->name);
+	return edits_plan(call, edits, object, NULL);
 }
 
 static json_t *announce(struct call *call, const struct object *object, const char *signal,
 			const char *name)
 {
-	emit(call->bridge, path_of(call, object->kind, object->name), call->method->interface,
-	     signal, "s", json_pack("[s]", name));
+	bridge_emit(call->bridge, call_object_path(call, object->kind, object->name),
+		    call->method->interface, signal, "s", json_pack("[s]", name));
 	return DONE;
 }
 
 static json_t *remove_object(struct call *call)
 {
-	const struct object *object = take_subject(call);
-	json_t *edits = keep(call, json_array());
+	const struct object *object = daemon_load_subject(call);
+	json_t *edits = call_keep(call, json_array());
 
 	if (!object || !plan_removal(call, edits, object) ||
-	    !commit(call, kinds[object->kind].invalid, edits))
+	    !edits_commit(call, api_kinds[object->kind].invalid, edits))
 		return NULL;
 	return announce(call, object, "Removed", object->name);
 }
 
 static json_t *rename_object(struct call *call)
 {
-	const struct object *old = take_subject(call), *shadowed;
-	struct object *next = old ? claim_name(call, take_text(call), &shadowed) : NULL;
-	json_t *edits = keep(call, json_array());
+	const struct object *old = daemon_load_subject(call), *shadowed;
+	struct object *next = old ? claim_name(call, call_take_text(call), &shadowed) : NULL;
+	json_t *edits = call_keep(call, json_array());
 	struct item *item;
 
 	if (!next)
 		return NULL;
 	dict_for_each(item, &old->items)
 		object_add(next, item);
-	if (!plan_removal(call, edits, old) || !plan_edits(call, edits, shadowed, next) ||
-	    !commit(call, kinds[old->kind].invalid, edits))
+	if (!plan_removal(call, edits, old) || !edits_plan(call, edits, shadowed, next) ||
+	    !edits_commit(call, api_kinds[old->kind].invalid, edits))
 		return NULL;
 	return announce(call, old, "Renamed", next->name);
 }
 
 static json_t *load_defaults(struct call *call)
 {
-	const struct object *object = take_subject(call);
-	const struct object *original = object ? shipped(call, object->kind, object->name) : NULL;
+	const struct object *object = daemon_load_subject(call);
+	const struct object *original =
+		object ? daemon_find_shipped(call, object->kind, object->name) : NULL;
 
 	if (!original || object_equal(object, original))
-		return refuse(call, "NO_DEFAULTS", "'%s' is not built-in, or is unchanged",
-			      call->name);
-	return store(call, object, original);
+		return call_refuse(call, "NO_DEFAULTS", "'%s' is not built-in, or is unchanged",
+				   call->name);
+	return edits_store(call, object, original);
 }
 
 static const struct method methods[] = {
@@ -255,14 +265,16 @@ static const struct method methods[] = {
 	{ CONFIG_SET, "update", SET_TUPLE, "", update, .kind = OBJECT_SET },
 };
 
-void objects_open(struct bridge *bridge)
+void objects_add_methods(struct bridge *bridge)
 {
 	METHODS_ADD(bridge, methods);
 	for (enum object_kind kind = OBJECT_ZONE; kind <= OBJECT_SET; kind++) {
 		const struct method shared[] = {
-			{ kinds[kind].interface, "remove", "", "", remove_object, .kind = kind },
-			{ kinds[kind].interface, "rename", "s", "", rename_object, .kind = kind },
-			{ kinds[kind].interface, "loadDefaults", "", "", load_defaults,
+			{ api_kinds[kind].interface, "remove", "", "", remove_object,
+			  .kind = kind },
+			{ api_kinds[kind].interface, "rename", "s", "", rename_object,
+			  .kind = kind },
+			{ api_kinds[kind].interface, "loadDefaults", "", "", load_defaults,
 			  .kind = kind },
 		};
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Direct rules and chains. One is a tuple: family, table, chain and, for a rule, its number and words. */
+#include "firewalld/dbus/methods/direct.h"
+
 #include "base/text.h"
-#include "firewalld/dbus/bridge.h"
+#include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/edits.h"
+#include "firewalld/dbus/wire.h"
 
 #define PLACE_PARTS 3
 /* A passthrough's -I goes before the rules that are there, and its -A after them. */
@@ -14,7 +17,7 @@ static enum item_id id_of(const struct call *call)
 
 static json_t *to_tuple(struct call *call, const struct item *item)
 {
-	json_t *tuple = keep(call, json_array()), *words = keep(call, json_array());
+	json_t *tuple = call_keep(call, json_array()), *words = call_keep(call, json_array());
 	char storage[VALUE_TEXT_MAX + 1], *store = storage;
 	const char *input = item->text;
 
@@ -50,13 +53,15 @@ static void print_words(FILE *out, const json_t *words)
 
 static const char *check_place(struct call *call, const json_t *tuple)
 {
-	if (streq(text_at(tuple, 0), "eb"))
-		return refuse(call, "COMMAND_FAILED", "gwnat does not support ebtables");
-	if (!lists_word(" ipv4 ipv6 ", text_at(tuple, 0)))
-		return refuse(call, "INVALID_IPV", "'%s' is not ipv4 or ipv6", text_at(tuple, 0));
-	if (!lists_word(" filter nat mangle raw security broute ", text_at(tuple, 1)))
-		return refuse(call, "INVALID_TABLE", "'%s' is no table", text_at(tuple, 1));
-	return text_at(tuple, 0);
+	if (streq(wire_text_at(tuple, 0), "eb"))
+		return call_refuse(call, "COMMAND_FAILED", "gwnat does not support ebtables");
+	if (!lists_word(" ipv4 ipv6 ", wire_text_at(tuple, 0)))
+		return call_refuse(call, "INVALID_IPV", "'%s' is not ipv4 or ipv6",
+				   wire_text_at(tuple, 0));
+	if (!lists_word(" filter nat mangle raw security broute ", wire_text_at(tuple, 1)))
+		return call_refuse(call, "INVALID_TABLE", "'%s' is no table",
+				   wire_text_at(tuple, 1));
+	return wire_text_at(tuple, 0);
 }
 
 /* It lasts as long as the call. NULL, without a refusal, if gwnat could not have it. */
@@ -73,7 +78,7 @@ static struct item *from_tuple(struct call *call, const json_t *tuple, struct er
 	fclose(out);
 	item = check_place(call, tuple) ? item_parse(id, text + 1, "direct", 0, error) : NULL;
 	if (item)
-		object_add(keep_object(call, object_new(OBJECT_DIRECT, "")), item);
+		object_add(call_keep_object(call, object_new(OBJECT_DIRECT, "")), item);
 	item_release(item);
 	free(text);
 	return item;
@@ -89,7 +94,7 @@ static bool begins_with(const json_t *tuple, const json_t *start)
 
 static json_t *edit(struct call *call, json_t *tuple, bool adding)
 {
-	const struct object *old = load(call, OBJECT_DIRECT, "");
+	const struct object *old = daemon_load(call, OBJECT_DIRECT, "");
 	bool is_chain = json_array_size(tuple) == PLACE_PARTS;
 	const char *noun = is_chain ? "Chain" : "Rule";
 	struct error error = { 0 };
@@ -99,26 +104,28 @@ static json_t *edit(struct call *call, json_t *tuple, bool adding)
 	if (call->refusal)
 		return NULL;
 	if (is_chain &&
-	    lists_word(" INPUT FORWARD OUTPUT PREROUTING POSTROUTING ", text_at(tuple, 2)))
-		return refuse(call, "BUILTIN_CHAIN", "chain '%s' is built-in", text_at(tuple, 2));
+	    lists_word(" INPUT FORWARD OUTPUT PREROUTING POSTROUTING ", wire_text_at(tuple, 2)))
+		return call_refuse(call, "BUILTIN_CHAIN", "chain '%s' is built-in",
+				   wire_text_at(tuple, 2));
 	if (!item && adding)
-		return refuse(call, "COMMAND_FAILED", "%s", error.message);
+		return call_refuse(call, "COMMAND_FAILED", "%s", error.message);
 	if ((item && object_has(old, item)) == adding)
-		return refuse(call, adding ? "ALREADY_ENABLED" : "NOT_ENABLED",
-			      "%s is %s in '%s:%s'", item ? item->text : "that",
-			      adding ? "already" : "not", text_at(tuple, 0), text_at(tuple, 1));
-	next = keep_object(call, object_copy(old));
+		return call_refuse(call, adding ? "ALREADY_ENABLED" : "NOT_ENABLED",
+				   "%s is %s in '%s:%s'", item ? item->text : "that",
+				   adding ? "already" : "not", wire_text_at(tuple, 0),
+				   wire_text_at(tuple, 1));
+	next = call_keep_object(call, object_copy(old));
 	if (adding)
 		object_add(next, item);
 	else
 		object_remove(next, item);
-	if (!store(call, old, next))
+	if (!edits_store(call, old, next))
 		return NULL;
 	if (!call->permanent)
-		emit(call->bridge, ROOT_PATH, ROOT_DIRECT,
-		     keep_text(call, "%s%s", noun, adding ? "Added" : "Removed"),
-		     is_chain ? "sss" : "sssias", json_incref(tuple));
-	return keep(call, json_string(""));
+		bridge_emit(call->bridge, ROOT_PATH, ROOT_DIRECT,
+			    call_keep_text(call, "%s%s", noun, adding ? "Added" : "Removed"),
+			    is_chain ? "sss" : "sssias", json_incref(tuple));
+	return call_keep(call, json_string(""));
 }
 
 static json_t *add(struct call *call)
@@ -133,7 +140,7 @@ static json_t *remove_one(struct call *call)
 
 static json_t *query(struct call *call)
 {
-	const struct object *direct = load(call, OBJECT_DIRECT, "");
+	const struct object *direct = daemon_load(call, OBJECT_DIRECT, "");
 	const struct item *item = from_tuple(call, call->arguments, &(struct error){ 0 });
 
 	return json_boolean(direct && item && object_has(direct, item));
@@ -141,24 +148,25 @@ static json_t *query(struct call *call)
 
 static json_t *remove_rules(struct call *call)
 {
-	const struct object *old = load(call, OBJECT_DIRECT, "");
+	const struct object *old = daemon_load(call, OBJECT_DIRECT, "");
 	const struct item *item;
 	struct object *next;
 
 	if (!old || !check_place(call, call->arguments))
 		return NULL;
-	next = keep_object(call, object_copy(old));
+	next = call_keep_object(call, object_copy(old));
 	object_for_each(item, old, ITEM_DIRECT_RULE)
 		if (begins_with(to_tuple(call, item), call->arguments))
 			object_remove(next, item);
-	return store(call, old, next);
+	return edits_store(call, old, next);
 }
 
 /* The rest of each tuple that begins with the arguments, those of one chain together. */
 static json_t *list(struct call *call)
 {
-	json_t *chains = keep(call, json_object()), *found = keep(call, json_array()), *tuples;
-	const struct object *direct = load(call, OBJECT_DIRECT, "");
+	json_t *chains = call_keep(call, json_object()), *found = call_keep(call, json_array()),
+	       *tuples;
+	const struct object *direct = daemon_load(call, OBJECT_DIRECT, "");
 	enum item_id id = id_of(call);
 	const struct item *item;
 	const char *chain;
@@ -170,8 +178,9 @@ static json_t *list(struct call *call)
 
 		if (!begins_with(tuple, call->arguments))
 			continue;
-		chain = keep_text(call, "%s %s %s", text_at(tuple, 0), text_at(tuple, 1),
-				  id == ITEM_DIRECT_RULE ? text_at(tuple, 2) : "");
+		chain = call_keep_text(call, "%s %s %s", wire_text_at(tuple, 0),
+				       wire_text_at(tuple, 1),
+				       id == ITEM_DIRECT_RULE ? wire_text_at(tuple, 2) : "");
 		for (size_t i = json_array_size(call->arguments); i--;)
 			json_array_remove(tuple, 0);
 		if (!json_object_get(chains, chain))
@@ -199,39 +208,40 @@ static char verb_of(const char *word)
 /* iptables' arguments as a tuple, without a priority. Returns the command's letter, or 0. */
 static char read_passthrough(struct call *call, json_t *tuple)
 {
-	const char *family = take_text(call), *table = "filter", *chain = NULL;
-	json_t *words = take_value(call), *rest = keep(call, json_array());
+	const char *family = call_take_text(call), *table = "filter", *chain = NULL;
+	json_t *words = call_take_value(call), *rest = call_keep(call, json_array());
 	char verb = 0;
 
 	for (size_t i = 0; i < json_array_size(words); i++) {
-		const char *word = text_at(words, i), *value = text_at(words, i + 1);
+		const char *word = wire_text_at(words, i), *value = wire_text_at(words, i + 1);
 
 		if (value && lists_word(" -t --table ", word)) {
-			table = text_at(words, ++i);
+			table = wire_text_at(words, ++i);
 		} else if (value && !verb && verb_of(word)) {
 			verb = verb_of(word);
-			chain = text_at(words, ++i);
-			i += verb == 'I' && text_at(words, i + 1) &&
-			     streq(text_at(words, i + 1), "1");
+			chain = wire_text_at(words, ++i);
+			i += verb == 'I' && wire_text_at(words, i + 1) &&
+			     streq(wire_text_at(words, i + 1), "1");
 		} else {
 			json_array_append(rest, json_array_get(words, i));
 		}
 	}
 	if (!verb)
-		return refuse(call, "INVALID_PASSTHROUGH",
-			      "gwnat supports a passthrough only with -A, -I, -D, -C, -N or -X") !=
+		return call_refuse(
+			       call, "INVALID_PASSTHROUGH",
+			       "gwnat supports a passthrough only with -A, -I, -D, -C, -N or -X") !=
 		       NULL;
-	json_array_extend(tuple, keep(call, json_pack("[s, s, s]", family, table, chain)));
+	json_array_extend(tuple, call_keep(call, json_pack("[s, s, s]", family, table, chain)));
 	if (!strchr("NX", verb))
 		json_array_extend(tuple,
-				  keep(call, json_pack("[i, O]", PASSTHROUGH_PRIORITY, rest)));
+				  call_keep(call, json_pack("[i, O]", PASSTHROUGH_PRIORITY, rest)));
 	return verb;
 }
 
 /* Gives a rule the priority of its twin, if it has one, or else the one for a new rule. */
 static bool find_twin(struct call *call, json_t *tuple, char verb)
 {
-	const struct object *direct = load(call, OBJECT_DIRECT, "");
+	const struct object *direct = daemon_load(call, OBJECT_DIRECT, "");
 	json_t *priority = json_array_get(tuple, PLACE_PARTS);
 	json_int_t first = -PASSTHROUGH_PRIORITY;
 	enum item_id id = priority ? ITEM_DIRECT_RULE : ITEM_DIRECT_CHAIN;
@@ -256,7 +266,7 @@ static bool find_twin(struct call *call, json_t *tuple, char verb)
 /* It becomes a rule or a chain like any other. */
 static json_t *passthrough(struct call *call)
 {
-	json_t *tuple = keep(call, json_array());
+	json_t *tuple = call_keep(call, json_array());
 	char verb = read_passthrough(call, tuple);
 	bool present = verb && find_twin(call, tuple, verb);
 
@@ -265,18 +275,18 @@ static json_t *passthrough(struct call *call)
 	if (call->method->name[0] == 'q')
 		return json_boolean(present);
 	if (!present && strchr("CDX", verb))
-		return refuse(call, "COMMAND_FAILED", "there is no such rule or chain");
+		return call_refuse(call, "COMMAND_FAILED", "there is no such rule or chain");
 	if (verb == 'C')
-		return keep(call, json_string(""));
+		return call_keep(call, json_string(""));
 	return edit(call, tuple, strchr("AIN", verb) && call->method->name[0] != 'r');
 }
 
 static json_t *list_passthroughs(struct call *call)
 {
-	return keep(call, json_array());
+	return call_keep(call, json_array());
 }
 
-void direct_open(struct bridge *bridge)
+void direct_add_methods(struct bridge *bridge)
 {
 	struct method methods[] = {
 		{ .name = "addChain", "sss", "", add },

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "firewalld/dbus/method.h"
+
+void methods_add(struct bridge *bridge, const struct method *methods, size_t count)
+{
+	for (const struct method *given = methods; given < methods + count; given++) {
+		struct method *method = xzalloc(sizeof(*method));
+
+		*method = *given;
+		method->key = xasprintf("%s.%s", interface_name(given->interface), given->name);
+		method->name = strrchr(method->key, '.') + 1;
+		method->in = xstrdup(given->in);
+		method->out = xstrdup(given->out);
+		dict_add(&bridge->methods, method->key, method);
+	}
+}
+
+void methods_clear(struct bridge *bridge)
+{
+	struct method *method;
+
+	dict_for_each(method, &bridge->methods) {
+		free(method->key);
+		free((char *)method->in);
+		free((char *)method->out);
+		free(method);
+	}
+	dict_clear(&bridge->methods);
+}
