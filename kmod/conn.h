@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A connection as it lies in memory. conn_table.c, lease.c and tcp.c work on it. */
 #ifndef _GWNAT_CONN_H
 #define _GWNAT_CONN_H
 
 #include "gateway.h"
-#include "lease.h"
 
 #include <net/netfilter/nf_conntrack.h>
 
+struct gwnat_path;
+
 #define GWNAT_TUPLE_IPV6 0x80
+#define GWNAT_NOTE_TAG_BITS 24
 
 /**
  * struct gwnat_tuple - what a packet is looked up by
@@ -36,6 +39,74 @@ struct gwnat_key {
 };
 
 /**
+ * struct gwnat_tcp_window - what conntrack would know of one sender
+ * @end: the highest sequence number that it has sent
+ * @ack: the highest that it has acknowledged
+ * @edge: the highest that it has allowed its peer to send
+ * @max_window: the largest window that it has offered
+ * @end_limit: the peer's @edge when we last looked
+ * @ack_limit: the peer's @end when we last looked
+ *
+ * The limits only rise, so old copies are safe. They spare most packets a look
+ * at the other direction's cache line.
+ */
+struct gwnat_tcp_window {
+	u32 end;
+	u32 ack;
+	u32 edge;
+	u32 max_window;
+	u32 end_limit;
+	u32 ack_limit;
+};
+
+/**
+ * struct gwnat_note - a packet as it arrived, before the rules changed it
+ * @tag: see gwnat_note_tag(); 0 when there is no note
+ * @ttl: its time to live
+ * @mark: its mark
+ * @priority: its priority
+ * @flow_info: its header's first word, for DSCP, ECN and IPv6's flow label
+ */
+struct gwnat_note {
+	u32 tag : GWNAT_NOTE_TAG_BITS;
+	u32 ttl : 8;
+	u32 mark;
+	u32 priority;
+	__be32 flow_info;
+};
+
+/**
+ * struct gwnat_lease - leave to repeat a verdict on one direction of a connection
+ * @path: the verdict, or NULL while there is no lease
+ * @carried: packets and bytes that conntrack has yet to be told of
+ * @deadline: when the lease ends; without one, when the direction was last active
+ * @credit: packets that it may carry even if that takes until after @deadline
+ * @heard: this direction has met our hook before conntrack since the other's last grant
+ * @removed: the connection has left the table
+ * @window_scale: TCP's, for @window
+ * @window: conntrack's view of a TCP sender, kept current in its place
+ * @note: what the learn hook cannot see for itself; a lease keeps its flow_info there
+ * @rcu: for freeing the connection; no note is taken once it is @removed
+ *
+ * A fast packet writes @carried and @window. All else changes under the
+ * connection's lock.
+ */
+struct gwnat_lease {
+	struct gwnat_path __rcu *path;
+	atomic64_t carried;
+	u32 deadline;
+	u8 credit;
+	bool heard;
+	bool removed;
+	u8 window_scale;
+	struct gwnat_tcp_window window;
+	union {
+		struct gwnat_note note;
+		struct rcu_head rcu;
+	};
+} __aligned(64);
+
+/**
  * struct gwnat_conn - a connection that the fast path knows
  * @keys: fixed at creation
  * @ct: held, for the slab would hand its memory to another connection at once
@@ -51,8 +122,6 @@ struct gwnat_conn {
 
 	struct gwnat_lease leases[IP_CT_DIR_MAX];
 };
-
-extern u64 gwnat_hash_secret[3];
 
 static inline struct gwnat_conn *gwnat_conn_of(const struct gwnat_key *key)
 {
@@ -112,98 +181,5 @@ static inline bool gwnat_conn_is_tcp(const struct gwnat_conn *conn)
 {
 	return (conn->keys[0].tuple.protocol & ~GWNAT_TUPLE_IPV6) == IPPROTO_TCP;
 }
-
-/* Two connections with one digest cannot both be fast; nothing worse comes of it. The last word
- * is only added, so it follows from the digest and the other three.
- */
-static __always_inline u64 gwnat_digest_ipv6(const struct in6_addr *source,
-					     const struct in6_addr *destination)
-{
-	const u64 *from = (const u64 *)source, *to = (const u64 *)destination;
-	u64 factor = gwnat_hash_secret[1];
-	u64 digest = get_unaligned(from) * factor;
-
-	digest = (rol64(digest, 29) + get_unaligned(from + 1)) * factor;
-	digest = (rol64(digest, 29) + get_unaligned(to)) * factor;
-	return rol64(digest, 29) + get_unaligned(to + 1);
-}
-
-/* Keyed, and far cheaper than SipHash. Whoever finds collisions all the same
- * gains no time from them: rhashtable bounds a chain, and reseeds.
- */
-static __always_inline u32 gwnat_tuple_hash(const void *data, u32 len, u32 seed)
-{
-	const struct gwnat_tuple *tuple = data;
-	u64 hash = (tuple->addrs ^ gwnat_hash_secret[0]) * gwnat_hash_secret[1];
-
-	hash = rol64(hash, 32) + (tuple->ports ^ seed);
-	return (hash * gwnat_hash_secret[2]) >> 32;
-}
-
-static __always_inline int gwnat_tuple_differs(struct rhashtable_compare_arg *arg,
-					       const void *object)
-{
-	const struct gwnat_tuple *tuple = arg->key;
-	const struct gwnat_key *key = object;
-
-	return key->tuple.addrs != tuple->addrs || key->tuple.ports != tuple->ports ||
-	       key->tuple.protocol != tuple->protocol;
-}
-
-static const struct rhashtable_params gwnat_conn_params = {
-	.head_offset = offsetof(struct gwnat_key, node),
-	.key_offset = offsetof(struct gwnat_key, tuple),
-	.key_len = sizeof(struct gwnat_tuple),
-	.hashfn = gwnat_tuple_hash,
-	.obj_cmpfn = gwnat_tuple_differs,
-	.min_size = 4096,
-	.automatic_shrinking = true,
-};
-
-static inline struct gwnat_key *gwnat_key_find(struct gwnat_gateway *gw,
-					       const struct gwnat_tuple *tuple)
-{
-	return rhashtable_lookup(&gw->conns, tuple, gwnat_conn_params);
-}
-
-/* Most of gwnat_key_find() for half the cost. A miss means nothing unless @final. */
-static __always_inline const struct gwnat_key *
-gwnat_key_find_quickly(struct gwnat_gateway *gw, struct gwnat_tuple tuple, bool *final)
-{
-	struct bucket_table *table = rht_dereference_rcu(gw->conns.tbl, &gw->conns);
-	struct rhashtable_compare_arg arg = { .key = &tuple };
-	struct rhash_head *node;
-	u32 bucket;
-
-	*final = false;
-	if (unlikely(table->nest))
-		return NULL;
-	bucket = rht_bucket_index(table, gwnat_tuple_hash(&tuple, 0, table->hash_rnd));
-	for (node = compat_rht_first(table, bucket); !rht_is_a_nulls(node);
-	     node = rcu_dereference(node->next)) {
-		const struct gwnat_key *key = container_of(node, struct gwnat_key, node);
-
-		if (likely(!gwnat_tuple_differs(&arg, key)))
-			return key;
-	}
-	/* A resize may have moved the key under us. */
-	smp_rmb();
-	*final = !rcu_access_pointer(table->future_tbl);
-	return NULL;
-}
-
-static inline u32 gwnat_conns_count(const struct gwnat_gateway *gw)
-{
-	return atomic_read(&gw->conns.nelems) / IP_CT_DIR_MAX;
-}
-
-struct gwnat_conn *gwnat_conn_find(struct gwnat_gateway *gw, const struct nf_conn *ct,
-				   enum ip_conntrack_dir dir);
-void gwnat_conn_add(struct gwnat_gateway *gw, struct nf_conn *ct);
-void gwnat_conn_remove(struct gwnat_gateway *gw, struct gwnat_conn *conn);
-
-int gwnat_conns_init(struct gwnat_gateway *gw);
-int gwnat_conn_cache_init(void);
-void gwnat_conn_cache_uninit(void);
 
 #endif /* _GWNAT_CONN_H */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The state that every part shares. pernet.c makes and frees it. */
 #ifndef _GWNAT_GATEWAY_H
 #define _GWNAT_GATEWAY_H
 
@@ -62,19 +63,9 @@ struct gwnat_gateway {
 	u64 instance;
 };
 
-extern struct workqueue_struct *gwnat_workqueue;
-
 static inline void gwnat_count(const struct gwnat_gateway *gw, enum gwnat_stat stat)
 {
 	this_cpu_inc(gw->stats->count[stat]);
 }
-
-struct gwnat_gateway *gwnat_gateway_of(const struct net *net);
-struct gwnat_gateway *gwnat_gateway_attach(struct net *net);
-void gwnat_gateway_detach(struct net *net);
-void gwnat_gateway_configure(struct gwnat_gateway *gw, const struct gwnat_settings *settings);
-
-int gwnat_gateway_init(void);
-void gwnat_gateway_uninit(void);
 
 #endif /* _GWNAT_GATEWAY_H */

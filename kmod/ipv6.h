@@ -5,7 +5,7 @@
 #ifndef _GWNAT_IPV6_H
 #define _GWNAT_IPV6_H
 
-#include "conn.h"
+#include "conn_table.h"
 #include "path.h"
 
 #include <net/addrconf.h>

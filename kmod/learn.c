@@ -4,8 +4,9 @@
  */
 #include "learn.h"
 
-#include "conn.h"
+#include "conn_table.h"
 #include "generation.h"
+#include "lease.h"
 #include "note.h"
 #include "output.h"
 #include "path.h"

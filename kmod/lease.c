@@ -2,9 +2,6 @@
 /* Grants and ends leases, and settles with conntrack for the packets it missed. */
 #include "lease.h"
 
-#include "conn.h"
-#include "path.h"
-
 #include <linux/hash.h>
 #include <net/netfilter/nf_conntrack_acct.h>
 

@@ -7,63 +7,11 @@
 
 #include <linux/jiffies.h>
 
-struct gwnat_conn;
-struct gwnat_key;
-
 /* How long past its deadline a lease may serve the rest of its credit. */
 #define GWNAT_LEASE_GRACE (35 * HZ / 4)
 
 /* Bytes above, packets below. It is flushed on turning negative, so neither half overflows. */
 #define GWNAT_CARRIED_BYTES_SHIFT 32
-
-#define GWNAT_NOTE_TAG_BITS 24
-
-/**
- * struct gwnat_note - a packet as it arrived, before the rules changed it
- * @tag: see gwnat_note_tag(); 0 when there is no note
- * @ttl: its time to live
- * @mark: its mark
- * @priority: its priority
- * @flow_info: its header's first word, for DSCP, ECN and IPv6's flow label
- */
-struct gwnat_note {
-	u32 tag : GWNAT_NOTE_TAG_BITS;
-	u32 ttl : 8;
-	u32 mark;
-	u32 priority;
-	__be32 flow_info;
-};
-
-/**
- * struct gwnat_lease - leave to repeat a verdict on one direction of a connection
- * @path: the verdict, or NULL while there is no lease
- * @carried: packets and bytes that conntrack has yet to be told of
- * @deadline: when the lease ends; without one, when the direction was last active
- * @credit: packets that it may carry even if that takes until after @deadline
- * @heard: this direction has met our hook before conntrack since the other's last grant
- * @removed: the connection has left the table
- * @window_scale: TCP's, for @window
- * @window: conntrack's view of a TCP sender, kept current in its place
- * @note: what the learn hook cannot see for itself; a lease keeps its flow_info there
- * @rcu: for freeing the connection; no note is taken once it is @removed
- *
- * A fast packet writes @carried and @window. All else changes under the
- * connection's lock.
- */
-struct gwnat_lease {
-	struct gwnat_path __rcu *path;
-	atomic64_t carried;
-	u32 deadline;
-	u8 credit;
-	bool heard;
-	bool removed;
-	u8 window_scale;
-	struct gwnat_tcp_window window;
-	union {
-		struct gwnat_note note;
-		struct rcu_head rcu;
-	};
-} __aligned(64);
 
 static inline u32 gwnat_now(void)
 {

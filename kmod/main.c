@@ -2,9 +2,10 @@
 /* gwnat: a forwarding fast path that repeats what the stack has just decided.
  * docs/architecture.md is the map.
  */
-#include "conn.h"
-#include "gateway.h"
+#include "conn_table.h"
 #include "netlink.h"
+#include "pernet.h"
+#include "reaper.h"
 
 #include <linux/module.h>
 
@@ -15,16 +16,21 @@ static int __init gwnat_init(void)
 	err = gwnat_conn_cache_init();
 	if (err)
 		return err;
-	err = gwnat_gateway_init();
+	err = gwnat_reaper_workqueue_init();
 	if (err)
 		goto uninit_cache;
+	err = gwnat_pernet_init();
+	if (err)
+		goto uninit_workqueue;
 	err = gwnat_netlink_init();
 	if (err)
-		goto uninit_gateway;
+		goto uninit_pernet;
 	return 0;
 
-uninit_gateway:
-	gwnat_gateway_uninit();
+uninit_pernet:
+	gwnat_pernet_uninit();
+uninit_workqueue:
+	gwnat_reaper_workqueue_uninit();
 uninit_cache:
 	gwnat_conn_cache_uninit();
 	return err;
@@ -33,7 +39,8 @@ uninit_cache:
 static void __exit gwnat_exit(void)
 {
 	gwnat_netlink_uninit();
-	gwnat_gateway_uninit();
+	gwnat_pernet_uninit();
+	gwnat_reaper_workqueue_uninit();
 	gwnat_conn_cache_uninit();
 }
 

@@ -4,9 +4,11 @@
  */
 #include "netlink.h"
 
-#include "conn.h"
+#include "conn_table.h"
 #include "direct.h"
 #include "generation.h"
+#include "lease.h"
+#include "pernet.h"
 #include "port.h"
 #include "uapi/gwnat.h"
 

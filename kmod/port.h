@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A device and its counters. devices.c adds and removes them. */
 #ifndef _GWNAT_PORT_H
 #define _GWNAT_PORT_H
 
@@ -69,9 +70,5 @@ static inline void gwnat_port_note_forwarding(struct gwnat_port *port)
 	if (unlikely(!READ_ONCE(port->forwards)))
 		WRITE_ONCE(port->forwards, true);
 }
-
-int gwnat_ports_init(struct gwnat_gateway *gw);
-void gwnat_ports_set_hooked(struct gwnat_gateway *gw, bool hooked);
-void gwnat_ports_uninit(struct gwnat_gateway *gw);
 
 #endif /* _GWNAT_PORT_H */

@@ -5,8 +5,9 @@
  */
 #include "reaper.h"
 
-#include "conn.h"
+#include "conn_table.h"
 #include "generation.h"
+#include "lease.h"
 #include "path.h"
 
 #include <net/netfilter/nf_conntrack_acct.h>
@@ -18,6 +19,8 @@
 #define IDLE_LIMIT (15 * HZ)
 
 typedef void visit_fn(struct gwnat_gateway *gw, struct gwnat_conn *conn);
+
+static struct workqueue_struct *workqueue __ro_after_init;
 
 static bool lease_spent(const struct gwnat_gateway *gw, const struct gwnat_lease *lease)
 {
@@ -114,8 +117,7 @@ static void reap(struct work_struct *work)
 	} else {
 		walk(gw, small ? SLICE_MIN_KEYS : keys / SLICES, tend);
 	}
-	queue_delayed_work(gwnat_workqueue, &gw->reap_work,
-			   small ? SMALL_TABLE_PAUSE : HZ / SLICES);
+	queue_delayed_work(workqueue, &gw->reap_work, small ? SMALL_TABLE_PAUSE : HZ / SLICES);
 }
 
 void gwnat_reaper_init(struct gwnat_gateway *gw)
@@ -126,7 +128,7 @@ void gwnat_reaper_init(struct gwnat_gateway *gw)
 void gwnat_reaper_start(struct gwnat_gateway *gw)
 {
 	rhashtable_walk_enter(&gw->conns, &gw->reap_iter);
-	queue_delayed_work(gwnat_workqueue, &gw->reap_work, SMALL_TABLE_PAUSE);
+	queue_delayed_work(workqueue, &gw->reap_work, SMALL_TABLE_PAUSE);
 }
 
 /* Asks for a whole pass now. */
@@ -136,7 +138,7 @@ void gwnat_reaper_hurry(struct gwnat_gateway *gw)
 	rcu_read_lock();
 	if (READ_ONCE(gw->settings.enabled)) {
 		atomic_set(&gw->reap_urgently, true);
-		mod_delayed_work(gwnat_workqueue, &gw->reap_work, 0);
+		mod_delayed_work(workqueue, &gw->reap_work, 0);
 	}
 	rcu_read_unlock();
 }
@@ -150,4 +152,15 @@ void gwnat_reaper_stop(struct gwnat_gateway *gw)
 		cond_resched();
 	}
 	rhashtable_walk_exit(&gw->reap_iter);
+}
+
+int __init gwnat_reaper_workqueue_init(void)
+{
+	workqueue = alloc_workqueue("gwnat", WQ_UNBOUND, 0);
+	return workqueue ? 0 : -ENOMEM;
+}
+
+void gwnat_reaper_workqueue_uninit(void)
+{
+	destroy_workqueue(workqueue);
 }

@@ -6,12 +6,14 @@
  */
 #include "repeat.h"
 
-#include "conn.h"
+#include "conn_table.h"
 #include "generation.h"
+#include "lease.h"
 #include "note.h"
 #include "offload.h"
 #include "path.h"
 #include "stacked_rx.h"
+#include "tcp_track.h"
 #include "transmit.h"
 
 #include <linux/if_vlan.h>

@@ -2,7 +2,7 @@
 #ifndef _GWNAT_TCP_H
 #define _GWNAT_TCP_H
 
-#include "compat/compat.h"
+#include "conn.h"
 
 #include <net/tcp.h>
 
@@ -14,29 +14,6 @@
  * the largest window.
  */
 #define GWNAT_TCP_SYNC_SHIFT 28
-
-struct gwnat_conn;
-
-/**
- * struct gwnat_tcp_window - what conntrack would know of one sender
- * @end: the highest sequence number that it has sent
- * @ack: the highest that it has acknowledged
- * @edge: the highest that it has allowed its peer to send
- * @max_window: the largest window that it has offered
- * @end_limit: the peer's @edge when we last looked
- * @ack_limit: the peer's @end when we last looked
- *
- * The limits only rise, so old copies are safe. They spare most packets a look
- * at the other direction's cache line.
- */
-struct gwnat_tcp_window {
-	u32 end;
-	u32 ack;
-	u32 edge;
-	u32 max_window;
-	u32 end_limit;
-	u32 ack_limit;
-};
 
 static __always_inline bool gwnat_tcp_is_plain_ack(const struct tcphdr *th)
 {
@@ -92,7 +69,20 @@ static __always_inline bool gwnat_tcp_raise_limits(struct gwnat_tcp_window *wind
 	return true;
 }
 
-bool gwnat_tcp_track(struct gwnat_conn *conn, int dir, const struct tcphdr *th, u32 payload);
+/* As for a connection that was picked up in mid-stream, its scale unknown. */
+static inline bool gwnat_tcp_is_liberal(const struct nf_conn *ct)
+{
+	const struct ip_ct_tcp_state *seen = ct->proto.tcp.seen;
+
+	return READ_ONCE(seen[0].flags) & READ_ONCE(seen[1].flags) & IP_CT_TCP_FLAG_BE_LIBERAL;
+}
+
+/* Conntrack ignores a sender whose acknowledgements lag further behind its peer. */
+static inline u32 gwnat_tcp_oldest_ack(u32 peer_end, u32 max_window)
+{
+	return peer_end - max(max_window, GWNAT_CT_ACK_LAG_MIN);
+}
+
 bool gwnat_tcp_take_over(struct gwnat_conn *conn, int dir);
 void gwnat_tcp_sync(struct gwnat_conn *conn, int dir);
 void gwnat_tcp_yield(struct gwnat_conn *conn, int dir);

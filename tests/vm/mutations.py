@@ -133,15 +133,16 @@ TCP = _in("repeat.c", {
 }) | _in("tcp.h", {
     "peer_edge": ("after(end, peer_edge)", 0, "guards_tcp: past_the_window"),
     "peer_end": ("peer_end - ack > GWNAT_CT_ACK_LAG_MIN", 0, "guards_tcp: overshoot"),
-}) | _in("tcp.c", {
+    "liberal": ("IP_CT_TCP_FLAG_BE_LIBERAL", 0, "guards_tcp: mid_stream"),
+}) | _in("tcp_track.c", {
     "too_old_data": ("before(end, own->end - peer_window)", 0, "guards_tcp: ancient and seq"),
     "too_far_data": ("after(end, own->end_limit)", 0, "guards_tcp: past_the_window"),
-    "too_old_ack": ("before(sack, oldest_ack(own->ack_limit, own->max_window))", 0,
+    "too_old_ack": ("before(sack, gwnat_tcp_oldest_ack(own->ack_limit, own->max_window))", 0,
                     "guards_tcp: ancient and ack"),
     "too_far_ack": ("after(sack, own->ack_limit)", 0, "guards_tcp: an_acknowledgement_of_unsent"),
-    "liberal": ("IP_CT_TCP_FLAG_BE_LIBERAL", 0, "guards_tcp: mid_stream"),
-    "ignored": ("is_tracked(sender, receiver)", 1, "guards_tcp: overshoot"),
     "resent": ("payload && !after(end, own->end)", 0, "guards_tcp: resends"),
+}) | _in("tcp.c", {
+    "ignored": ("is_tracked(sender, receiver)", 1, "guards_tcp: overshoot"),
     "yield": ("READ_ONCE(window->ack) - 1", "window->ack_limit", "guards_tcp: overshoot"),
 }) | _in("lease.c", {
     "sync_back": ("gwnat_lease_held(&conn->leases[back])", 0, "guards_tcp: slow_acknowledgement"),

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of connections. All callers hold the RCU read lock. */
-#include "conn.h"
+#include "conn_table.h"
 
 #include "checksum.h"
+#include "lease.h"
 
 #include <linux/random.h>
 #include <linux/slab.h>

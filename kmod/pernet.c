@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of the module in one namespace: attach, configure, detach. */
-#include "gateway.h"
+#include "pernet.h"
 
 #include "batch.h"
-#include "conn.h"
+#include "conn_table.h"
+#include "devices.h"
 #include "generation.h"
 #include "learn.h"
 #include "path.h"
-#include "port.h"
 #include "reaper.h"
 
 #include <linux/random.h>
 #include <linux/slab.h>
 #include <net/netns/generic.h>
-
-struct workqueue_struct *gwnat_workqueue __ro_after_init;
 
 static unsigned int gwnat_net_id __read_mostly;
 
@@ -32,7 +30,7 @@ struct gwnat_gateway *gwnat_gateway_of(const struct net *net)
 static void start_leasing(struct gwnat_gateway *gw)
 {
 	gwnat_batches_start(gw);
-	gwnat_ports_set_hooked(gw, true);
+	gwnat_devices_set_hooked(gw, true);
 	gwnat_reaper_start(gw);
 	WRITE_ONCE(gw->settings.enabled, true);
 }
@@ -47,7 +45,7 @@ static void stop_leasing(struct gwnat_gateway *gw)
 	synchronize_net();
 	gwnat_batches_stop(gw);
 	gwnat_reaper_stop(gw);
-	gwnat_ports_set_hooked(gw, false);
+	gwnat_devices_set_hooked(gw, false);
 }
 
 void gwnat_gateway_configure(struct gwnat_gateway *gw, const struct gwnat_settings *settings)
@@ -88,7 +86,7 @@ struct gwnat_gateway *gwnat_gateway_attach(struct net *net)
 	err = gwnat_paths_init(gw);
 	if (err)
 		goto free_conns;
-	err = gwnat_ports_init(gw);
+	err = gwnat_devices_init(gw);
 	if (err)
 		goto free_paths;
 	err = gwnat_learn_register(gw);
@@ -100,7 +98,7 @@ struct gwnat_gateway *gwnat_gateway_attach(struct net *net)
 
 free_ports:
 	synchronize_net();
-	gwnat_ports_uninit(gw);
+	gwnat_devices_uninit(gw);
 free_paths:
 	rhashtable_destroy(&gw->paths);
 free_conns:
@@ -126,7 +124,7 @@ void gwnat_gateway_detach(struct net *net)
 		stop_leasing(gw);
 	gwnat_learn_unregister(gw);
 	synchronize_net();
-	gwnat_ports_uninit(gw);
+	gwnat_devices_uninit(gw);
 	/* Routes and conntrack entries must be back before their namespace goes. */
 	rcu_barrier();
 
@@ -143,21 +141,12 @@ static struct pernet_operations gwnat_net_ops = {
 	.size = sizeof(struct gwnat_gateway *),
 };
 
-int __init gwnat_gateway_init(void)
+int __init gwnat_pernet_init(void)
 {
-	int err;
-
-	gwnat_workqueue = alloc_workqueue("gwnat", WQ_UNBOUND, 0);
-	if (!gwnat_workqueue)
-		return -ENOMEM;
-	err = register_pernet_subsys(&gwnat_net_ops);
-	if (err)
-		destroy_workqueue(gwnat_workqueue);
-	return err;
+	return register_pernet_subsys(&gwnat_net_ops);
 }
 
-void gwnat_gateway_uninit(void)
+void gwnat_pernet_uninit(void)
 {
 	unregister_pernet_subsys(&gwnat_net_ops);
-	destroy_workqueue(gwnat_workqueue);
 }

@@ -3,9 +3,10 @@
  * granted: an answer may come in by any of them, and conntrack must be brought
  * up to date before it judges one.
  */
-#include "port.h"
+#include "devices.h"
 
 #include "generation.h"
+#include "port.h"
 #include "reaper.h"
 #include "repeat.h"
 #include "stacked_rx.h"
@@ -126,20 +127,20 @@ static int device_event(struct notifier_block *nb, unsigned long event, void *in
 }
 
 /* Registering the notifier reports each present device, and unregistering it removes each. */
-int gwnat_ports_init(struct gwnat_gateway *gw)
+int gwnat_devices_init(struct gwnat_gateway *gw)
 {
 	xa_init(&gw->ports);
 	gw->device_notifier.notifier_call = device_event;
 	return register_netdevice_notifier_net(gw->net, &gw->device_notifier);
 }
 
-void gwnat_ports_uninit(struct gwnat_gateway *gw)
+void gwnat_devices_uninit(struct gwnat_gateway *gw)
 {
 	unregister_netdevice_notifier_net(gw->net, &gw->device_notifier);
 	xa_destroy(&gw->ports);
 }
 
-void gwnat_ports_set_hooked(struct gwnat_gateway *gw, bool hooked)
+void gwnat_devices_set_hooked(struct gwnat_gateway *gw, bool hooked)
 {
 	struct gwnat_port *port;
 	unsigned long ifindex;
