@@ -71,8 +71,10 @@ struct command {
 	enum object_kind kind; /* whose names and items it and its verbs take */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @row is declared here */
 #define command_for_each(row, array) \
 	for (const struct command *row = (array); (row) && (row)->name; (row)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NULL if there is none. */
 const struct command *command_find(const struct command *commands, const char *name);

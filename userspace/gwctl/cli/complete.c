@@ -135,19 +135,15 @@ static void offer_words(struct completion *c, const struct command *commands,
 			const struct command_line *line)
 {
 	const struct command *verb = c->in->verb;
-	const char *previous = "";
 	size_t arguments = line->argument_count;
 
-	for (size_t i = 0; i < line->count; i++)
-		if (!line->tokens[i].is_option)
-			previous = line->tokens[i].word;
 	if (!arguments)
 		command_for_each(command, verb ? verb->verbs : commands)
 			offer(c, "", command->name);
 	if (!verb || !verb->run)
 		return;
 	if (verb->max_arguments == ANY_NUMBER)
-		offer_keywords(c, previous);
+		offer_keywords(c, line->last_argument ? line->last_argument : "");
 	else if (arguments < verb->max_arguments)
 		offer_argument(c, arguments);
 	else

@@ -88,6 +88,7 @@ void command_line_scan(struct command_line *line, struct invocation *in,
 		} else if (line->argument_count || !scan_command(line, in, commands, words[i])) {
 			*array_push(line->tokens, line->count) = (struct token){ .word = words[i] };
 			line->argument_count++;
+			line->last_argument = words[i];
 		}
 	}
 	list_options(line, in, false);

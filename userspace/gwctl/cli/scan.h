@@ -21,6 +21,7 @@ struct token {
 struct command_line {
 	struct token *tokens; /* without the command and its verb */
 	size_t count, argument_count;
+	const char *last_argument; /* NULL if there is none */
 	struct option_list options; /* those that the command or verb takes, and the global ones */
 	bool wants_help, wants_version;
 };

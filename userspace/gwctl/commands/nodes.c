@@ -158,7 +158,7 @@ int read_node_view(const struct invocation *in, struct node_view *view)
 
 static int run_nodes(struct invocation *in)
 {
-	struct node_view view;
+	struct node_view view = { 0 };
 
 	return read_node_view(in, &view) ? EXIT_USAGE : print_nodes(in, &view);
 }
