@@ -33,6 +33,7 @@ static void print(struct reader *r, enum rich_attribute attribute, const char *t
 
 static bool refuse(struct reader *r, enum rich_attribute attribute, const char *cause)
 {
+	r->out->culprit = rich_attribute_name(attribute);
 	return parse_refuse(r->out, "%s=%.100s: %.300s", rich_attribute_name(attribute),
 			    word(r, attribute), cause);
 }
@@ -60,9 +61,11 @@ static bool take_number(struct reader *r, enum rich_attribute attribute, unsigne
 	*number = 0;
 	if (!word(r, attribute))
 		return true;
-	if (!read_number(word(r, attribute), max, number) || *number < min)
+	if (!read_number(word(r, attribute), max, number) || *number < min) {
+		r->out->culprit = rich_attribute_name(attribute);
 		return parse_refuse(r->out, "%s is a number from %lu to %lu",
 				    rich_attribute_name(attribute), min, max);
+	}
 	fprintf(r->text, " %s=\"%lu\"", rich_attribute_name(attribute), *number);
 	return true;
 }
@@ -99,10 +102,12 @@ static bool read_address(struct reader *r)
 	struct rich_address *end = r->part == RICH_SOURCE ? &r->rule.source : &r->rule.destination;
 
 	if (!!word(r, ATTRIBUTE_ADDRESS) + !!word(r, ATTRIBUTE_MAC) + !!word(r, ATTRIBUTE_IPSET) !=
-	    1)
+	    1) {
+		r->out->culprit = rich_part_name(r->part);
 		return parse_refuse(r->out,
 				    "%s needs one of address=%s or ipset=", rich_part_name(r->part),
 				    r->part == RICH_SOURCE ? ", mac=" : "");
+	}
 	if (word(r, ATTRIBUTE_INVERT)) {
 		if (!parse(r, ATTRIBUTE_INVERT, parse_switch))
 			return false;
@@ -182,6 +187,8 @@ static bool read_forward_port(struct reader *r)
 	}
 	if (!r->rule.family)
 		return parse_refuse(r->out, "forward-port needs family=ipv4 or family=ipv6");
+	if (!word(r, ATTRIBUTE_TO_PORT) && !word(r, ATTRIBUTE_TO_ADDR))
+		r->out->culprit = rich_attribute_name(ATTRIBUTE_TO_PORT);
 	return port_forward_check(forward, r->out);
 }
 

@@ -162,10 +162,13 @@ static bool check_complete(const struct splitter *s)
 
 	if ((s->in_limit && !s->early_limit) || values[ATTRIBUTE_BURST])
 		required |= A(LIMIT);
-	for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
-		if ((required & BIT(attribute)) && !values[attribute])
+	for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+		if ((required & BIT(attribute)) && !values[attribute]) {
+			s->out->culprit = parts[s->part].name;
 			return parse_refuse(s->out, "%s needs %s=", parts[s->part].name,
 					    attribute_names[attribute]);
+		}
+	}
 	return true;
 }
 

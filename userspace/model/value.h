@@ -38,6 +38,7 @@ union value {
 struct parsed {
 	union value value;
 	char text[VALUE_TEXT_MAX]; /* the canonical spelling, or the cause of a refusal */
+	const char *culprit; /* of a refusal: the value's keyword that is at fault, if one is */
 };
 
 /* Writes the text, and returns @valid. */

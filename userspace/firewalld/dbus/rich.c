@@ -73,32 +73,35 @@ json_t *rich_to_value(const struct item *item, enum object_kind kind)
 	return print_rule(&words);
 }
 
-/* firewalld has a code for each kind of fault, and gwnat's complaint begins with the attribute. */
-static const char *code_for(const char *complaint)
+/* firewalld has a code for a fault in each of these keywords and attributes. */
+static const char *code_for(const struct rich_words *words, const char *culprit)
 {
 	static const char *const codes[][2] = {
-		{ "priority=", "INVALID_PRIORITY" },
-		{ "destination needs", "INVALID_DESTINATION" },
-		{ "address=", "INVALID_ADDR" },
-		{ "to-addr=", "INVALID_ADDR" },
-		{ "mac=", "INVALID_MAC" },
-		{ "ipset=", "INVALID_IPSET" },
-		{ "name=", "INVALID_ICMPTYPE" },
-		{ "value=", "INVALID_PROTOCOL" },
-		{ "limit value=", "INVALID_LIMIT" },
-		{ "prefix=", "INVALID_LOG_PREFIX" },
-		{ "level=", "INVALID_LOG_LEVEL" },
-		{ "set=", "INVALID_MARK" },
-		{ "group ", "INVALID_NFLOG_GROUP" },
-		{ "queue-size ", "INVALID_NFLOG_QUEUE" },
-		{ "port needs port=", "INVALID_PORT" },
-		{ "port needs protocol=", "INVALID_PROTOCOL" },
-		{ "say where", "INVALID_PORT" },
-		{ "forward-port needs family", "INVALID_FAMILY" },
+		{ "priority", "INVALID_PRIORITY" },
+		{ "destination", "INVALID_DESTINATION" },
+		{ "address", "INVALID_ADDR" },
+		{ "to-addr", "INVALID_ADDR" },
+		{ "mac", "INVALID_MAC" },
+		{ "ipset", "INVALID_IPSET" },
+		{ "name", "INVALID_ICMPTYPE" },
+		{ "limit value", "INVALID_LIMIT" },
+		{ "prefix", "INVALID_LOG_PREFIX" },
+		{ "level", "INVALID_LOG_LEVEL" },
+		{ "set", "INVALID_MARK" },
+		{ "group", "INVALID_NFLOG_GROUP" },
+		{ "queue-size", "INVALID_NFLOG_QUEUE" },
+		{ "to-port", "INVALID_PORT" },
 	};
 
+	if (!culprit)
+		return "INVALID_RULE";
+	if (streq(culprit, "port"))
+		return words->values[RICH_PORT][ATTRIBUTE_PORT] ? "INVALID_PROTOCOL" :
+								  "INVALID_PORT";
+	if (streq(culprit, "value") && words->present[RICH_PROTOCOL])
+		return "INVALID_PROTOCOL";
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		if (!strncmp(complaint, codes[i][0], strlen(codes[i][0])))
+		if (streq(culprit, codes[i][0]))
 			return codes[i][1];
 	return "INVALID_RULE";
 }
@@ -162,7 +165,7 @@ const char *rich_to_text(struct call *call, const struct field *field, const jso
 	if (strlen(text) >= VALUE_TEXT_MAX)
 		return text;
 	if (!rich_split(text, &words, &parsed))
-		return call_refuse(call, code_for(parsed.text), "%s", parsed.text);
+		return call_refuse(call, code_for(&words, parsed.culprit), "%s", parsed.text);
 	if (!check_case(call, text))
 		return NULL;
 	if (!words.values[RICH_RULE][ATTRIBUTE_FAMILY] &&
@@ -176,7 +179,7 @@ const char *rich_to_text(struct call *call, const struct field *field, const jso
 	if (strlen(text) >= VALUE_TEXT_MAX)
 		return text;
 	if (!parse_rich_rule(text, &parsed))
-		return call_refuse(call, code_for(parsed.text), "%s", parsed.text);
+		return call_refuse(call, code_for(&words, parsed.culprit), "%s", parsed.text);
 	free(parsed.value.detail);
 	return text;
 }
