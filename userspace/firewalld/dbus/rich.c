@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 #include "base/text.h"
-#include "firewalld/dbus/fields.h"
 #include "firewalld/dbus/resolve.h"
 #include "firewalld/xml/rules.h"
 #include "model/rich.h"
