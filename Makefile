@@ -67,12 +67,14 @@ needs_unit = unit-tests
 needs_net = programs-sanitized
 needs_vm = programs vm-modules test-modules
 
-test: ## all tests; narrow them with T=PATTERN, SUITE=unit|net|vm and KERNEL=NAME
+# Unless KERNEL names them, older kernels run only the tests that differ by kernel.
+test: ## the unit, net and vm suites; narrow them with T=PATTERN, SUITE=NAME and KERNEL=NAME
 	@scripts/install-deps build test $(filter vm drivers,$(SUITE:drivers=vm drivers))
 	@echo "Building for: $(SUITE)"
 	@$(MAKE) $(SUBMAKE) $(foreach suite,$(SUITE),$(needs_$(suite))) test-daemons
 	@scripts/with-tools $(PYTHON) tests/run.py --build $(BUILD) --match '$(T)' \
-		--kernels $(vm_kernels) --suites $(SUITE)
+		--kernels $(or $(KERNEL),$(newest_kernel)) --suites $(SUITE) $(RUN_FLAGS) \
+		--older-kernels $(if $(KERNEL),,$(filter-out $(newest_kernel),$(vm_kernels)))
 
 test-daemons:
 	@for name in journald prometheus ansible fail2ban network-manager openssh ha; do \

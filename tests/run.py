@@ -1,5 +1,6 @@
 """Runs the suites side by side, names each test, and ends with one total. `make test` calls it."""
 import argparse
+import math
 import os
 import re
 import subprocess
@@ -8,13 +9,17 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 from lib.nics import ALL_CABLES
 from lib.report import TAG
 
 PYTEST = [sys.executable, "-m", "pytest"]
+# A guest needs no plugin, and the search for them is slow.
+GUEST_PYTEST = ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", *PYTEST]
+# Closing a packet socket or a namespace waits for an RCU grace period.
+QUICK_VM = ["scripts/vm", "-a", "rcupdate.rcu_expedited=1"]
+TESTS_WORTH_A_BOOT = 40
 PYTEST_FOUND_NOTHING = 5
 PYTEST_TOTAL = re.compile(r"^(\d+ \w+(, )?)+ in [\d.]+s.*\n", re.MULTILINE)
 CMOCKA_RESULT = re.compile(r"^\[ +(OK|FAILED|SKIPPED) +\] (\w+)$", re.MULTILINE)
@@ -22,7 +27,6 @@ CMOCKA_OUTCOMES = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
 TIME_LIMIT = "3600"  # seconds for one program or one boot
 DEBUG_TIME_LIMIT = "14400"
 CPUS = len(os.sched_getaffinity(0))
-NET_WORKERS = 3 * CPUS  # these tests mostly wait
 WITH_TIME_LIMIT = ["timeout", "--foreground", TIME_LIMIT]
 
 
@@ -87,39 +91,71 @@ def unit_jobs(tally, options):
         yield partial(run_cmocka, tally, options.build / "asan/tests" / source.stem, options.match)
 
 
+def selection(suite, options, *marks):
+    """The arguments that make pytest pick these tests."""
+    marks = [*marks, *["quick"] * options.quick]
+    return [f"tests/{suite}", "-k", options.match, "-m", " and ".join(marks)]
+
+
+def count_tests(chosen):
+    """Collecting here saves a needless boot, and compiles the tests outside the emulator."""
+    listing = subprocess.run([*PYTEST, *chosen, "--collect-only", "-q", "--tagged"],
+                             capture_output=True, text=True)
+    # One guest is left to report a file that does not load.
+    return 0 if listing.returncode == PYTEST_FOUND_NOTHING else listing.stdout.count("::") or 1
+
+
 def net_jobs(tally, options):
-    command = [*PYTEST, "tests/net", "-k", options.match, f"--build={options.build}",
-               f"--numprocesses={NET_WORKERS}"]
-    yield partial(run_pytest, tally, "net", WITH_TIME_LIMIT + command)
+    # These tests mostly wait, so several share a CPU.
+    workers = CPUS * (2 if "vm" in options.suites else 3)
+    yield partial(run_pytest, tally, "net",
+                  [*WITH_TIME_LIMIT, *PYTEST, *selection("net", options),
+                   f"--build={options.build}", f"--numprocesses={workers}"])
 
 
-def vm_jobs(tally, options, suite="vm", launcher=("scripts/vm",)):
-    command = [*PYTEST, f"tests/{suite}", "-k", options.match]
-    # Collecting here saves a needless boot, and compiles the tests outside the emulator.
-    collected = subprocess.run([*command, "--collect-only", "--tagged"], capture_output=True)
-    if collected.returncode == PYTEST_FOUND_NOTHING:
-        return
-    # A lone kernel's tests are spread over the CPUs.
-    shards = max(1, CPUS // len(options.kernels)) if suite == "vm" and not options.match else 1
-    for kernel, shard in product(options.kernels, range(1, shards + 1)):
-        print(f"Booting Linux {kernel} in QEMU", flush=True)
-        limit = DEBUG_TIME_LIMIT if kernel == "debug" else TIME_LIMIT
-        vm = [*launcher, "-k", kernel, "-b", options.build, "-t", limit]
+def guest_jobs(tally, options, suite, kernel, launcher, *marks, most=1):
+    """Spreads the tests that have these marks over no more than `most` guests."""
+    chosen = selection(suite, options, *marks)
+    guests = min(most, math.ceil(count_tests(chosen) / TESTS_WORTH_A_BOOT))
+    limit = DEBUG_TIME_LIMIT if kernel == "debug" else TIME_LIMIT
+    for guest in range(1, guests + 1):
         yield partial(run_pytest, tally, f"{suite}-{kernel}",
-                      [*vm, *command, f"--shard={shard}/{shards}"])
+                      [*launcher, "-k", kernel, "-b", options.build, "-t", limit,
+                       *GUEST_PYTEST, *chosen, f"--shard={guest}/{guests}"])
+
+
+def vm_jobs(tally, options):
+    for kernel in options.kernels:
+        jobs = partial(guest_jobs, tally, options, "vm", kernel)
+        if kernel == "debug":
+            yield from jobs(["scripts/vm"], most=CPUS)
+        else:
+            yield from jobs([*QUICK_VM, "-s"], "not races", most=CPUS + 1)
+            yield from jobs(QUICK_VM, "races")
+    for kernel in options.older_kernels:
+        yield from guest_jobs(tally, options, "vm", kernel, [*QUICK_VM, "-s"], "by_kernel")
 
 
 def debug_jobs(tally, options):
-    return vm_jobs(tally, options, "debug", ["scripts/vm", "-a", "kmemleak=on"])
+    for kernel in options.kernels:
+        yield from guest_jobs(tally, options, "debug", kernel, ["scripts/vm", "-a", "kmemleak=on"])
 
 
 def driver_jobs(tally, options):
-    return vm_jobs(tally, options, "drivers", ["scripts/vm-nics", *ALL_CABLES, "--"])
+    for kernel in options.kernels:
+        yield from guest_jobs(tally, options, "drivers", kernel,
+                              ["scripts/vm-nics", *ALL_CABLES, "--"])
 
 
-# The longest first.
-SUITES = {"vm": vm_jobs, "drivers": driver_jobs, "debug": debug_jobs, "net": net_jobs,
+# In the order in which they start.
+SUITES = {"net": net_jobs, "vm": vm_jobs, "drivers": driver_jobs, "debug": debug_jobs,
           "unit": unit_jobs}
+
+
+def jobs_at_once(options):
+    """A job sleeps for much of its time. But a guest with parallel CPUs needs real ones."""
+    parallel = "debug" in options.kernels or {"drivers", "debug"} & set(options.suites)
+    return CPUS if parallel else CPUS + 2
 
 
 def main():
@@ -127,13 +163,17 @@ def main():
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--suites", nargs="+", choices=SUITES, required=True)
     parser.add_argument("--kernels", nargs="+", required=True)
+    parser.add_argument("--older-kernels", nargs="*", default=[],
+                        help="these run only the vm tests that are marked by_kernel")
     parser.add_argument("--match", default="")
+    parser.add_argument("--quick", action="store_true",
+                        help="only the unit tests, and the tests that are marked quick")
     options = parser.parse_args()
 
     tally = Tally()
-    jobs = [job for name, suite in SUITES.items() if name in options.suites
-            for job in suite(tally, options)]
-    with ThreadPoolExecutor(CPUS) as pool:
+    jobs = (job for name, suite in SUITES.items() if name in options.suites
+            for job in suite(tally, options))
+    with ThreadPoolExecutor(jobs_at_once(options)) as pool:
         for future in [pool.submit(job) for job in jobs]:
             future.result()
 

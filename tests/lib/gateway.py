@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 
 from .host import Host, words
-from .wait import PATIENCE
+from .wait import IN_VM, PATIENCE
 
 WARNING = re.compile(r"^<[0-4]>|^(gwnatd: )?(warning|error)\b")
 SANITIZER_REPORT = re.compile(r"Sanitizer|runtime error:")
@@ -24,6 +24,28 @@ table inet plain {
         oifname eno1 masquerade
     }
 }"""
+
+# What masquerade_both_families() saves.
+MASQUERADING = """\
+format = 1
+
+[zone external]
+description = The uplink
+service = ssh
+masquerade = yes
+forward = yes
+interface = eno1
+rule = rule family="ipv6" masquerade
+
+[zone internal]
+description = The cluster's own network
+service = ssh
+service = mdns
+service = samba-client
+service = dhcpv6-client
+forward = yes
+interface = eno2
+"""
 
 
 class Counters(Counter):
@@ -118,7 +140,8 @@ class Gateway(Host):
         return self.json(f"connections {options}")["connections"]
 
     def counters(self):
-        return Counters.from_json(self.json("counters"))
+        """Starting gwctl in an emulator would take longer than most of what is counted."""
+        return Counters.from_json(self.ask("counters") if IN_VM else self.json("counters"))
 
     def masquerade(self):
         """The two commands that make a gateway."""
@@ -130,6 +153,11 @@ class Gateway(Host):
         self.gwctl("zone add external --interface eno1 --masquerade "
                    "--rule 'rule family=ipv6 masquerade'")
         self.gwctl("zone add internal --interface eno2")
+
+    def start_masquerading(self):
+        """As start() and masquerade_both_families(), with two programs fewer to emulate."""
+        self.config.write_text(MASQUERADING)
+        self.start()
 
     def masquerade_with_nftables(self):
         """The same without gwnat: the oracle and the benchmarks' peer."""

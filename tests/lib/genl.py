@@ -1,4 +1,5 @@
 """The module's netlink protocol, spoken without the daemon. kmod/uapi/gwnat.h has the numbers."""
+import functools
 import os
 import socket
 import struct
@@ -31,6 +32,13 @@ def attributes(data):
 
 def number(value):
     return int.from_bytes(value, "little")
+
+
+@functools.lru_cache(maxsize=1024)
+def _stat(data):
+    """Most counters stand still between two readings, and parsing is slow in an emulator."""
+    stat = dict(attributes(data))
+    return stat[STAT_NAME][:-1].decode(), number(stat[STAT_VALUE])
 
 
 class Refusal(OSError):
@@ -79,10 +87,6 @@ class ModuleSocket:
 
     def stats(self):
         """The named counters, and "fast" for the buffers that either tier sent."""
-        stats = Counters()
-        for kind, value in self.call(GET)[0]:
-            if kind == STAT:
-                stat = dict(attributes(value))
-                stats[stat[STAT_NAME][:-1].decode()] = number(stat[STAT_VALUE])
+        stats = Counters(dict(_stat(value) for kind, value in self.call(GET)[0] if kind == STAT))
         stats["fast"] = stats["sent_direct"] + stats["sent_general"]
         return stats

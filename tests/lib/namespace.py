@@ -107,9 +107,14 @@ class Namespace:
                 mount(f"{root}{folder}", folder, flags=MS_BIND)
 
     @property
+    def descriptor(self):
+        """Of the network namespace."""
+        return self._descriptors[0]
+
+    @property
     def path(self):
         """What `ip` takes after the word netns."""
-        return f"/proc/{os.getpid()}/fd/{self._descriptors[0]}"
+        return f"/proc/{os.getpid()}/fd/{self.descriptor}"
 
     @contextlib.contextmanager
     def entered(self):

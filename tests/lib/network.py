@@ -13,6 +13,7 @@ import itertools
 
 from .gateway import Gateway
 from .host import Host
+from .rtnetlink import RouteSocket
 from .wait import until
 
 INSIDE, INSIDE6 = "10.141.255.254", "fd00:141::fffe"  # the gateway, to the nodes
@@ -25,13 +26,11 @@ SERVERS = SERVER, SERVER6
 _indexes = itertools.count(1000)
 
 
-def _veth(name, peer_host, peer_name):
-    return (f"link add {name} index {next(_indexes)} up type veth "
-            f"peer name {peer_name} index {next(_indexes)} netns {peer_host.namespace.path}")
-
-
-def _addresses(device, *prefixes):
-    return "\n".join([f"link set {device} up", *(f"addr add {p} dev {device}" for p in prefixes)])
+def _cable(host, device, prefixes, peer_host, peer_device):
+    """The peer's end stays down."""
+    routes = RouteSocket(host)
+    routes.add_veth(device, next(_indexes), peer_host, peer_device, next(_indexes))
+    routes.bring_up(device, *prefixes)
 
 
 def wait_for_link(host, device):
@@ -40,16 +39,16 @@ def wait_for_link(host, device):
 
 def link(host, device, prefixes, peer_host, peer_device, peer_prefixes):
     """Adds a cable between two hosts, with a list of prefixes at each end."""
-    host.ip(_veth(device, peer_host, peer_device), _addresses(device, *prefixes))
-    peer_host.ip(_addresses(peer_device, *peer_prefixes))
+    _cable(host, device, prefixes, peer_host, peer_device)
+    RouteSocket(peer_host).bring_up(peer_device, *peer_prefixes)
     wait_for_link(host, device)
     wait_for_link(peer_host, peer_device)
 
 
 def plug(host, device, prefixes, switch):
     """Cables a host to a Switch, whose port takes the host's name."""
-    host.ip(_veth(device, switch, host.name), _addresses(device, *prefixes))
-    switch.ip(f"link set {host.name} master br0 up")
+    _cable(host, device, prefixes, switch, host.name)
+    RouteSocket(switch).bring_up(host.name, master="br0")
     wait_for_link(host, device)
 
 
@@ -57,7 +56,7 @@ class Switch(Host):
     def __init__(self, name):
         super().__init__(name)
         self.set_sysctls({"net.ipv6.conf.default.disable_ipv6": 1})
-        self.ip("link add br0 up type bridge mcast_snooping 0")
+        RouteSocket(self).add_bridge("br0")
 
     def wait_for_port(self, port):
         until(lambda: self.read(f"/sys/class/net/{port}/brport/state") == "3\n",
@@ -72,23 +71,15 @@ class Network(contextlib.ExitStack):
         self.switch = self._own(Switch("switch"))
         self.nodes = []
 
-        self.gateway.ip(
-            "link set lo up",
-            _veth("eno1", self.outside, "eth0"),
-            _veth("eno2", self.switch, "gateway"),
-            _addresses("eno1", f"{PUBLIC}/24", f"{PUBLIC6}/64"),
-            _addresses("eno2", f"{INSIDE}/16", f"{INSIDE6}/64"),
-            f"route add default via {ROUTER}",
-            f"route add default via {ROUTER6}")
-        self.outside.ip(
-            _addresses("lo", SERVER, SERVER6),
-            _addresses("eth0", f"{ROUTER}/24", f"{ROUTER6}/64"),
-            f"route add default via {PUBLIC}",
-            f"route add default via {PUBLIC6}")
-        self.switch.ip("link set gateway master br0 up")
+        gateway, outside = RouteSocket(self.gateway), RouteSocket(self.outside)
+        gateway.bring_up("lo")
+        outside.bring_up("lo", *SERVERS)
+        link(self.gateway, "eno1", [f"{PUBLIC}/24", f"{PUBLIC6}/64"],
+             self.outside, "eth0", [f"{ROUTER}/24", f"{ROUTER6}/64"])
+        plug(self.gateway, "eno2", [f"{INSIDE}/16", f"{INSIDE6}/64"], self.switch)
+        gateway.add_default_routes(ROUTER, ROUTER6)
+        outside.add_default_routes(PUBLIC, PUBLIC6)
         self.node = self.add_node()
-        for host, device in (self.gateway, "eno1"), (self.gateway, "eno2"), (self.outside, "eth0"):
-            wait_for_link(host, device)
 
     def _own(self, host):
         self.callback(host.close)
@@ -97,19 +88,16 @@ class Network(contextlib.ExitStack):
     def add_host(self, name):
         """A host with no cable yet: see link()."""
         host = self._own(Host(name))
-        host.ip("link set lo up")
+        RouteSocket(host).bring_up("lo")
         return host
 
     def add_node(self):
         number = len(self.nodes) + 1
         node = self._own(Host(f"node{number}", f"10.141.0.{number}", f"fd00:141::{number}"))
-        node.ip("link set lo up",
-                _veth("eth0", self.switch, node.name),
-                _addresses("eth0", f"{node.address}/16", f"{node.address6}/64"),
-                f"route add default via {INSIDE}",
-                f"route add default via {INSIDE6}")
-        self.switch.ip(f"link set {node.name} master br0 up")
-        wait_for_link(node, "eth0")
+        routes = RouteSocket(node)
+        routes.bring_up("lo")
+        plug(node, "eth0", [f"{node.address}/16", f"{node.address6}/64"], self.switch)
+        routes.add_default_routes(INSIDE, INSIDE6)
         for port in "gateway", node.name:
             self.switch.wait_for_port(port)
         self.nodes.append(node)

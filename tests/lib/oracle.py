@@ -86,8 +86,7 @@ class Nftables(Subject):
 class Gwnat(Subject):
     def __init__(self, network):
         super().__init__(network)
-        self.gateway.start()
-        self.gateway.masquerade_both_families()
+        self.gateway.start_masquerading()
 
     def configure(self, gwctl=None, nft=None):
         """One change, in the words of each subject."""

@@ -10,6 +10,7 @@ from . import packet
 from .genl import ACK as WANT_ACK, REQUEST, ModuleSocket, attribute
 from .host import family_of
 from .packet import ACK, SYN
+from .rtnetlink import RouteSocket
 from .wait import SILENCE, until
 from .wire import Capture, Injector, mac
 
@@ -81,8 +82,7 @@ class Flow:
         self.module = ModuleSocket(self.gateway)
         self.port = next(_ports)
         client, server = (CLIENT6, SERVER6) if six else (CLIENT, SERVER)
-        self.gateway.ip(f"neigh replace {client} lladdr {mac(network.node, 'eth0').hex(':')} "
-                        "dev eno2")
+        RouteSocket(self.gateway).replace_neighbour("eno2", client, mac(network.node, "eth0"))
         self.client = End(self, network.node, "eno2", (client, self.port))
         self.server = End(self, network.outside, "eno1", (server, 443))
         self.client.peer, self.server.peer = self.server, self.client

@@ -40,10 +40,10 @@ def ownerless_buffers():
 
 
 @pytest.fixture
-def nat(gateway):
+def nat(network):
     """The gateway, masquerading both IP versions."""
-    gateway.masquerade_both_families()
-    return gateway
+    network.gateway.start_masquerading()
+    return network.gateway
 
 
 @pytest.fixture
@@ -56,8 +56,7 @@ def stack():
 @pytest.fixture(scope="module")
 def shared_network(isolated):
     with Network() as network:
-        network.gateway.start()
-        network.gateway.masquerade_both_families()
+        network.gateway.start_masquerading()
         yield network
         network.gateway.check_daemon()
 

@@ -106,6 +106,7 @@ def bursts(protocol, node, outside, server):
     return partial(datagrams, flow.send), partial(datagrams, flow.reply)
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("protocol, merger", MERGING)
 def test_merged_buffers_are_fast_and_leave_as_correct_packets(network, nat, node, outside, protocol,
                                                               merger):

@@ -19,6 +19,7 @@ MUST_MEET = """sent_direct sent_general no_lease rules_changed route_changed con
     checksum""".split()
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_same_frames_leave_with_the_fast_path_off_and_on(seed):
     steps = pickle.loads(Path(SAVED, str(seed)).read_bytes()) if SAVED else generate(seed, PACKETS)

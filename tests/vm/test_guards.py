@@ -27,6 +27,7 @@ def udp(site):
     return Flow(site, "udp").warm()
 
 
+@pytest.mark.by_kernel
 def test_a_fast_packet_is_the_same_as_a_slow_one(flow):
     for end in flow.client, flow.server:
         for tos in 0, 1, 2, 3:
@@ -197,6 +198,7 @@ def test_other_changes_by_rules_get_no_lease(nat, udp, rule):
         assert not change["fast"] and change["mangled"] == 1
 
 
+@pytest.mark.by_kernel
 def test_a_new_route_applies_to_the_next_packet(nat, flow):
     nat.ip(f"route add blackhole {flow.server.own[0]}")
     assert not flow.client.send() and not flow.client.was_fast
@@ -238,6 +240,7 @@ def test_a_deleted_entry_forwards_nothing_more(nat, udp):
     assert not udp.server.send() and not udp.server.was_fast
 
 
+@pytest.mark.by_kernel
 def test_a_capture_on_the_gateway_sees_both_sides_of_a_fast_packet(nat, udp):
     arriving = Capture(nat, "eno2")
     leaving = nat.open_socket(17, 2, 0x0300)  # AF_PACKET, SOCK_DGRAM, every protocol

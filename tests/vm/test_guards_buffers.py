@@ -35,6 +35,7 @@ def test_a_buffer_from_the_emergency_reserve_is_left_to_the_stack(rig):
     assert client.declined("buffer")
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("six", [False, True], ids=["ipv4", "ipv6"])
 def test_headers_in_a_page_are_read(rig, six):
     flow = rig.flow("tcp", six=six, tcp_options=b"\1\1\4\2")

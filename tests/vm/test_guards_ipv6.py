@@ -85,6 +85,7 @@ def test_addresses_with_the_same_digest_are_told_apart(flow):
         assert not flow.client.was_fast
 
 
+@pytest.mark.by_kernel
 def test_a_deleted_ipv6_route_carries_nothing_more(nat, flow):
     """Routes with one nexthop object share their cached state, which names only the first user."""
     nat.ip(f"nexthop add id 1 via {ROUTER6} dev eno1", f"route del default via {ROUTER6}",
@@ -118,6 +119,7 @@ def test_an_expired_ipv6_route_carries_nothing_more(nat, flow):
         flow, lambda: nat.ip(f"route replace default via {ROUTER6} expires 3"), arrives=False)
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("change", [
     "rule add iif eno2 prohibit", f"route add prohibit {SERVER6} table 9"], ids=["rule", "table"])
 def test_an_ipv6_policy_applies_to_the_next_packet(nat, flow, change):

@@ -34,6 +34,7 @@ def sack(left, right):
     return b"\1\1\5\x0a" + struct.pack("!II", left % 2**32, right % 2**32)
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("first", ["client", "server"])
 def test_conntrack_is_in_step_after_a_lease(nat, flow, first):
     flow.module.set(enabled=0)
@@ -46,6 +47,7 @@ def test_a_slow_acknowledgement_of_fast_data_passes(flow):
     assert flow.server.change["input_changed"] == 1
 
 
+@pytest.mark.by_kernel
 def test_data_past_the_window_is_dropped(flow):
     assert flow.client.send(b"", window=WINDOW)  # so that only the sequence number is news
     assert not flow.client.inject(flow.client.build(seq=flow.client.seq + 3 * WINDOW))
@@ -91,6 +93,7 @@ def test_a_genuine_reset_closes_the_entry(flow):
     assert flow.entry().state == "CLOSE"
 
 
+@pytest.mark.by_kernel
 def test_conntrack_sees_the_whole_of_a_close(flow):
     for end in flow.client, flow.server:
         assert end.send(b"", flags=FIN | ACK)
@@ -127,6 +130,7 @@ def test_a_connection_picked_up_in_mid_stream_is_fast_beyond_its_window(nat, flo
     assert flow.client.was_fast
 
 
+@pytest.mark.by_kernel
 def test_a_sender_whom_conntrack_ignores_after_an_overshoot_is_slow(site):
     flow = Flow(site, "tcp").warm()
     assert flow.client.send() and flow.client.was_fast

@@ -48,6 +48,7 @@ def qdisc_packets(gateway):
     return json.loads(gateway.run("tc -s -j qdisc show dev eno1").stdout)[0]["packets"]
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("qdisc, tier", [
     ("fq_codel", "direct"), ("pfifo_fast", LOCKLESS_TIER), ("fq", "general"),
     ("tbf rate 1gbit burst 1m limit 1m", "general"), ("stab overhead 9 fq_codel", "general")])
@@ -61,6 +62,7 @@ def test_only_a_qdisc_that_allows_it_is_bypassed(nat, flow, qdisc, tier):
     assert qdisc_packets(nat) - before > 20
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("tool", ["tc"] if IS_5_10 else ["tc", "nftables"])
 def test_an_egress_filter_sees_fast_packets(nat, flow, tool):
     if tool == "tc":
@@ -86,6 +88,7 @@ def test_an_unfinished_checksum_is_finished_for_a_device_without_offload(nat, ou
     assert all(p.checksums_are_right() for p in capture.drain(0, src=PUBLIC, protocol="udp"))
 
 
+@pytest.mark.by_kernel
 def test_a_gso_buffer_is_fast_and_counts_as_its_segments(nat, node, outside):
     nat.run("ethtool -K eno1 tx off")
     node.set_sysctls(LARGE_BUFFERS)

@@ -2,6 +2,7 @@
 import pytest
 
 from lib import packet
+from lib.gateway import MASQUERADING
 from lib.network import INSIDE, INSIDE6, PUBLIC, SERVER
 from lib.traffic import Transfer, UdpFlow, connect, probe
 from lib.wire import Capture, Injector, mac
@@ -37,6 +38,12 @@ def test_instruments_see_plain_masquerade(network, node, outside):
     assert (arrived.src, arrived.ttl, arrived.payload) == (PUBLIC, 8, b"odd")
     assert arrived.checksums_are_right()
     assert not packet.Packet.parse(arrived.raw[:-1] + b"!").checksums_are_right()
+
+
+def test_the_nat_fixture_starts_from_the_file_that_gwctl_would_write(gateway):
+    gateway.masquerade_both_families()
+    saved = gateway.config.read_text().splitlines()
+    assert [line for line in saved if not line.startswith("#")] == MASQUERADING.splitlines()
 
 
 def test_transfer_notices_wrong_data(network, node):

@@ -126,6 +126,7 @@ def test_reuse(subject):
         until(lambda: the_entry(subject.gateway).state == "TIME_WAIT", "the entry to close")
 
 
+@pytest.mark.races
 def test_counters(subject, node, outside):
     gateway = subject.gateway
     set_conntrack(gateway, acct=1)

@@ -39,6 +39,7 @@ def test_ignored_block_by_deleting_an_entry_whose_port_another_node_takes(subjec
     assert not capture.drain(0, protocol="udp")
 
 
+@pytest.mark.by_kernel
 def test_ignored_block_in_another_table(subject, outside):
     flows, (client, server), capture = subject.flows(), subject.connection(), Capture(outside)
 
@@ -52,6 +53,7 @@ def test_ignored_block_in_another_table(subject, outside):
     subject.fast(lambda: chat(client, server))
 
 
+@pytest.mark.races
 def test_hand_back(subject, outside):
     gateway, capture, transfer = subject.gateway, Capture(outside), subject.upload()
 
@@ -84,6 +86,7 @@ def under_load(subject):
         yield send
 
 
+@pytest.mark.races
 @pytest.mark.parametrize("what", ["devices", "namespace"])
 def test_teardown(subject_class, module, what):
     with Network() as network, under_load(subject_class(network)):
@@ -98,6 +101,7 @@ def test_teardown(subject_class, module, what):
         module.unload()
 
 
+@pytest.mark.races
 def test_teardown_of_the_module(subject, module, node, outside):
     transfer = subject.upload()
     with under_load(subject) as send:

@@ -23,6 +23,7 @@ def transfer(nat, node, outside):
     transfer.finish()
 
 
+@pytest.mark.by_kernel
 def test_a_drop_rule_in_another_table_needs_no_daemon_to_apply_at_once(nat, node, outside):
     flow = UdpFlow(node, outside)
     wait_until_fast(nat, flow.exchange)
@@ -41,6 +42,7 @@ def test_a_drop_rule_in_another_table_needs_no_daemon_to_apply_at_once(nat, node
     flow.exchange()
 
 
+@pytest.mark.races
 def test_a_transfer_survives_killing_the_daemon(nat, node, outside, transfer):
     nat.kill()
     transfer.advance(4 << 20)
@@ -50,6 +52,8 @@ def test_a_transfer_survives_killing_the_daemon(nat, node, outside, transfer):
     wait_until_fast(nat, transfer.advance)
 
 
+@pytest.mark.races
+@pytest.mark.by_kernel
 def test_a_transfer_survives_rmmod(nat, module, transfer):
     module.unload()
 

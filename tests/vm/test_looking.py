@@ -32,6 +32,7 @@ def test_a_nodes_bytes_are_exact_over_both_paths(nat, node, outside):
     assert nat.counters().fast_share("eno2", "tx_bytes") > 0.9
 
 
+@pytest.mark.races
 def test_killing_a_fast_stream_loses_no_more_than_the_packet_under_way(network, nat, node, outside):
     flow = UdpFlow(node, outside)
     crowd.send_flows(network, ((0, 2000 + number, 9) for number in range(2500)))  # for a long dump
@@ -42,6 +43,7 @@ def test_killing_a_fast_stream_loses_no_more_than_the_packet_under_way(network, 
     assert forwarded(nat)[0] - counted in (0, 64 + 28)
 
 
+@pytest.mark.races
 def test_a_killed_transfer_stops_at_once(nat, node, outside):
     transfer = Transfer(*connect(node, outside), rate=1 << 20)
     wait_until_fast(nat, lambda: transfer.advance(1 << 16))

@@ -24,6 +24,7 @@ def test_status_says_that_the_fast_path_is_on(nat):
     assert nat.json("status")["fastpath"] == "on"
 
 
+@pytest.mark.races
 @pytest.mark.parametrize("direction", ["upload", "download"])
 def test_bulk_tcp_arrives_intact_and_fast(nat, node, outside, direction):
     client, server = connect(node, outside)
@@ -78,6 +79,7 @@ def test_two_nodes_share_a_udp_source_port(nat, node, node2, outside):
     assert min(change[key] for key in BOTH_WAYS) >= 180, str(change)
 
 
+@pytest.mark.races
 def test_two_nodes_share_a_tcp_source_port(network, nat, node, node2, outside):
     network.disable_offloads()  # so that the receivers verify the translated port's checksum
     pairs = [connect(host, outside, port=443, source_port=40000) for host in (node, node2)]

@@ -152,6 +152,7 @@ def test_a_card_s_sum_is_judged_as_the_stack_does(stack, shape, inlet):
     assert passes("summed", corrupt, fast=4) == 4
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_merged_buffer_is_direct_if_the_driver_can_cut_it(stack, shape):
     bursts = Bursts(stack, shape)
@@ -193,6 +194,7 @@ def test_an_upper_device_without_tso_gets_its_way(stack):
         stack.gateway.run(f"ethtool -K {layer} tso on")
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_chain_of_buffers_arrives_as_the_same_segments(stack, shape):
     bursts = Bursts(stack, shape)
@@ -206,6 +208,7 @@ def test_a_chain_of_buffers_arrives_as_the_same_segments(stack, shape):
     bursts.check("linear", 3.5, "direct", buffers=4)
 
 
+@pytest.mark.by_kernel
 def test_a_chain_that_cannot_be_split_is_left_to_the_stack(stack):
     bursts = Bursts(stack, "vlan_on_bond")
     bursts.withdraw("fraglist")

@@ -21,6 +21,7 @@ def wait_for_state(stack, card, name, state):
     until(lambda: stack.gateway.read(path).strip() == state, f"{card}'s {name} to be {state}")
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("shape", ["bond", "vlan_on_bond"])
 def test_each_hash_policy_picks_the_kernel_s_member(stack, shape):
     stack.build(BALANCED, **SHAPES[shape], flows=12, cards=3).open_flows().enter_by(*CARDS)
@@ -165,6 +166,7 @@ def test_a_member_s_queue_id_overrides_the_choice(stack):
     assert stack.check(stack.way(tier="general")).members == {CARDS[1]}
 
 
+@pytest.mark.races
 def test_devices_go_and_come_under_traffic(stack):
     stack.build(BALANCED, flows=2, cards=3).open_flows()
     gateway, (first, second, third) = stack.gateway, CARDS

@@ -7,6 +7,8 @@ from lib.kernel import LINUX
 from lib.stacked import BOND, CARDS, SHAPES, VLAN
 from lib.wait import ON_DEBUG_KERNEL
 
+pytestmark = pytest.mark.by_kernel
+
 LAYERS = CARDS[0], BOND, VLAN
 LONG = 500
 
