@@ -26,6 +26,7 @@ static const struct nla_policy gwnat_policy[GWNAT_A_MAX + 1] = {
 	[GWNAT_A_DIRECT] = NLA_POLICY_MAX(NLA_U8, 1),
 	[GWNAT_A_MAX_CONNECTIONS] = { .type = NLA_U32 },
 	[GWNAT_A_OPT_OUT_MARK] = { .type = NLA_U32 },
+	[GWNAT_A_VERSION] = { .type = NLA_NUL_STRING },
 };
 
 static int set_doit(struct sk_buff *request, struct genl_info *info)
@@ -34,6 +35,10 @@ static int set_doit(struct sk_buff *request, struct genl_info *info)
 	struct nlattr **attrs = info->attrs;
 	struct gwnat_settings settings;
 
+	if (!attrs[GWNAT_A_VERSION] || nla_strcmp(attrs[GWNAT_A_VERSION], GWNAT_VERSION)) {
+		NL_SET_ERR_MSG_MOD(info->extack, "this module needs gwnatd " GWNAT_VERSION);
+		return -EPROTO;
+	}
 	if (!gw)
 		gw = gwnat_gateway_attach(genl_info_net(info));
 	if (IS_ERR(gw)) {
@@ -70,12 +75,9 @@ static int put_stat(struct sk_buff *msg, const struct gwnat_gateway *gw, enum gw
 
 static int put_state(struct sk_buff *msg, const struct gwnat_gateway *gw)
 {
-	u32 features = GWNAT_F_IPV4 | GWNAT_F_IPV6 | GWNAT_F_OPT_OUT_MARK | GWNAT_F_GET_CONNS;
-
-	if (GWNAT_DIRECT_BUILT)
-		features |= GWNAT_F_DIRECT;
 	if (nla_put_string(msg, GWNAT_A_VERSION, GWNAT_VERSION) ||
-	    nla_put_u32(msg, GWNAT_A_FEATURES, features) || nla_put_u8(msg, GWNAT_A_ATTACHED, !!gw))
+	    (GWNAT_DIRECT_BUILT && nla_put_flag(msg, GWNAT_A_HAS_DIRECT)) ||
+	    nla_put_u8(msg, GWNAT_A_ATTACHED, !!gw))
 		return -EMSGSIZE;
 	if (!gw)
 		return 0;

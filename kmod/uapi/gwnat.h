@@ -3,20 +3,21 @@
  * The generic netlink protocol of gwnat.ko.
  *
  * Every command needs CAP_NET_ADMIN and acts on the sender's network
- * namespace. A refusal carries an extended-ack sentence. Attributes and
- * commands are only ever added: a reader skips those that it does not know, and
- * a writer sends an optional one only if GWNAT_A_FEATURES offers it. Nests
- * carry NLA_F_NESTED.
+ * namespace. A refusal carries an extended-ack sentence. Nests carry
+ * NLA_F_NESTED.
+ *
+ * The module serves only a daemon of its own release. GET, DETACH and VERSION
+ * keep their numbers, so that any daemon can find that out and step aside.
  *
  * GWNAT_CMD_SET
- *	Takes any of the settings; one that is left out keeps its value. The
- *	first SET in a namespace attaches the module there. From then on it
- *	counts forwarded traffic, and while ENABLED is 1 it grants leases. It
- *	needs no list of interfaces: it follows them all.
+ *	Takes the sender's VERSION, and any of the settings; one that is left
+ *	out keeps its value. The first SET in a namespace attaches the module
+ *	there. From then on it counts forwarded traffic, and while ENABLED is 1
+ *	it grants leases. It needs no list of interfaces: it follows them all.
  *
  * GWNAT_CMD_GET
- *	Answers with VERSION, FEATURES and ATTACHED. Once attached, it adds the
- *	settings, INSTANCE, CONNECTIONS and one STAT for each named counter.
+ *	Answers with VERSION, HAS_DIRECT and ATTACHED. Once attached, it adds
+ *	the settings, INSTANCE, CONNECTIONS and one STAT for each named counter.
  *
  * GWNAT_CMD_GET_PORTS (a dump)
  *	One message for each interface: IFINDEX, IFNAME, FAST and SLOW.
@@ -50,14 +51,6 @@ enum gwnat_cmd {
 	GWNAT_CMD_GET_CONNS,
 };
 
-enum gwnat_feature {
-	GWNAT_F_IPV4 = 1 << 0,
-	GWNAT_F_DIRECT = 1 << 1, /* the direct transmit tier was built */
-	GWNAT_F_OPT_OUT_MARK = 1 << 2,
-	GWNAT_F_IPV6 = 1 << 3,
-	GWNAT_F_GET_CONNS = 1 << 4,
-};
-
 enum gwnat_attr {
 	GWNAT_A_UNSPEC,
 	GWNAT_A_PAD,
@@ -69,8 +62,8 @@ enum gwnat_attr {
 	GWNAT_A_OPT_OUT_MARK, /* u32: no lease if the ct mark has one of these bits */
 
 	/* State */
-	GWNAT_A_VERSION, /* string: the module's release */
-	GWNAT_A_FEATURES, /* u32: enum gwnat_feature */
+	GWNAT_A_VERSION, /* string: the sender's release */
+	GWNAT_A_HAS_DIRECT, /* flag: the direct transmit tier was built */
 	GWNAT_A_ATTACHED, /* u8 */
 	GWNAT_A_INSTANCE, /* u64: changes whenever the counters restart from 0 */
 	GWNAT_A_CONNECTIONS, /* u32: connections in the table */
@@ -93,7 +86,7 @@ enum gwnat_attr {
 };
 #define GWNAT_A_MAX (__GWNAT_A_MAX - 1)
 
-/* The module describes its own counters, so an older tool can show new ones. */
+/* The module describes its own counters, so a new one needs no change elsewhere. */
 enum gwnat_stat_attr {
 	GWNAT_STAT_A_UNSPEC,
 	GWNAT_STAT_A_PAD,

@@ -1,12 +1,12 @@
 # The benchmarks. docs/performance.md describes them.
 
 .PHONY: bench bench-quick bench-forwarding bench-packets bench-profile bench-sources bench-control
-.PHONY: bench-build bench-locks bench-sync
+.PHONY: bench-build bench-growth bench-locks bench-sync
 
 run_bench = PYTHONPATH=tests $(PYTHON) -um bench.$(1) --build $(BUILD) --kernel $(newest_kernel)
 
-bench: ## bench-forwarding, bench-packets, bench-sources and bench-control, in turn
-	@for part in forwarding packets sources control; do \
+bench: ## bench-forwarding, bench-packets, bench-sources, bench-growth and bench-control, in turn
+	@for part in forwarding packets sources growth control; do \
 		$(MAKE) --no-print-directory bench-$$part ARGS= || exit; \
 	done
 
@@ -45,6 +45,12 @@ bench-control: ## changes, reloads and memory, beside firewalld; its time limit 
 	@$(MAKE) $(SUBMAKE) programs
 	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
 		scripts/with-tools $(PYTHON) -um bench.control $(LIMIT)
+
+bench-growth: ## the time of a change, as zones, snat lines and connections grow
+	@scripts/install-deps build test
+	@$(MAKE) $(SUBMAKE) programs
+	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
+		scripts/with-tools $(PYTHON) -um bench.growth
 
 bench-sync: ## conntrackd's traffic, memory and time for 50,000 connections
 	@scripts/install-deps build test

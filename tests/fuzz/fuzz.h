@@ -2,8 +2,10 @@
 #ifndef GWNAT_TESTS_FUZZ_FUZZ_H
 #define GWNAT_TESTS_FUZZ_FUZZ_H
 
-#include "config/config.h"
+#include "config/parse.h"
+#include "config/rewrite.h"
 #include "model/edit.h"
+#include "model/validate.h"
 #include "ruleset/compile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The input is a configuration file. */
-#include "config/config.h"
+#include "config/parse.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -7,8 +7,8 @@ import struct
 from .gateway import Counters
 
 SET, GET, GET_PORTS, VOID, DETACH, GET_CONNS = range(1, 7)
-(ENABLED, DIRECT, MAX_CONNECTIONS, OPT_OUT_MARK, VERSION, FEATURES, ATTACHED, INSTANCE, CONNECTIONS,
- STAT, IFINDEX, IFNAME, FAST, SLOW, CT_ID, PORTS, LEASED) = range(2, 19)
+(ENABLED, DIRECT, MAX_CONNECTIONS, OPT_OUT_MARK, VERSION, HAS_DIRECT, ATTACHED, INSTANCE,
+ CONNECTIONS, STAT, IFINDEX, IFNAME, FAST, SLOW, CT_ID, PORTS, LEASED) = range(2, 19)
 STAT_NAME, STAT_VALUE = 2, 4
 SETTINGS = {"enabled": (ENABLED, "B"), "direct": (DIRECT, "B"),
             "max_connections": (MAX_CONNECTIONS, "I"), "opt_out_mark": (OPT_OUT_MARK, "I")}
@@ -78,9 +78,14 @@ class ModuleSocket:
                 else:
                     return answers
 
+    def version(self):
+        """The attribute that each SET must carry."""
+        return attribute(VERSION, dict(self.call(GET)[0])[VERSION])
+
     def set(self, **settings):
-        self.call(SET, b"".join(attribute(SETTINGS[name][0], struct.pack(SETTINGS[name][1], value))
-                                for name, value in settings.items()))
+        self.call(SET, self.version() + b"".join(
+            attribute(SETTINGS[name][0], struct.pack(SETTINGS[name][1], value))
+            for name, value in settings.items()))
 
     def state(self, kind):
         return number(dict(self.call(GET)[0])[kind])

@@ -137,6 +137,7 @@ def test_prometheus_answers_the_dashboard_and_raises_alerts(nat, node, outside):
     def raised():
         return {alert["labels"]["alertname"] for alert in prometheus.get("alerts")["alerts"]}
     until(lambda: raised() == {"GwnatNoFastPath", "GwnatNodeAtLimit"}, "two alerts")
+    nat.gwctl("apply -", input="format = 1\n")
     nat.set_sysctls({"net.ipv4.ip_forward": 0})
     nat.run(command)
     nat.run(["touch", "-d", "1 hour ago", folder / "gwnat.prom"])

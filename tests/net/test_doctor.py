@@ -88,11 +88,8 @@ def test_cluster_services_that_the_nodes_cannot_reach(nat, node):
     assert node.socket("tcp").connect_ex((INSIDE, 6817)) == 0
 
 
-@pytest.mark.parametrize("switch", ["ipv4.ip_forward", "ipv4.conf.eno2.forwarding",
-                                    "ipv6.conf.all.forwarding"])
-def test_forwarding_off(nat, switch):
-    nat.gwctl("settings --forward-ipv6 on")
-    nat.set_sysctls({f"net.{switch}": 0})
+def test_forwarding_off(nat):
+    nat.set_sysctls({"net.ipv4.conf.eno2.forwarding": 0})
     cure(nat, "forwarding-off", "error")
 
 

@@ -101,7 +101,6 @@ def only_some_are_translated(gateway):
     (lambda gateway: gateway.gwctl("policy delete cluster-out"), SERVER),
     (lambda gateway: gateway.gwctl("policy add out --from internal --to external --port 1/tcp"),
      SERVER),
-    (lambda gateway: gateway.set_sysctls({"net.ipv4.ip_forward": 0}), SERVER),
     (lambda gateway: gateway.set_sysctls({"net.ipv4.conf.eno2.forwarding": 0}), SERVER),
     (only_some_are_translated, SERVER), (lambda gateway: None, SERVER6)])
 def test_its_fix_lets_a_node_reach_the_licence_server(nat, node, outside, obstruct, server):

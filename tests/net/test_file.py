@@ -34,11 +34,34 @@ def test_a_file_that_cannot_be_applied_is_explained(gateway, node):
     for text, encoding, message in [(MINE + "prot = 1/tcp\n", "utf-8", "input:5:"),
                                     (MINE, "utf-16", "save it as UTF-8"),
                                     (MINE + "# caf\xe9\n", "latin-1", "not UTF-8"),
-                                    (MINE + "port =\xa082/tcp\n", "utf-8", "no-break space"),
+                                    (MINE + "port =\xa082/tcp\n", "utf-8", r"\xc2\xa082/tcp"),
                                     ("\n", "utf-8", "is empty")]:
         assert message in gateway.gwctl(f"apply {write(gateway, text, encoding)}", 1).stderr
     assert "No such file" in gateway.gwctl("apply /run/gwnat/none", 1).stderr
     assert probe(node, gateway, INSIDE, 81) == "reject"
+
+
+def test_a_file_has_one_limit_however_it_arrives(gateway, node):
+    comment = "# " + "x" * 1021 + "\n"
+    large = "\ufeff[zone public]\nport = 81/tcp\n" + comment * (20 << 10)
+    gateway.gwctl(f"apply {write(gateway, large)}", timeout=60)
+    assert probe(node, gateway, INSIDE, 81) == "accept"
+    too_large = comment * ((64 << 10) + 1)
+    gateway.config.write_text(too_large)
+    for command in f"apply {gateway.config}", "apply -", "reload":
+        refusal = gateway.gwctl(command, 1, input=too_large * (command == "apply -"), timeout=60)
+        assert "over the limit of 64 MiB" in refusal.stderr and "split" not in refusal.stderr
+
+
+def test_a_command_takes_a_name_in_any_letter_case_as_the_file_does(gateway, node):
+    gateway.gwctl("zone add public --service HTTP --rule 'rule service name=LDAP accept'")
+    assert [probe(node, gateway, INSIDE, port) for port in (80, 389)] == ["accept"] * 2
+    assert "service = http\n" in gateway.config.read_text()
+    gateway.gwctl("zone has public --service Http")
+    gateway.gwctl("zone remove public --service SSH")
+    assert probe(node, gateway, INSIDE, 22) == "reject"
+    gateway.gwctl("policy add p --from any --to Public")
+    assert gateway.json("policy show p")["from"] == ["ANY"]
 
 
 def test_diff_shows_what_save_and_reload_would_do(gateway):

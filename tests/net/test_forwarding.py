@@ -14,6 +14,18 @@ def test_nodes_get_out_and_the_outside_stays_out(nat, node, outside, protocol):
     assert probe(outside, node, node.address, 22, protocol) == "reject"
 
 
+def test_zones_that_share_their_exits_each_get_out_and_are_told_apart(nat, node, outside):
+    for zone, source in ("a", "10.9.0.0/16"), ("b", node.address):
+        nat.gwctl(f"zone add {zone} --new --source {source} --forward-to external")
+    assert probe(node, outside, SERVER, 80).seen == PUBLIC
+    assert nat.json(f"explain {node.address} {SERVER} 80/tcp")["because"] == (
+        "zone b accepts it by its forward-to external")
+    nat.gwctl("zone delete a")
+    assert probe(node, outside, SERVER, 81).seen == PUBLIC
+    nat.gwctl("zone remove b --forward-to external")
+    assert probe(node, outside, SERVER, 82) == "reject"
+
+
 def test_only_ipv4_forwarding_goes_on_and_only_when_needed(gateway):
     assert gateway.sysctl("net.ipv4.ip_forward") == "0"
     gateway.masquerade()

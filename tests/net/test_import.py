@@ -226,7 +226,7 @@ def test_what_cannot_be_seen_in_a_file_is_dropped_or_refused(importing):
     done = importing({"firewalld.conf": "\ufeffDefaultZone=trusted\n"}, "--check")
     assert done.stdout == importing({"firewalld.conf": "DefaultZone=trusted\n"}, "--check").stdout
     pasted = '<direct><passthrough ipv="ipv4">-A\xa0INPUT\xa0-j\xa0DROP</passthrough></direct>'
-    assert "only if it is [-t TABLE] -A" in importing({"direct.xml": pasted}, "--check", 1).stderr
+    assert r"\xc2\xa0INPUT" in importing({"direct.xml": pasted}, "--check", 1).stderr
 
 
 def test_a_sites_own_helper_is_told(importing):

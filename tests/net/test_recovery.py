@@ -10,8 +10,9 @@ import time
 import pytest
 
 from lib.boot import reboot
+from lib.gateway import Gateway
 from lib.namespace import mount
-from lib.network import INSIDE, PUBLIC, SERVER
+from lib.network import INSIDE, PUBLIC, SERVER, SERVER6
 from lib.traffic import Transfer, connect, probe
 from lib.wait import until
 
@@ -35,11 +36,71 @@ def test_a_restart_keeps_runtime_changes_and_a_reboot_only_saved_ones(nat, node,
     nat.gwctl("zone has internal --port 81/tcp", 1)
 
 
-def test_a_restart_loads_an_edited_file(gateway, node):
+def test_a_restart_loads_an_edited_file_and_keeps_runtime_changes(gateway, node):
     gateway.gwctl("zone add public --port 81/tcp --runtime")
     gateway.config.write_text("[zone public]\nport = 82/tcp\n")
     gateway.restart()
-    assert [probe(node, gateway, INSIDE, port) for port in (81, 82)] == ["reject", "accept"]
+    assert [probe(node, gateway, INSIDE, port) for port in (22, 81, 82)] == [
+        "reject", "accept", "accept"]
+
+
+@pytest.mark.parametrize("option", ["--runtime", "--timeout 1h", "--revert-after 1h"])
+@pytest.mark.parametrize("edit", ["# a note\n", "entry = 192.0.2.9\n", "entry = nonsense\n"])
+def test_a_ban_outlives_an_edit_and_a_crash(gateway, node, option, edit):
+    gateway.gwctl("apply -", input="[zone block]\ntarget = reject\nsource = set:banned\n"
+                  "[set banned]\n")
+    gateway.gwctl(f"set add banned --entry {node.address} {option}")
+    with gateway.config.open("a") as file:
+        file.write(edit)
+    if "nonsense" in edit:
+        gateway.expect_warning("gwnat.conf:5:|last configuration")
+    gateway.kill()
+    gateway.start()
+    assert probe(node, gateway, INSIDE, 22) == "reject"
+    assert ("192.0.2.9" in gateway.json("set show banned")["entry"]) == ("192" in edit)
+    assert gateway.json("status")["timeout_count"] == ("timeout" in option)
+
+
+def test_a_runtime_change_that_contradicts_an_edit_ends_alone(gateway, node):
+    gateway.gwctl("service add lab --port 81/tcp")
+    gateway.gwctl("zone add public --service lab --runtime")
+    gateway.gwctl("zone add block --source 192.0.2.9 --runtime")
+    gateway.config.write_text("format = 1\n")
+    gateway.expect_warning("unsaved changes of zone public have ended")
+    gateway.restart()
+    assert probe(node, gateway, INSIDE, 81) == "reject"
+    gateway.gwctl("zone has block --source 192.0.2.9")
+
+
+@pytest.fixture
+def port_closed_on_a_full_disk(network):
+    gateway = network.gateway
+    with gateway.namespace.entered():
+        mount("tmpfs", "/var/lib/gwnat", "tmpfs", options="size=64k")
+    gateway.start()
+    gateway.gwctl("zone add public --port 81/tcp --port 82/tcp")
+    gateway.run("dd if=/dev/zero of=/var/lib/gwnat/filler", status=1)
+    gateway.gwctl("zone remove public --port 81/tcp")
+    gateway.expect_warning("last-good: No space left")
+    assert "No space left" in gateway.json("status")["write_error"]
+    assert "No space left" in gateway.gwctl("status").stdout
+    return gateway
+
+
+@pytest.mark.parametrize("freed, start, port_82", [(True, reboot, "accept"),
+                                                   (False, Gateway.start, "accept"),
+                                                   (False, reboot, "reject")])
+def test_an_outdated_last_good_copy_opens_nothing(port_closed_on_a_full_disk, node, freed, start,
+                                                  port_82):
+    gateway = port_closed_on_a_full_disk
+    if freed:
+        gateway.run("rm /var/lib/gwnat/filler")
+        until(lambda: "write_error" not in gateway.json("status"), "the retry")
+    gateway.kill()
+    gateway.config.write_text(BROKEN)
+    gateway.expect_warning("gwnat.conf:2:|mend the file")
+    start(gateway)
+    assert [probe(node, gateway, INSIDE, port) for port in (81, 82)] == ["reject", port_82]
 
 
 def test_a_faulty_file_gives_way_to_the_last_that_applied(nat, node, outside):
@@ -52,9 +113,11 @@ def test_a_faulty_file_gives_way_to_the_last_that_applied(nat, node, outside):
         status = nat.json("status")
         assert status["state"] == "degraded" and "gwnat.conf:2:" in status["degraded"]
         assert probe(node, outside, SERVER, 80).seen == PUBLIC
-    nat.gwctl("zone add internal --port 81/tcp", 1)
+    refusal = nat.gwctl("zone add internal --port 81/tcp", 1).stderr
+    assert "gwnat.conf:2:" in refusal and "was edited" not in refusal
     assert nat.config.read_text() == BROKEN
-    nat.config.write_text(good)
+    nat.config.write_text(good + "# mended\n")
+    assert "since gwnatd found it faulty" in nat.gwctl("zone add internal --port 81/tcp", 1).stderr
     nat.gwctl("reload")
     assert nat.json("status")["state"] == "running"
 
@@ -157,6 +220,16 @@ def test_a_flush_is_repaired_with_its_runtime_changes(nat, node, outside):
     until(lambda: probe(node, nat, INSIDE, 82) == "reject", "the repair")
     assert probe(node, nat, INSIDE, 81) == "accept"
     assert probe(node, outside, SERVER, 80).seen == PUBLIC
+
+
+@pytest.mark.parametrize("switch, server", [("ipv4.ip_forward", SERVER),
+                                            ("ipv6.conf.all.forwarding", SERVER6)])
+def test_forwarding_that_is_switched_off_returns(nat, node, outside, switch, server):
+    nat.gwctl("settings --forward-ipv6 on")
+    nat.set_sysctls({f"net.{switch}": 0})
+    until(lambda: nat.sysctl(f"net.{switch}") == "1", "forwarding to return")
+    assert probe(node, outside, server, 80) == "accept"
+    assert nat.log().count(f"set net/{switch.replace('.', '/')} to 1") == 2
 
 
 def test_dockers_drop_holds_and_status_gives_a_fix_that_works(nat, node, outside):

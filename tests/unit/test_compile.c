@@ -4,6 +4,7 @@
 
 #include "ruleset/compile.h"
 #include "ruleset/evaluate.h"
+#include "ruleset/names.h"
 #include "unit.h"
 
 static struct ruleset *compiled(const struct model *stock, const char *text, bool early_route_check)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "config/config.h"
+#include "config/parse.h"
+#include "config/rewrite.h"
 #include "model/edit.h"
+#include "model/validate.h"
 #include "unit.h"
 
 static const char commented[] = "# head node\n"
@@ -161,14 +163,19 @@ static void edit_at_random(struct model *model, const struct model *stock)
 		       { ITEM_DESCRIPTION, "# a, b = [c]" },
 		       { ITEM_FASTPATH, "off" },
 		       { ITEM_FASTPATH, "on" },
-		       { ITEM_SERVICE, "ssh" } };
+		       { ITEM_SERVICE, "ssh" },
+		       { ITEM_RULE, "rule protocol value=47 accept" },
+		       { ITEM_RULE, "rule protocol value=47 drop" },
+		       { ITEM_FORWARD_PORT, "81/tcp::82" },
+		       { ITEM_FORWARD_PORT, "81/tcp::83" } };
 	const struct target_object *object = &PICK(objects);
 	const struct value_of *value = &PICK(values);
 	struct object *wanted = object_new(object->kind, object->name);
 
 	if (!random_below(8))
 		model_delete_object(model, stock, wanted, &(struct error){ 0 });
-	else if (item_applies(value->id, object->kind))
+	else if (item_applies(value->id, object->kind) &&
+		 (value->id != ITEM_FORWARD_PORT || object->kind == OBJECT_ZONE))
 		edit(model, random_below(2), object->kind, object->name, value->id, value->text);
 	object_release(wanted);
 }
@@ -215,6 +222,53 @@ static void any_file_is_refused_or_rewrites_to_what_was_meant(void **state)
 	assert_in_range(accepted, 500, 1900);
 }
 
+static void items_that_have_moved_are_written_in_their_new_order(void **state)
+{
+	static const char text[] = "[zone lab]\nforward-port = 1/tcp::9, 2/tcp::9\n# stays\n"
+				   "port = 80/tcp\nforward-port = 3/tcp::9\n";
+	struct model *before = parsed_over(*state, text), *after = model_copy(before);
+	char *rewritten;
+
+	edit(after, false, OBJECT_ZONE, "lab", ITEM_FORWARD_PORT, "1/tcp::9");
+	edit(after, true, OBJECT_ZONE, "lab", ITEM_FORWARD_PORT, "1/tcp::9");
+	assert_false(model_equal(before, after));
+	rewritten = config_rewrite(text, *state, before, after);
+	assert_string_equal(rewritten,
+			    "[zone lab]\nforward-port = 2/tcp::9\n# stays\nport = 80/tcp\n"
+			    "forward-port = 3/tcp::9\nforward-port = 1/tcp::9\n");
+	free(rewritten);
+	model_free(before);
+	model_free(after);
+}
+
+static void a_file_past_a_limit_is_refused_with_the_limit(void **state)
+{
+	static const struct {
+		const char *first, *line, *message;
+		int count;
+	} cases[] = {
+		{ "", "[zone z%d_%d]\n", "over 20000 zones", OBJECTS_MAX },
+		{ "[zone lab]\n", "snat = fd00::%x:%x=fd01::1\n", "over 100000 snat", 100001 },
+		{ "", "[zone z%1$d_%2$d]\ninterface = e%1$d_%2$d\nforward-to = z%1$d_%2$d\n",
+		  "2001 different lists", 2001 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct error error = { 0 };
+		size_t size;
+		char *text;
+		FILE *out = open_memstream(&text, &size);
+
+		fputs(cases[i].first, out);
+		for (int n = 0; n < cases[i].count; n++)
+			fprintf(out, cases[i].line, n >> 8, n & 0xff);
+		fclose(out);
+		assert_null(config_parse(text, "f", *state, &error));
+		assert_contains(error.message, cases[i].message);
+		free(text);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -224,6 +278,8 @@ int main(void)
 		cmocka_unit_test(an_invisible_character_is_shown),
 		cmocka_unit_test(every_error_is_reported_with_its_line),
 		cmocka_unit_test(a_rewrite_touches_only_the_affected_lines),
+		cmocka_unit_test(items_that_have_moved_are_written_in_their_new_order),
+		cmocka_unit_test(a_file_past_a_limit_is_refused_with_the_limit),
 		cmocka_unit_test(any_file_is_refused_or_rewrites_to_what_was_meant),
 	};
 

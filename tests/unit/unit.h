@@ -6,10 +6,9 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
 #include <cmocka.h>
 
-#include "config/config.h"
+#include "config/parse.h"
 
 /* The same sequence on every machine, so that a failure repeats. */
 static inline unsigned int random_below(size_t limit)

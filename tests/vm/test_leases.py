@@ -160,7 +160,7 @@ def test_the_ports_dump_lists_every_device_once(network):
 def test_a_bad_setting_is_refused_with_a_sentence(network, payload):
     module = ModuleSocket(network.gateway)
     with pytest.raises(Refusal) as refusal:
-        module.call(genl.SET, payload)
+        module.call(genl.SET, module.version() + payload)
     assert refusal.value.strerror != os.strerror(refusal.value.errno)
     assert not module.state(genl.ATTACHED)
 

@@ -72,6 +72,18 @@ void dict_add(struct dict *dict, const char *key, void *value)
 	append(dict, (struct dict_entry){ key, value });
 }
 
+void dict_add_copy(struct dict *dict, const char *key, const void *value)
+{
+	dict_add(dict, xstrdup(key), (void *)value);
+}
+
+void dict_free_keys(struct dict *dict)
+{
+	for (uint32_t i = 0; i < dict->used; i++)
+		free((char *)dict->entries[i].key);
+	dict_clear(dict);
+}
+
 void dict_remove(struct dict *dict, struct dict_entry *entry)
 {
 	*entry = (struct dict_entry){ 0 };

@@ -23,6 +23,9 @@ void *dict_get(const struct dict *dict, const char *key);
 /* The key must be absent, and must outlive its entry. */
 void dict_add(struct dict *dict, const char *key, void *value);
 void dict_remove(struct dict *dict, struct dict_entry *entry);
+/* For a dict that owns its keys: the first makes a copy of @key, and the second frees them. */
+void dict_add_copy(struct dict *dict, const char *key, const void *value);
+void dict_free_keys(struct dict *dict);
 /* @copy must be empty. Keys and values are shared. */
 void dict_copy(struct dict *copy, const struct dict *dict);
 void dict_clear(struct dict *dict);

@@ -13,16 +13,20 @@ static void append(struct error *error, const char *text)
 	error->length += strlen(copy_escaped(error->message + error->length, COMPLAINT_MAX, text));
 }
 
+bool error_is_full(const struct error *error)
+{
+	return error->length > sizeof(error->message) - 2 * (size_t)COMPLAINT_MAX;
+}
+
 int fail_at(struct error *error, unsigned int line, enum error_code code, const char *format, ...)
 {
-	const size_t full = sizeof(error->message) - 2 * (size_t)COMPLAINT_MAX;
 	char text[COMPLAINT_MAX];
 	va_list arguments;
 	int used = 0;
 
 	if (!error->count++)
 		error->code = code;
-	if (error->length > full)
+	if (error_is_full(error))
 		return -1;
 	if (error->file && line)
 		used = snprintf(text, sizeof(text), "%.200s:%u: ", error->file, line);
@@ -32,7 +36,7 @@ int fail_at(struct error *error, unsigned int line, enum error_code code, const 
 	vsnprintf(text + used, sizeof(text) - used, format, arguments);
 	va_end(arguments);
 	append(error, text);
-	if (error->length > full)
+	if (error_is_full(error))
 		append(error, "too many errors to list; fix these first");
 	return -1;
 }

@@ -138,6 +138,17 @@ void file_sync_folder(const char *path)
 	free(real);
 }
 
+void file_sync(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+	file_sync_folder(path);
+}
+
 int file_write(const char *path, const char *text, struct error *error)
 {
 	struct staged_file staged = { 0 };

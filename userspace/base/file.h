@@ -35,6 +35,8 @@ int file_stage(struct staged_file *staged, const char *path, const char *text, e
 /* Until file_sync_folder(), a power cut may bring the old contents back, whole. */
 int file_publish(struct staged_file *staged, struct error *error);
 void file_sync_folder(const char *path);
+/* Both the file and its folder. */
+void file_sync(const char *path);
 /* Ends the use of @staged, whether or not it was filled in or published. */
 void file_discard(struct staged_file *staged);
 

@@ -13,6 +13,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define USEC_PER_SECOND 1000000ULL
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define BIT(n) (1U << (n))
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "config/config.h"
+#include "config/parse.h"
+
 #include "config/line.h"
-#include "model/zone.h"
+#include "model/letter_case.h"
+#include "model/validate.h"
 
 /* The files of data/, joined by the build. */
 extern const unsigned char stock_text[];
@@ -13,6 +15,7 @@ struct parser {
 	struct dict sections; /* struct object, by title */
 	struct object *object; /* the open section; NULL if its header was faulty */
 	bool in_section;
+	bool too_large; /* so the rest is not read */
 };
 
 #define complain(p, ...) fail_at((p)->error, (p)->line.number, ERROR_INVALID, __VA_ARGS__)
@@ -40,6 +43,7 @@ static void open_section(struct parser *p)
 	dict_add(&p->sections, object->title, object);
 	model_put(p->model, object);
 	p->object = object;
+	p->too_large = model_check_count(p->model, kind, p->line.number, p->error);
 }
 
 static void read_preamble(struct parser *p)
@@ -113,75 +117,6 @@ static void reject_line(struct parser *p)
 	free(text);
 }
 
-/* The only name that differs from a missing one in letter case alone, or NULL. */
-static const char *respelled(const struct model *model, const struct object *user,
-			     enum object_kind kind, const char *name)
-{
-	static const char *const symbolic[] = { ZONE_ANY, ZONE_HOST };
-	const struct object *object;
-	const char *found = NULL;
-	int count = 0;
-
-	if (model_find(model, kind, name))
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(symbolic); i++)
-		if (user->kind == OBJECT_POLICY && kind == OBJECT_ZONE &&
-		    !strcasecmp(name, symbolic[i]) && !count++)
-			found = symbolic[i];
-	model_for_each(object, model, kind)
-		if (!strcasecmp(name, object->name) && !count++)
-			found = object->name;
-	return count == 1 && !streq(found, name) ? found : NULL;
-}
-
-/* The item's text with its references as their objects spell them, or NULL if it is so. */
-static char *respelled_text(const struct model *model, const struct object *user,
-			    const struct item *item)
-{
-	struct reference references[REFERENCES_MAX];
-	size_t count = item_references(item, references);
-	char *text = NULL;
-
-	for (size_t i = 0; i < count; i++) {
-		const struct reference *wrong = &references[i];
-		const char *right = respelled(model, user, wrong->kind, wrong->name);
-		char quoted[NAME_LENGTH_MAX + 16], *end;
-
-		if (!right)
-			continue;
-		if (!text)
-			text = xstrdup(item->text);
-		/* A rich rule quotes the name. Any other text ends with it, as in "set:NAME". */
-		snprintf(quoted, sizeof(quoted), "%s=\"%s\"",
-			 wrong->kind == OBJECT_SET ? "ipset" : "name", wrong->name);
-		end = strstr(text, quoted);
-		if (end)
-			end += strlen(quoted) - 1;
-		else if (!item_kind(item)->verbatim)
-			end = strchr(text, '\0');
-		for (size_t left = strlen(right); end && left;)
-			*--end = right[--left];
-	}
-	return text;
-}
-
-static void mend_letter_case(struct parser *p, struct object *object)
-{
-	struct object *written = object_copy(object);
-	const struct item *item;
-
-	dict_for_each(item, &written->items) {
-		char *text = respelled_text(p->model, object, item);
-
-		if (!text)
-			continue;
-		object_remove(object, item);
-		object_add_list(object, item->id, text, item->line, p->error);
-		free(text);
-	}
-	object_release(written);
-}
-
 struct model *config_parse(const char *text, const char *file_name, const struct model *base,
 			   struct error *error)
 {
@@ -191,6 +126,8 @@ struct model *config_parse(const char *text, const char *file_name, const struct
 
 	error->file = file_name;
 	while (line_next(&p.line)) {
+		if (p.too_large)
+			continue;
 		if (p.line.type == LINE_MALFORMED)
 			reject_line(&p);
 		else if (p.line.type == LINE_SECTION)
@@ -201,11 +138,13 @@ struct model *config_parse(const char *text, const char *file_name, const struct
 			read_item(&p);
 	}
 	dict_for_each(object, &p.sections)
-		mend_letter_case(&p, object);
+		if (!p.too_large)
+			mend_letter_case(object, p.model);
 	dict_for_each(object, &p.sections)
 		object_release(object);
 	dict_clear(&p.sections);
-	model_validate(p.model, error);
+	if (!p.too_large)
+		model_validate(p.model, error);
 	error->file = NULL;
 
 	if (error->count == errors)

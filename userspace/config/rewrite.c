@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "config/config.h"
+#include "config/rewrite.h"
+
 #include "config/line.h"
+#include "config/parse.h"
 
 enum treatment {
 	SECTION_KEEP, /* unchanged */
@@ -22,6 +24,7 @@ struct rewriter {
 	enum treatment treatment;
 	const struct object *object; /* what an edited section must come to hold */
 	bool *present; /* by position in object->items */
+	uint32_t next_in_order[ITEM_ID_COUNT]; /* no item of that kind is missing before here */
 	/* Comments and blank lines held back, so that new items join the ones above them. */
 	const char *gap;
 	size_t gap_length;
@@ -97,6 +100,7 @@ static void open_section(struct rewriter *w)
 		w->treatment = SECTION_KEEP;
 	} else if (old && w->object && w->object != shipped) {
 		w->treatment = SECTION_EDIT;
+		memset(w->next_in_order, 0, sizeof(w->next_in_order));
 		w->present = xzalloc(w->object->items.used * sizeof(*w->present));
 	} else {
 		w->treatment = SECTION_DROP;
@@ -121,6 +125,20 @@ static const struct dict_entry *find_respelled(const struct object *object, cons
 	return NULL;
 }
 
+/* Whether an item may keep its line: one that must come before it may not be missing yet. */
+static bool is_in_order(struct rewriter *w, enum item_id id, uint32_t position)
+{
+	if (!item_kinds[id].ordered)
+		return true;
+	for (uint32_t *at = &w->next_in_order[id]; *at < position; ++*at) {
+		const struct item *earlier = w->object->items.entries[*at].value;
+
+		if (earlier && earlier->id == id && !w->present[*at])
+			return false;
+	}
+	return true;
+}
+
 /* The item that takes the place of a value in the file, or NULL. */
 static const struct item *successor(struct rewriter *w, enum item_id id, const char *value,
 				    bool *same)
@@ -143,6 +161,10 @@ static const struct item *successor(struct rewriter *w, enum item_id id, const c
 		if (!item || !streq(item->text, old->text))
 			*same = false;
 		item_release(old);
+	}
+	if (item && !is_in_order(w, id, entry - w->object->items.entries)) {
+		*same = false;
+		return NULL;
 	}
 	if (item)
 		w->present[entry - w->object->items.entries] = true;

@@ -26,9 +26,4 @@ struct object *object_from_request(const json_t *request, struct error *error);
 /* "name", and every item that the object's kind can have. */
 json_t *object_to_json(const struct object *object, bool as_typed);
 
-/* A member's text; "" if it is absent or is not a string. */
-const char *json_text(const json_t *object, const char *key);
-bool json_flag(const json_t *object, const char *key);
-json_int_t json_count(const json_t *object, const char *key);
-
 #endif

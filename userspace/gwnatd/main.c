@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <getopt.h>
-#include <libgen.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
-#include <unistd.h>
 
-#include "gwnatd/meters.h"
-#include "gwnatd/server.h"
-#include "gwnatd/tracking/tracking.h"
+#include "base/log.h"
+#include "control/protocol.h"
+#include "gwnatd/api/server.h"
+#include "gwnatd/apply/cleanup.h"
+#include "gwnatd/load.h"
+#include "gwnatd/startup.h"
+#include "gwnatd/upkeep.h"
 
 #define EXIT_USAGE 2
 
@@ -22,103 +24,149 @@ static const char usage[] =
 	"  --cleanup      remove what a stopped daemon left in the kernel, and exit\n"
 	"  --help, --version\n";
 
-static int on_hangup(sd_event_source *source, const struct signalfd_siginfo *info, void *daemon)
+/* The daemon takes requests only once its first configuration is in full effect. */
+struct readiness {
+	struct settle_waiter settle;
+	struct server *server;
+	struct error *error;
+};
+
+static int on_hangup(sd_event_source *source, const struct signalfd_siginfo *info, void *context)
 {
-	static const char reload[] = "{\"version\": 1, \"command\": \"reload\"}";
-	char *line = request_answer(daemon, info->ssi_uid, reload, strlen(reload), NULL);
-	json_t *answer = json_loads(line, 0, NULL), *warning;
+	struct gateway *gateway = context;
+	const struct change change = { .stock = gateway->stock, .warnings = json_array() };
+	struct transaction transaction = { .warnings = change.warnings };
+	struct error error = { 0 };
+	json_t *warning;
 	size_t i;
 
-	json_array_foreach(json_object_get(answer, "warnings"), i, warning)
+	if (load_file(gateway, &change, &transaction, &error))
+		log_error("%s\nthe reload changed nothing", error.message);
+	else if (transaction.changed)
+		log_info("change by uid %u: reload, on SIGHUP", info->ssi_uid);
+	json_array_foreach(change.warnings, i, warning)
 		log_warning("%s", json_string_value(warning));
-	if (*json_text(answer, "message"))
-		log_error("%s\nthe reload changed nothing", json_text(answer, "message"));
-	json_decref(answer);
-	free(line);
+	json_decref(change.warnings);
 	return 0;
 }
 
-static int open_loop(struct daemon *daemon, struct error *error)
+static int take_signals(sd_event *loop, struct gateway *gateway, struct error *error)
 {
 	/* Without a handler, a signal ends the loop. */
 	static const struct {
 		int number;
 		sd_event_signal_handler_t handle;
 	} signals[] = { { SIGTERM, NULL }, { SIGINT, NULL }, { SIGHUP, on_hangup } };
-	int result = sd_event_new(&daemon->loop);
+	int result = sd_event_set_watchdog(loop, true);
 	sigset_t blocked;
 
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGIO, SIG_IGN);
 	sigemptyset(&blocked);
 	for (size_t i = 0; result >= 0 && i < ARRAY_SIZE(signals); i++) {
 		sigaddset(&blocked, signals[i].number);
 		sigprocmask(SIG_BLOCK, &blocked, NULL);
-		result = sd_event_add_signal(daemon->loop, NULL, signals[i].number,
-					     signals[i].handle, signals[i].handle ? daemon : NULL);
+		result = sd_event_add_signal(loop, NULL, signals[i].number, signals[i].handle,
+					     signals[i].handle ? gateway : NULL);
 	}
-	if (result >= 0)
-		result = sd_event_set_watchdog(daemon->loop, true);
 	if (result < 0)
-		return fail_with(error, ERROR_KERNEL, "cannot make an event loop: %s",
-				 strerror(-result));
+		return fail_with(error, ERROR_KERNEL, "cannot take signals: %s", strerror(-result));
 	return 0;
 }
 
-static int serve(struct daemon *daemon, struct server *server, struct error *error)
+static void open_to_clients(struct settle_waiter *waiter)
 {
-	int result = -1;
+	struct readiness *readiness = container_of(waiter, struct readiness, settle);
+	sd_event *loop = readiness->server->loop;
 
-	if (!open_loop(daemon, error) && !daemon_start(daemon, error) &&
-	    !server_listen(server, error)) {
-		log_info("ready");
-		sd_notify(false, "READY=1");
-		result = sd_event_loop(daemon->loop);
-		if (result < 0)
-			fail_with(error, ERROR_KERNEL, "the event loop failed: %s",
-				  strerror(-result));
+	if (sd_event_get_state(loop) == SD_EVENT_FINISHED)
+		return;
+	if (server_listen(readiness->server, readiness->error)) {
+		sd_event_exit(loop, 0);
+		return;
 	}
-	tracking_close(daemon);
-	meters_close(daemon);
-	fastpath_close(daemon);
-	kernel_close(daemon);
-	return result;
+	log_info("ready");
+	sd_notify(false, "READY=1");
 }
 
-static int clean_up(struct daemon *daemon, struct server *server, struct error *error)
+static void run_loop(struct gateway *gateway, struct readiness *readiness)
 {
-	if (kernel_cleanup(daemon, error))
-		return -1;
-	run_state_remove(&daemon->store);
-	unlink(daemon->store.meters);
-	unlink(daemon->store.nodes);
-	unlink(daemon->store.reloaded);
-	return 0;
+	int result;
+
+	if (kernel_is_settled(gateway->kernel))
+		open_to_clients(&readiness->settle);
+	else
+		gateway_await(gateway, &readiness->settle);
+	result = sd_event_loop(readiness->server->loop);
+	if (result < 0)
+		fail_with(readiness->error, ERROR_KERNEL, "the event loop failed: %s",
+			  strerror(-result));
 }
 
-static int run(int (*job)(struct daemon *daemon, struct server *server, struct error *error),
-	       const char *config_path, const char *socket_path)
+static void serve(struct host *host, struct store *store, struct server *server,
+		  struct error *error)
 {
-	struct daemon daemon = { .config_path = config_path };
-	struct server server = { .daemon = &daemon, .lock = -1 };
+	struct readiness readiness = { .settle.resume = open_to_clients,
+				       .server = server,
+				       .error = error };
+	struct counters counters;
+	struct tracking tracking;
+	struct kernel kernel = { .host = host,
+				 .tracking = &tracking,
+				 .counters = &counters,
+				 .sysctls = &store->kept[KEPT_SYSCTLS] };
+	sd_event *loop = server->loop;
+	struct gateway gateway;
+
+	counters_open(&counters, &store->kept[KEPT_COUNTERS]);
+	gateway_init(&gateway, loop, store, &kernel);
+	server->gateway = &gateway;
+	if (!tracking_open(&tracking, loop, host, &counters, &store->kept[KEPT_NODES], error) &&
+	    !kernel_open(&kernel, loop, error) && !take_signals(loop, &gateway, error) &&
+	    !gateway_start(&gateway, error))
+		run_loop(&gateway, &readiness);
+
+	tracking_close(&tracking);
+	gateway_uninit(&gateway);
+	kernel_close(&kernel);
+	counters_close(&counters);
+	server->gateway = NULL;
+}
+
+static void clean_up(struct host *host, struct store *store, struct error *error)
+{
+	if (!kernel_cleanup(host, &store->kept[KEPT_SYSCTLS], error))
+		store_forget_boot(store);
+}
+
+static int run(const char *config_path, const char *socket_path, bool cleanup)
+{
+	struct server server = { .lock = -1 };
 	struct error error = { 0 };
-	bool failed;
+	struct host host = { 0 };
+	struct store store;
+	int result = sd_event_new(&server.loop);
 
+	if (result < 0) {
+		log_error("cannot make an event loop: %s", strerror(-result));
+		return EXIT_FAILURE;
+	}
 	umask(022);
-	daemon.run_folder = xstrdup(dirname(strdupa(socket_path)));
-	store_name_files(&daemon.store, config_path, socket_path);
-	failed = server_claim(&server, socket_path, &error) || job(&daemon, &server, &error);
-	if (failed)
+	store_open(&store, server.loop, config_path, socket_path);
+	if (!server_claim(&server, socket_path, &error) && !host_open(&host, &error)) {
+		if (cleanup)
+			clean_up(&host, &store, &error);
+		else
+			serve(&host, &store, &server, &error);
+	}
+	if (error.count)
 		log_error("%s", error.message);
 
-	store_close(&daemon);
+	store_close(&store);
 	server_close(&server);
-	sd_event_source_unref(daemon.deadline);
-	sd_event_unref(daemon.loop);
-	plan_clear(&daemon.plan);
-	model_free(daemon.stock);
-	free(daemon.degraded);
-	free(daemon.run_folder);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	host_close(&host);
+	sd_event_unref(server.loop);
+	return error.count ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
@@ -151,5 +199,5 @@ int main(int argc, char **argv)
 		fputs(usage, stderr);
 		return EXIT_USAGE;
 	}
-	return run(cleanup ? clean_up : serve, config_path, socket_path);
+	return run(config_path, socket_path, cleanup);
 }

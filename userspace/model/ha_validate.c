@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whether the parts of a group fit together, and fit the zones. */
+#include "model/ha_validate.h"
+
 #include "model/ha.h"
 #include "model/zone.h"
 

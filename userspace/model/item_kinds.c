@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every kind of item. A new one is a row here and a compile step in ruleset/. */
+#include "model/item_kinds.h"
+
 #include "model/address_syntax.h"
 #include "model/direct.h"
-#include "model/ha.h"
+#include "model/ha_syntax.h"
 #include "model/helper.h"
 #include "model/protocol_syntax.h"
 #include "model/route.h"
@@ -171,6 +172,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "send ports elsewhere",
 		.objects = ZONE | POLICY,
 		.parse = parse_port_forward,
+		.ordered = true,
 		.has_detail = true,
 	},
 	[ITEM_FORWARD] = {
@@ -193,6 +195,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "a rule in firewalld's rich language",
 		.objects = ZONE | POLICY,
 		.parse = parse_rich_rule,
+		.ordered = true,
 		.keeps_spelling = true,
 		.verbatim = true,
 		.has_detail = true,
@@ -321,6 +324,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.help = "a rule in iptables' words, by priority",
 		.objects = DIRECT,
 		.parse = parse_direct_rule,
+		.ordered = true,
 		.verbatim = true,
 		.has_detail = true,
 	},

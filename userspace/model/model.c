@@ -27,6 +27,14 @@ static bool locate(const struct model *model, enum object_kind kind, const char 
 	return false;
 }
 
+size_t model_first_of(const struct model *model, int kind)
+{
+	size_t at;
+
+	locate(model, kind, "", &at);
+	return at;
+}
+
 struct model *model_new(void)
 {
 	struct model *model = xzalloc(sizeof(*model));
@@ -55,6 +63,18 @@ void model_free(struct model *model)
 		object_release(model->objects[i]);
 	free(model->objects);
 	free(model);
+}
+
+void model_replace(struct model **model, struct model *next)
+{
+	model_free(*model);
+	*model = next;
+}
+
+bool model_same(const struct model *a, const struct model *b)
+{
+	return a->count == b->count &&
+	       !memcmp(a->objects, b->objects, a->count * sizeof(struct object *));
 }
 
 bool model_equal(const struct model *a, const struct model *b)
@@ -133,7 +153,8 @@ const struct object *model_resembling(const struct model *model, enum object_kin
 int model_fail_missing(const struct model *model, enum object_kind kind, const char *name,
 		       const char *owner, unsigned int line, struct error *error)
 {
-	const struct object *similar = model_resembling(model, kind, name);
+	const struct object *similar =
+		error_is_full(error) ? NULL : model_resembling(model, kind, name);
 	const char *class = object_classes[kind].name;
 	char hint[NAME_LENGTH_MAX + 32] = "";
 

@@ -14,6 +14,10 @@ struct model {
 struct model *model_new(void);
 struct model *model_copy(const struct model *model);
 void model_free(struct model *model);
+/* Frees *@model, and puts @next in its place. */
+void model_replace(struct model **model, struct model *next);
+/* Whether they share every object, as a copy does until it is edited. */
+bool model_same(const struct model *a, const struct model *b);
 bool model_equal(const struct model *a, const struct model *b);
 
 struct object *model_find(const struct model *model, enum object_kind kind, const char *name);
@@ -30,34 +34,33 @@ const struct object *model_resembling(const struct model *model, enum object_kin
 int model_fail_missing(const struct model *model, enum object_kind kind, const char *name,
 		       const char *owner, unsigned int line, struct error *error);
 
-/* Checks what no item can tell alone: references, conflicts and cycles. */
-int model_validate(const struct model *model, struct error *error);
-
 static inline const struct object *model_settings(const struct model *model)
 {
-	return model->objects[0];
+	return model_find(model, OBJECT_SETTINGS, "");
 }
-
-/* Whether a direct rule's chains exist, and its jumps end. */
-int direct_check_chains(const struct object *direct, const struct item *item, struct error *error);
 
 static inline const struct object *model_ha(const struct model *model)
 {
-	return model->objects[model->count - 3];
+	return model_find(model, OBJECT_HA, "");
 }
 
 static inline const struct object *model_direct(const struct model *model)
 {
-	return model->objects[model->count - 2];
+	return model_find(model, OBJECT_DIRECT, "");
 }
 
 static inline const struct object *model_routes(const struct model *model)
 {
-	return model->objects[model->count - 1];
+	return model_find(model, OBJECT_ROUTES, "");
 }
 
-#define model_for_each(object, model, wanted)                                     \
-	for (size_t object##_at = 0; object##_at < (model)->count; object##_at++) \
-		if (((object) = (model)->objects[object##_at])->kind == (wanted))
+/* Where the objects of a kind begin. */
+size_t model_first_of(const struct model *model, int kind);
+
+#define model_for_each(object, model, wanted)                              \
+	for (size_t object##_at = model_first_of(model, wanted);           \
+	     object##_at < (model)->count &&                               \
+	     ((object) = (model)->objects[object##_at])->kind == (wanted); \
+	     object##_at++)
 
 #endif

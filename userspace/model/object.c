@@ -2,7 +2,6 @@
 #include "model/object.h"
 
 #include "base/text.h"
-#include "model/zone.h"
 
 const struct object_class object_classes[OBJECT_KIND_COUNT] = {
 	[OBJECT_SETTINGS] = { "settings", "settings", NULL, false },
@@ -197,11 +196,65 @@ bool object_contains(const struct object *whole, const struct object *part)
 	return true;
 }
 
+/* The next item of a kind, from position *@at on, that @other has too; or NULL. */
+static struct item *next_shared(const struct object *object, const struct object *other,
+				enum item_id id, uint32_t *at)
+{
+	while (*at < object->items.used) {
+		struct item *item = object->items.entries[(*at)++].value;
+
+		if (item && item->id == id && object_has(other, item))
+			return item;
+	}
+	return NULL;
+}
+
+bool object_order_differs(const struct object *a, const struct object *b, struct item **in_a,
+			  struct item **in_b)
+{
+	for (int id = 0; a != b && id < ITEM_ID_COUNT; id++) {
+		uint32_t at_a = 0, at_b = 0;
+
+		if (!item_kinds[id].ordered || a->counts[id] < 2)
+			continue;
+		while ((*in_a = next_shared(a, b, id, &at_a)) &&
+		       (*in_b = next_shared(b, a, id, &at_b)))
+			if (!streq((*in_a)->key, (*in_b)->key))
+				return true;
+	}
+	return false;
+}
+
+static void move_to_end(struct object *object, struct item *item)
+{
+	item_hold(item);
+	object_remove(object, item);
+	object_add(object, item);
+	item_release(item);
+}
+
+void object_sort_like(struct object *object, const struct object *pattern)
+{
+	struct object *unsorted = object_copy(object);
+	struct item *item;
+
+	dict_for_each(item, &pattern->items)
+		if (item_kind(item)->ordered && object_has(object, item))
+			move_to_end(object, item);
+	dict_for_each(item, &unsorted->items)
+		if (item_kind(item)->ordered && !object_has(pattern, item))
+			move_to_end(object, item);
+	object_release(unsorted);
+}
+
 bool object_equal(const struct object *a, const struct object *b)
 {
+	struct item *in_a, *in_b;
+
 	if (!a || !b)
 		return a == b;
-	return a->items.count == b->items.count && object_contains(a, b) && object_contains(b, a);
+	return a->items.count == b->items.count && object_contains(a, b) && object_contains(b, a) &&
+	       !object_order_differs(a, b, &in_a, &in_b);
 }
 
 const char *object_text(const struct object *object, enum item_id id)

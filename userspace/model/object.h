@@ -55,7 +55,13 @@ const struct item *object_find(const struct object *object, enum item_id id, con
 /* Counts a single item's fallback as present. */
 bool object_has(const struct object *object, const struct item *item);
 bool object_contains(const struct object *whole, const struct object *part);
+/* The order of items counts where it decides something, as between two rules. */
 bool object_equal(const struct object *a, const struct object *b);
+/* Finds the first place where the ordered items that both objects have come in another order. */
+bool object_order_differs(const struct object *a, const struct object *b, struct item **in_a,
+			  struct item **in_b);
+/* Puts the ordered items in the order of @pattern. Those that it lacks come last. */
+void object_sort_like(struct object *object, const struct object *pattern);
 
 /* A single item's value, or its fallback. */
 const char *object_text(const struct object *object, enum item_id id);

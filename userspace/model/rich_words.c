@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The syntax of a rich rule: which keywords and attributes may stand where. */
+#include "model/rich_words.h"
+
 #include "base/text.h"
-#include "model/rich.h"
 
 #define A(name) BIT(ATTRIBUTE_##name)
 #define LIMITED (A(LIMIT) | A(BURST))

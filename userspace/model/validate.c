@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/validate.h"
+
+#include "base/tally.h"
 #include "model/direct.h"
-#include "model/ha.h"
+#include "model/ha_validate.h"
 #include "model/zone.h"
 #include "net/route.h"
 
 #define INCLUDE_DEPTH_MAX 16
 #define ROUTES_MAX 4096
 #define DIRECT_CHAINS_MAX 256
+/* Of one kind in one object. Sources and entries go into sets, and only the file limits them. */
+#define ITEMS_MAX 100000
+/* Each different list of forward-to zones compiles to a map with a place for every zone. */
+#define EXIT_PLACES_MAX 4000000
 
 struct validation {
 	const struct model *model;
 	struct error *error;
 	struct dict owners; /* struct object, by the key of an exclusive item */
 	struct dict acyclic; /* services whose includes have been followed, by name */
+	struct tally exit_lists; /* hashes of the zones' forward-to lists */
+	size_t bound_zones;
 };
 
 static void check_reference(struct validation *v, const struct object *object,
@@ -157,30 +166,50 @@ static void check_set(struct validation *v, struct object *set)
 				family->text);
 }
 
-static void check_zone(struct validation *v, struct object *zone)
+static void check_snats(struct validation *v, const struct object *zone)
 {
-	const struct item *item, *earlier;
+	struct dict by_source = { 0 };
+	const struct item *item;
 
 	object_for_each(item, zone, ITEM_SNAT) {
 		const struct snat *snat = item->value.detail;
+		char source[ADDRESS_TEXT_MAX];
+		const struct item *earlier;
 
-		object_for_each(earlier, zone, ITEM_SNAT) {
-			const struct snat *other = earlier->value.detail;
-
-			if (other == snat)
-				break;
-			if (prefix_equal(&snat->source, &other->source) &&
-			    snat->first.family == other->first.family)
-				fail_at(v->error, item->line, ERROR_CONFLICT,
-					"%s: snat %s is for the same sources as snat %s; remove one",
-					zone->title, item->text, earlier->text);
-		}
+		if (snat->source.family)
+			prefix_text(&snat->source, source);
+		else
+			sprintf(source, "any of family %d", snat->first.family);
+		earlier = dict_get(&by_source, source);
+		if (earlier)
+			fail_at(v->error, item->line, ERROR_CONFLICT,
+				"%s: snat %s is for the same sources as snat %s; remove one",
+				zone->title, item->text, earlier->text);
+		else
+			dict_add_copy(&by_source, source, item);
 	}
+	dict_free_keys(&by_source);
+}
+
+static void check_zone(struct validation *v, struct object *zone)
+{
+	const struct item *item;
+	uint64_t exits = 0;
+
+	check_snats(v, zone);
+	if (!zone_is_bound(zone))
+		return;
+	object_for_each(item, zone, ITEM_FORWARD_TO)
+		exits += hash_bytes(item->text, strlen(item->text));
+	tally_add(&v->exit_lists, exits);
+	v->bound_zones++;
 }
 
 static void check_routes(struct validation *v, struct object *routes)
 {
 	const struct item *item, *earlier;
+	struct dict by_key = { 0 };
+	char key[ROUTE_KEY_MAX];
 
 	if (routes->items.count > ROUTES_MAX) {
 		fail_with(v->error, ERROR_INVALID, "there are over %d routes; use a routing daemon",
@@ -196,15 +225,15 @@ static void check_routes(struct validation *v, struct object *routes)
 		if (prefix_is_link_local(&route->via) && !route->device[0])
 			fail_at(v->error, item->line, ERROR_INVALID,
 				"route %s: a link-local next hop needs dev IF", item->text);
-		object_for_each(earlier, routes, ITEM_ROUTE) {
-			if (earlier == item)
-				break;
-			if (routes_collide(route, earlier->value.detail))
-				fail_at(v->error, item->line, ERROR_CONFLICT,
-					"route %s collides with route %s; delete that, or give one a metric",
-					item->text, earlier->text);
-		}
+		earlier = dict_get(&by_key, route_key(route, key));
+		if (earlier)
+			fail_at(v->error, item->line, ERROR_CONFLICT,
+				"route %s collides with route %s; delete that, or give one a metric",
+				item->text, earlier->text);
+		else
+			dict_add_copy(&by_key, key, item);
 	}
+	dict_free_keys(&by_key);
 }
 
 static bool has_chain(const struct object *direct, int family, const char *name)
@@ -256,25 +285,59 @@ static void (*const checks[OBJECT_KIND_COUNT])(struct validation *v, struct obje
 	[OBJECT_SET] = check_set,	[OBJECT_DIRECT] = check_direct,
 };
 
+int model_check_count(const struct model *model, enum object_kind kind, unsigned int line,
+		      struct error *error)
+{
+	if (model_first_of(model, (int)kind + 1) - model_first_of(model, kind) <= OBJECTS_MAX)
+		return 0;
+	return fail_at(error, line, ERROR_INVALID, "there are over %d %s; join some of them",
+		       OBJECTS_MAX, object_classes[kind].plural);
+}
+
+static void check_object(struct validation *v, struct object *object)
+{
+	const struct item *item;
+
+	for (int id = 0; id < ITEM_ID_COUNT; id++) {
+		if (object->counts[id] > ITEMS_MAX && id != ITEM_SOURCE && id != ITEM_ENTRY) {
+			fail_with(v->error, ERROR_INVALID,
+				  "%s has over %d %s items; use wider prefixes, ranges or a set",
+				  object->title, ITEMS_MAX, item_kinds[id].name);
+			return;
+		}
+	}
+	dict_for_each(item, &object->items) {
+		check_reference(v, object, item);
+		if (item_kind(item)->exclusive)
+			check_exclusive(v, object, item);
+	}
+	if (checks[object->kind])
+		checks[object->kind](v, object);
+}
+
 int model_validate(const struct model *model, struct error *error)
 {
 	struct validation v = { .model = model, .error = error };
 	unsigned int errors = error->count;
 
+	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+		if (model_check_count(model, kind, 0, error))
+			return -1;
 	for (size_t i = 0; i < model->count; i++) {
-		struct object *object = model->objects[i];
-		const struct item *item;
+		bool had_none = !error->count;
 
-		dict_for_each(item, &object->items) {
-			check_reference(&v, object, item);
-			if (item_kind(item)->exclusive)
-				check_exclusive(&v, object, item);
-		}
-		if (checks[object->kind])
-			checks[object->kind](&v, object);
+		check_object(&v, model->objects[i]);
+		if (had_none && error->count)
+			error->about = object_classes[model->objects[i]->kind].name;
 	}
+	if (v.exit_lists.used * v.bound_zones > EXIT_PLACES_MAX)
+		fail_with(error, ERROR_INVALID,
+			  "%zu zones have %zu different lists of forward-to zones, and the product "
+			  "is at most %d; use policies for some",
+			  v.bound_zones, v.exit_lists.used, EXIT_PLACES_MAX);
 	ha_validate(model, error);
 	dict_clear(&v.owners);
 	dict_clear(&v.acyclic);
+	tally_clear(&v.exit_lists);
 	return error->count == errors ? 0 : -1;
 }

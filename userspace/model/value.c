@@ -64,6 +64,18 @@ bool parse_name(const char *input, struct parsed *out)
 	return parsed_as(out, "%s", input);
 }
 
+bool zone_name_is_symbolic(const char *name)
+{
+	return streq(name, ZONE_ANY) || streq(name, ZONE_HOST) || streq(name, ZONE_UPLINK);
+}
+
+bool parse_zone_name(const char *input, struct parsed *out)
+{
+	if (zone_name_is_symbolic(input))
+		return parse_refuse(out, "policies reserve that name; choose another");
+	return parse_name(input, out);
+}
+
 bool parse_description(const char *input, struct parsed *out)
 {
 	json_t *utf8 = json_string(input);

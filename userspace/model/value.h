@@ -54,6 +54,15 @@ bool read_bits(const char *text, uint32_t *bits);
 /* The value is the word's place in the list. Leaves the refusal to the caller. */
 bool parse_word(const char *input, const char *const *words, size_t count, struct parsed *out);
 
+/* What a policy may name in place of a zone. */
+#define ZONE_ANY "ANY"
+#define ZONE_HOST "HOST"
+/* Each other zone that masquerades, unless another policy covers the pair. */
+#define ZONE_UPLINK "UPLINK"
+
+bool zone_name_is_symbolic(const char *name);
+bool parse_zone_name(const char *input, struct parsed *out);
+
 bool parse_name(const char *input, struct parsed *out);
 bool parse_description(const char *input, struct parsed *out);
 bool parse_switch(const char *input, struct parsed *out);

@@ -5,44 +5,45 @@
 #include "model/address_syntax.h"
 #include "model/direct.h"
 
-bool zone_name_is_symbolic(const char *name)
-{
-	return streq(name, ZONE_ANY) || streq(name, ZONE_HOST) || streq(name, ZONE_UPLINK);
-}
-
-bool parse_zone_name(const char *input, struct parsed *out)
-{
-	if (zone_name_is_symbolic(input))
-		return parse_refuse(out, "policies reserve that name; choose another");
-	return parse_name(input, out);
-}
-
 const struct object *zone_default(const struct model *model)
 {
 	return model_find(model, OBJECT_ZONE,
 			  object_text(model_settings(model), ITEM_DEFAULT_ZONE));
 }
 
-static const struct object *zone_binding(const struct model *model, const char *interface)
+struct dict zones_by_interface(const struct model *model)
 {
-	const struct object *zone;
+	struct dict index = { 0 };
+	const struct item *item;
+	struct object *zone;
 
 	model_for_each(zone, model, OBJECT_ZONE)
-		if (object_find(zone, ITEM_INTERFACE, interface))
-			return zone;
-	return NULL;
+		object_for_each(item, zone, ITEM_INTERFACE)
+			if (!dict_get(&index, item->text))
+				dict_add(&index, item->text, zone);
+	return index;
 }
 
-const struct object *zone_of_interface(const struct model *model, const char *interface)
+const struct object *zone_in_index(const struct model *model, const struct dict *index,
+				   const char *interface)
 {
-	const struct object *zone = zone_binding(model, interface);
+	const struct object *zone = dict_get(index, interface);
 	char wildcard[32];
 
 	for (int length = (int)strlen(interface); !zone && length >= 0; length--) {
 		snprintf(wildcard, sizeof(wildcard), "%.*s+", length, interface);
-		zone = zone_binding(model, wildcard);
+		zone = dict_get(index, wildcard);
 	}
 	return zone ? zone : zone_default(model);
+}
+
+const struct object *zone_of_interface(const struct model *model, const char *interface)
+{
+	struct dict index = zones_by_interface(model);
+	const struct object *zone = zone_in_index(model, &index, interface);
+
+	dict_clear(&index);
+	return zone;
 }
 
 static bool source_covers(const struct model *model, const struct item *source,
@@ -250,63 +251,4 @@ bool model_forwards(const struct model *model, int family)
 			return true;
 	}
 	return family == AF_INET6 && object_number(model_settings(model), ITEM_FORWARD_IPV6);
-}
-
-static bool same_items(const struct object *a, const struct object *b, enum item_id id)
-{
-	const struct item *item;
-
-	if (a->counts[id] != (b ? b->counts[id] : 0))
-		return false;
-	object_for_each(item, a, id)
-		if (!object_has(b, item))
-			return false;
-	return true;
-}
-
-static bool translates_directly(const struct object *direct, const struct object *before)
-{
-	const struct item *item;
-
-	object_for_each(item, direct, ITEM_DIRECT_RULE)
-		if (((const struct direct_rule *)item->value.detail)->chain.hook ==
-			    DIRECT_POSTROUTING &&
-		    !object_has(before, item))
-			return true;
-	return false;
-}
-
-static enum coverage coverage_of(const struct object *object, const struct object *other)
-{
-	static const enum item_id deciding[] = { ITEM_MASQUERADE, ITEM_SNAT, ITEM_INTERFACE,
-						 ITEM_FROM,	  ITEM_TO,   ITEM_DEFAULT_ZONE,
-						 ITEM_SOURCE,	  ITEM_ENTRY };
-	bool translates = object_masquerades(object);
-
-	if (object == other)
-		return COVERS_NO_MORE;
-	if (object->kind == OBJECT_DIRECT && !object_equal(object, other))
-		return translates_directly(object, other) ? COVERS_MORE : MAY_COVER_MORE;
-	if (object_has_rule_with(object, RICH_MASQUERADE) && !same_items(object, other, ITEM_RULE))
-		return COVERS_MORE;
-	/* What one zone gains or loses, another that masquerades may lose or gain. */
-	for (size_t i = 0; i < ARRAY_SIZE(deciding); i++)
-		if (!same_items(object, other, deciding[i]))
-			return translates || object->kind == OBJECT_SETTINGS ? COVERS_MORE :
-									       MAY_COVER_MORE;
-	return COVERS_NO_MORE;
-}
-
-enum coverage masquerade_coverage(const struct model *before, const struct model *after)
-{
-	enum coverage most = COVERS_NO_MORE;
-
-	for (size_t i = 0; i < after->count; i++) {
-		const struct object *object = after->objects[i];
-		enum coverage own =
-			coverage_of(object, model_find(before, object->kind, object->name));
-
-		most = own > most ? own : most;
-	}
-	return most == COVERS_NO_MORE && after->count < before->count ? MAY_COVER_MORE : most;
 }

@@ -3,23 +3,19 @@
 #define GWNAT_MODEL_ZONE_H
 
 #include "model/model.h"
-#include "model/rich.h"
-
-/* What a policy may name in place of a zone. */
-#define ZONE_ANY "ANY"
-#define ZONE_HOST "HOST"
-/* Each other zone that masquerades, unless another policy covers the pair. */
-#define ZONE_UPLINK "UPLINK"
+#include "model/nat.h"
+#include "model/rich_words.h"
 
 /* The only policy that may lead to UPLINK. */
 #define POLICY_CLUSTER_OUT "cluster-out"
 
-bool zone_name_is_symbolic(const char *name);
-bool parse_zone_name(const char *input, struct parsed *out);
-
 const struct object *zone_default(const struct model *model);
 /* The zone that gets traffic which no source binding claims. */
 const struct object *zone_of_interface(const struct model *model, const char *interface);
+/* For many such questions. Clear the index with dict_clear(), before the model changes. */
+struct dict zones_by_interface(const struct model *model);
+const struct object *zone_in_index(const struct model *model, const struct dict *index,
+				   const char *interface);
 /* The zone whose source binding claims all of @prefix, or NULL. */
 const struct object *zone_of_source(const struct model *model, const struct prefix *prefix);
 bool zone_is_bound(const struct object *zone);
@@ -48,13 +44,5 @@ bool policy_covers(const struct object *policy, const struct object *from, const
 
 /* Whether the configuration needs the kernel to forward this family. */
 bool model_forwards(const struct model *model, int family);
-enum coverage {
-	COVERS_NO_MORE,
-	MAY_COVER_MORE,
-	COVERS_MORE
-};
-
-/* Whether @after translates connections that @before left alone. */
-enum coverage masquerade_coverage(const struct model *before, const struct model *after);
 
 #endif

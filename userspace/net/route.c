@@ -19,19 +19,17 @@ uint32_t route_table(const struct route *route)
 	return route->table ? route->table : RT_TABLE_MAIN;
 }
 
-static bool same_place(const struct route *a, const struct route *b)
+const char *route_key(const struct route *route, char key[ROUTE_KEY_MAX])
 {
-	return prefix_equal(&a->destination, &b->destination) && route_table(a) == route_table(b);
-}
-
-bool routes_collide(const struct route *a, const struct route *b)
-{
-	return same_place(a, b) && route_metric(a) == route_metric(b);
+	prefix_text(&route->destination, key);
+	sprintf(strchr(key, '\0'), " %u %u", route_table(route), route_metric(route));
+	return key;
 }
 
 bool route_matches(const struct route *route, const struct route *pattern)
 {
-	return same_place(route, pattern) &&
+	return prefix_equal(&route->destination, &pattern->destination) &&
+	       route_table(route) == route_table(pattern) &&
 	       (!pattern->via.family || prefix_equal(&route->via, &pattern->via)) &&
 	       (!pattern->device[0] || streq(route->device, pattern->device)) &&
 	       (!pattern->metric || route_metric(route) == pattern->metric) &&

@@ -19,8 +19,10 @@ struct route {
 uint32_t route_metric(const struct route *route);
 uint32_t route_table(const struct route *route);
 
-/* Whether the kernel can hold only one of the two. */
-bool routes_collide(const struct route *a, const struct route *b);
+#define ROUTE_KEY_MAX (ADDRESS_TEXT_MAX + 24)
+
+/* The kernel holds only one route for each key. Returns @key. */
+const char *route_key(const struct route *route, char key[ROUTE_KEY_MAX]);
 /* Whether @route has all that @pattern states. */
 bool route_matches(const struct route *route, const struct route *pattern);
 

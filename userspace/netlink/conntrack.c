@@ -19,14 +19,6 @@ struct reader {
 	void *context;
 };
 
-struct sweep {
-	struct netlink dump, deletions;
-	uint32_t spared_status;
-	conntrack_test_fn *doomed;
-	void *context;
-	int deleted;
-};
-
 static struct nlmsghdr *start(struct netlink_request *request, int type, int family, uint16_t flags)
 {
 	struct nlmsghdr *message = netlink_start(request, NFNL_SUBSYS_CTNETLINK << 8 | type, flags);
@@ -101,21 +93,20 @@ static void read_entry(const struct nlmsghdr *message, void *context)
 	nfct_destroy(ct);
 }
 
-int conntrack_dump_start(struct netlink *netlink, int family, uint32_t unwanted_status)
+int conntrack_dump_open(struct dump *dump, uint32_t unwanted_status)
 {
-	struct netlink_request request;
-	struct nlmsghdr *message = start(&request, IPCTNL_MSG_CT_GET, family, NLM_F_DUMP);
+	struct nlmsghdr *message = start(&dump->request, IPCTNL_MSG_CT_GET, AF_UNSPEC, NLM_F_DUMP);
 
 	if (unwanted_status) {
 		mnl_attr_put_u32(message, CTA_STATUS, 0);
 		mnl_attr_put_u32(message, ATTRIBUTE_STATUS_MASK, htonl(unwanted_status));
 	}
-	return netlink_send(netlink, message);
+	return dump_open(dump, NETLINK_NETFILTER);
 }
 
-int conntrack_dump_continue(struct netlink *netlink, conntrack_fn *receive, void *context)
+int conntrack_dump_continue(struct dump *dump, conntrack_fn *receive, void *context)
 {
-	return netlink_continue(netlink, read_entry, &(struct reader){ receive, context });
+	return dump_continue(dump, read_entry, &(struct reader){ receive, context });
 }
 
 /* A request about that one entry, or NULL. */
@@ -158,34 +149,6 @@ int conntrack_add_mark(struct netlink *netlink, const struct conntrack_entry *en
 		return -EINVAL;
 	mnl_attr_put_u32(message, CTA_MARK, htonl(entry->mark | bits));
 	return netlink_ask(netlink, message, NULL, NULL);
-}
-
-static void judge(const struct conntrack_entry *entry, void *context)
-{
-	struct sweep *sweep = context;
-
-	if (!(entry->status & sweep->spared_status) && sweep->doomed(entry, sweep->context) &&
-	    !conntrack_delete(&sweep->deletions, entry))
-		sweep->deleted++;
-}
-
-int conntrack_delete_if(int family, uint32_t spared_status, conntrack_test_fn *doomed,
-			void *context)
-{
-	struct sweep sweep = { .spared_status = spared_status,
-			       .doomed = doomed,
-			       .context = context };
-	int result = netlink_open(&sweep.dump, NETLINK_NETFILTER);
-
-	if (!result)
-		result = netlink_open(&sweep.deletions, NETLINK_NETFILTER);
-	if (!result)
-		result = conntrack_dump_start(&sweep.dump, family, spared_status);
-	while (result == NETLINK_MORE)
-		result = conntrack_dump_continue(&sweep.dump, judge, &sweep);
-	netlink_close(&sweep.dump);
-	netlink_close(&sweep.deletions);
-	return result ? result : sweep.deleted;
 }
 
 int conntrack_watch_open(struct netlink *watch)

@@ -4,7 +4,7 @@
 
 #include "base/util.h"
 #include "net/address.h"
-#include "netlink/socket.h"
+#include "netlink/dump.h"
 
 /* One entry of the kernel's connection table. */
 struct conntrack_entry {
@@ -13,7 +13,7 @@ struct conntrack_entry {
 	uint32_t status, mark;
 	uint8_t protocol;
 	bool closed; /* TCP's ends are done with it, and it waits for its timeout */
-	bool destroyed; /* this is the news of its end */
+	bool destroyed; /* this is the event of its end */
 	/* Of the first packet, and of an answer, as each arrives. */
 	struct endpoint source, destination, reply_source, reply_destination;
 	uint64_t bytes, reply_bytes;
@@ -21,29 +21,20 @@ struct conntrack_entry {
 };
 
 typedef void conntrack_fn(const struct conntrack_entry *entry, void *context);
-typedef bool conntrack_test_fn(const struct conntrack_entry *entry, void *context);
 
 /* The kernel's ID has only 32 bits, so a few of 250,000 entries share one. */
 uint64_t conntrack_key(uint32_t id, const struct endpoint *source,
 		       const struct endpoint *destination);
 
 /*
- * The table is read a part at a time, as by netlink_continue(). An entry may come twice. From
+ * The table is read a part at a time, as by dump_continue(). An entry may come twice. From
  * Linux 5.15 on, none comes that has a bit of @unwanted_status.
  */
-int conntrack_dump_start(struct netlink *netlink, int family, uint32_t unwanted_status);
-int conntrack_dump_continue(struct netlink *netlink, conntrack_fn *receive, void *context);
+int conntrack_dump_open(struct dump *dump, uint32_t unwanted_status);
+int conntrack_dump_continue(struct dump *dump, conntrack_fn *receive, void *context);
 
-/* A socket in mid-dump can ask nothing else, so these need another. */
 int conntrack_delete(struct netlink *netlink, const struct conntrack_entry *entry);
 int conntrack_add_mark(struct netlink *netlink, const struct conntrack_entry *entry, uint32_t bits);
-
-/*
- * Deletes each connection of the family that @doomed picks, unless it has a bit of @spared_status.
- * Gives their number, or an error.
- */
-int conntrack_delete_if(int family, uint32_t spared_status, conntrack_test_fn *doomed,
-			void *context);
 
 /* The kernel drops what does not fit the socket, rather than hold entries back for us. */
 int conntrack_watch_open(struct netlink *watch);

@@ -53,7 +53,7 @@ static void read_identity(const struct nlmsghdr *message, void *context)
 	struct module *module = context;
 
 	netlink_parse(message, GENL_HDRLEN, table, GWNAT_A_MAX);
-	module->features = netlink_number(table[GWNAT_A_FEATURES]);
+	module->has_direct_tier = table[GWNAT_A_HAS_DIRECT];
 	snprintf(module->version, sizeof(module->version), "%s",
 		 netlink_string(table[GWNAT_A_VERSION]));
 }
@@ -78,10 +78,9 @@ int module_configure(struct module *module, const struct module_settings *settin
 	struct nlmsghdr *message = start(&request, module->family, GWNAT_CMD_SET, 0);
 
 	mnl_attr_put_u8(message, GWNAT_A_ENABLED, settings->enabled);
-	if (module->features & GWNAT_F_DIRECT)
-		mnl_attr_put_u8(message, GWNAT_A_DIRECT, settings->direct);
-	if (module->features & GWNAT_F_OPT_OUT_MARK)
-		mnl_attr_put_u32(message, GWNAT_A_OPT_OUT_MARK, settings->opt_out_mark);
+	mnl_attr_put_strz(message, GWNAT_A_VERSION, GWNAT_RELEASE);
+	mnl_attr_put_u8(message, GWNAT_A_DIRECT, settings->direct_tier);
+	mnl_attr_put_u32(message, GWNAT_A_OPT_OUT_MARK, settings->opt_out_mark);
 	return netlink_ask(&module->netlink, message, NULL, NULL);
 }
 
@@ -163,12 +162,10 @@ int module_read_ports(struct module *module, module_port_fn *receive, void *cont
 	return ask(module, GWNAT_CMD_GET_PORTS, NLM_F_DUMP, read_port, &reader);
 }
 
-int module_connections_start(const struct module *module, struct netlink *netlink)
+int module_connections_open(const struct module *module, struct dump *dump)
 {
-	struct netlink_request request;
-
-	return netlink_send(netlink,
-			    start(&request, module->family, GWNAT_CMD_GET_CONNS, NLM_F_DUMP));
+	start(&dump->request, module->family, GWNAT_CMD_GET_CONNS, NLM_F_DUMP);
+	return dump_open(dump, NETLINK_GENERIC);
 }
 
 static struct endpoint endpoint_of(const struct nlattr *address, uint16_t port)
@@ -195,9 +192,9 @@ static void read_connection(const struct nlmsghdr *message, void *fast)
 					      &destination));
 }
 
-int module_connections_continue(struct netlink *netlink, struct tally *fast)
+int module_connections_continue(struct dump *dump, struct tally *fast)
 {
-	return netlink_continue(netlink, read_connection, fast);
+	return dump_continue(dump, read_connection, fast);
 }
 
 int module_watch_open(struct netlink *watch)

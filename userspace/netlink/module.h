@@ -4,20 +4,21 @@
 
 #include "base/tally.h"
 #include "base/util.h"
-#include "netlink/socket.h"
+#include "netlink/dump.h"
 
 /* The conversation with gwnat.ko. */
 struct module {
 	struct netlink netlink;
 	uint16_t family; /* 0 while the module is not loaded */
-	uint32_t features;
+	bool has_direct_tier;
+	bool attached; /* it has taken our settings */
 	uint64_t instance; /* as last read: it changes when the counters restart */
 	char version[32];
 };
 
 struct module_settings {
 	bool enabled;
-	bool direct;
+	bool direct_tier;
 	uint32_t opt_out_mark;
 };
 
@@ -52,11 +53,11 @@ int module_read_stats(struct module *module, uint32_t *connections, module_stat_
 int module_read_ports(struct module *module, module_port_fn *receive, void *context);
 
 /*
- * Brings conntrack's counters up to date, a part at a time as by netlink_continue(), and adds
+ * Brings conntrack's counters up to date, a part at a time as by dump_continue(), and adds
  * the conntrack_key() of each connection that holds a lease to @fast.
  */
-int module_connections_start(const struct module *module, struct netlink *netlink);
-int module_connections_continue(struct netlink *netlink, struct tally *fast);
+int module_connections_open(const struct module *module, struct dump *dump);
+int module_connections_continue(struct dump *dump, struct tally *fast);
 
 int module_watch_open(struct netlink *watch);
 /* Whether the module may have come or gone. */

@@ -7,7 +7,8 @@
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
 
-#include "netlink/nft.h"
+#include "model/value.h"
+#include "ruleset/names.h"
 
 struct forward_chain {
 	uint8_t family;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "netlink/nft_commit.h"
+
 #include <errno.h>
 #include <netinet/in.h>
 #include <libnftnl/chain.h>
@@ -10,7 +12,9 @@
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_tables.h>
 
-#include "netlink/nft.h"
+#include "netlink/nft_expr.h"
+#include "ruleset/compare.h"
+#include "ruleset/names.h"
 
 /* No message is longer: an attribute's length has 16 bits. */
 #define MESSAGE_MAX ((size_t)65536)
@@ -234,6 +238,17 @@ static void send_difference(struct batch *batch, uint16_t type, const struct set
 	}
 }
 
+static void flush_changed(struct batch *batch, const struct ruleset *old,
+			  const struct ruleset *next)
+{
+	const struct chain *chain;
+
+	dict_for_each(chain, &old->chains)
+		if (!chain_equal(chain, dict_get(&next->chains, chain->name)))
+			mnl_attr_put_strz(start(batch, NFT_MSG_DELRULE, 0), NFTA_RULE_CHAIN,
+					  chain->name);
+}
+
 static void add_new(struct batch *batch, const struct ruleset *old, const struct ruleset *next)
 {
 	const struct counter *counter;
@@ -260,7 +275,8 @@ static void add_new(struct batch *batch, const struct ruleset *old, const struct
 		send_difference(batch, NFT_MSG_NEWSETELEM, set, was);
 	}
 	dict_for_each(chain, &next->chains)
-		add_rules(batch, chain);
+		if (!chain_equal(chain, dict_get(&old->chains, chain->name)))
+			add_rules(batch, chain);
 }
 
 static void delete_unused(struct batch *batch, const struct ruleset *old,
@@ -339,7 +355,7 @@ int nft_commit(struct netlink *netlink, const struct ruleset *installed, const s
 
 	batch.open = nftnl_batch_begin(make_room(&batch), 0);
 	if (installed) {
-		start(&batch, NFT_MSG_DELRULE, 0);
+		flush_changed(&batch, installed, next);
 	} else {
 		delete_table(&batch);
 		start(&batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
@@ -349,4 +365,16 @@ int nft_commit(struct netlink *netlink, const struct ruleset *installed, const s
 	delete_unused(&batch, installed, next);
 	batch.open = nftnl_batch_end(make_room(&batch), 0);
 	return send_batch(netlink, &batch);
+}
+
+const char *nft_advice(int error)
+{
+	switch (error) {
+	case -EPERM:
+		return "gwnatd needs root, or CAP_NET_ADMIN";
+	case -EMSGSIZE:
+		return "in a user namespace, net.core.wmem_max limits their size";
+	default:
+		return "it needs nf_tables with conntrack, NAT, fib, reject and connlimit for the inet family";
+	}
 }

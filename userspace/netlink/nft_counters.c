@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "netlink/nft_counters.h"
+
 #include <endian.h>
 #include <netinet/in.h>
 #include <libnftnl/common.h>
@@ -6,7 +8,8 @@
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
 
-#include "netlink/nft.h"
+#include "base/util.h"
+#include "ruleset/names.h"
 
 struct reader {
 	nft_count_fn *receive;

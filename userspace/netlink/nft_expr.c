@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the steps of a rule to libnftnl expressions, in the shapes that nft can print. */
+#include "netlink/nft_expr.h"
+
 #include <stdio.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -8,8 +10,6 @@
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_nat.h>
 #include <linux/netfilter/nf_tables.h>
-
-#include "netlink/nft.h"
 
 static const uint8_t zeroes[KEY_SIZE];
 

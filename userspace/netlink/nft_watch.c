@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "netlink/nft_watch.h"
+
 #include <errno.h>
 #include <netinet/in.h>
 #include <linux/filter.h>
@@ -6,7 +8,8 @@
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
 
-#include "netlink/nft.h"
+#include "base/util.h"
+#include "ruleset/names.h"
 
 int nft_watch_open(struct netlink *watch, const struct netlink *own)
 {
@@ -31,24 +34,24 @@ static void read_event(const struct nlmsghdr *message, void *context)
 {
 	const struct nfgenmsg *header = mnl_nlmsg_get_payload(message);
 	const struct nlattr *table[NFTA_TABLE_NAME + 1] = { 0 };
-	struct nft_news *news = context;
+	struct nft_changes *changes = context;
 
 	if (NFNL_MSG_TYPE(message->nlmsg_type) == NFT_MSG_NEWGEN) {
-		news->ruleset_changed = true;
+		changes->ruleset_changed = true;
 		return;
 	}
 	/* Attribute 1 names the table in every other kind of message. */
 	netlink_parse(message, sizeof(*header), table, NFTA_TABLE_NAME);
 	if (header->nfgen_family == NFPROTO_INET &&
 	    streq(netlink_string(table[NFTA_TABLE_NAME]), NFT_TABLE))
-		news->table_touched = true;
+		changes->table_touched = true;
 }
 
-struct nft_news nft_watch_read(struct netlink *watch)
+struct nft_changes nft_watch_read(struct netlink *watch)
 {
-	struct nft_news news = { 0 };
+	struct nft_changes changes = { 0 };
 
-	if (netlink_drain(watch, read_event, &news))
-		news.ruleset_changed = news.table_touched = true;
-	return news;
+	if (netlink_drain(watch, read_event, &changes))
+		changes.ruleset_changed = changes.table_touched = true;
+	return changes;
 }

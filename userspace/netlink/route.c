@@ -4,14 +4,11 @@
 #include <errno.h>
 #include <linux/rtnetlink.h>
 
+#include "base/util.h"
+
 struct route_reader {
 	route_fn *receive;
 	void *context;
-};
-
-struct address_list {
-	struct host_address *addresses;
-	size_t count;
 };
 
 static size_t address_size(int family)
@@ -222,7 +219,7 @@ static void read_host_address(const struct nlmsghdr *message, void *context)
 {
 	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
 	const struct nlattr *table[IFA_MAX + 1] = { 0 };
-	struct address_list *list = context;
+	struct host_addresses *addresses = context;
 	struct host_address found = { .subnet_length = header->ifa_prefixlen };
 
 	if (header->ifa_family != AF_INET && header->ifa_family != AF_INET6)
@@ -232,30 +229,15 @@ static void read_host_address(const struct nlmsghdr *message, void *context)
 	found.address = read_address(table[IFA_LOCAL] ? table[IFA_LOCAL] : table[IFA_ADDRESS],
 				     header->ifa_family);
 	if (found.address.family && if_indextoname(header->ifa_index, found.interface))
-		*array_push(list->addresses, list->count) = found;
+		*array_push(addresses->list, addresses->count) = found;
 }
 
-int addresses_read(struct netlink *netlink, struct host_address **addresses, size_t *count)
+int addresses_read(struct netlink *netlink, struct host_addresses *addresses)
 {
 	struct netlink_request request;
 	struct nlmsghdr *message = netlink_start(&request, RTM_GETADDR, NLM_F_DUMP);
-	struct address_list list = { *addresses, *count };
-	int error;
 
+	*addresses = (struct host_addresses){ 0 };
 	mnl_nlmsg_put_extra_header(message, sizeof(struct ifaddrmsg));
-	error = netlink_ask(netlink, message, read_host_address, &list);
-	*addresses = list.addresses;
-	*count = list.count;
-	return error;
-}
-
-int route_watch_open(struct netlink *watch)
-{
-	static const int more[] = { RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV4_ROUTE,
-				    RTNLGRP_IPV6_ROUTE };
-	int error = netlink_listen(watch, NETLINK_ROUTE, RTNLGRP_LINK);
-
-	for (size_t i = 0; !error && i < ARRAY_SIZE(more); i++)
-		error = netlink_subscribe(watch, more[i], true);
-	return error;
+	return netlink_ask(netlink, message, read_host_address, addresses);
 }

@@ -4,9 +4,10 @@
 
 #include <netinet/in.h>
 
+#include "base/util.h"
+#include "net/host_address.h"
 #include "net/route.h"
 #include "netlink/socket.h"
-#include "ruleset/compile.h"
 
 /* Marks our routes, as "proto 71". Only those are ever deleted. */
 #define ROUTE_PROTOCOL_GWNAT 71
@@ -48,10 +49,7 @@ bool route_has_router_on(struct netlink *netlink, unsigned int index);
 int route_add(struct netlink *netlink, const struct route *route);
 int route_delete(struct netlink *netlink, const struct route *route);
 
-/* Appends every address of this host to an array of array_push()'s. */
-int addresses_read(struct netlink *netlink, struct host_address **addresses, size_t *count);
-
-/* Listens for changes of links, addresses and routes. */
-int route_watch_open(struct netlink *watch);
+/* Every address of this host. The caller frees the list, even after an error. */
+int addresses_read(struct netlink *netlink, struct host_addresses *addresses);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include "base/util.h"
 
-#define RECEIVE_SIZE 32768
-
 struct reading {
 	netlink_receive_fn *receive;
 	void *context;
@@ -92,19 +90,11 @@ static void read_ending(struct netlink *netlink, const struct nlmsghdr *message,
 		 netlink_string(table[NLMSGERR_ATTR_MSG]));
 }
 
-static int read_once(struct netlink *netlink, struct reading *reading, int flags)
+static void read_messages(struct netlink *netlink, struct reading *reading, const void *buffer,
+			  int left)
 {
-	char buffer[RECEIVE_SIZE] __attribute__((aligned(MNL_ALIGNTO)));
-	const struct nlmsghdr *message = (const struct nlmsghdr *)buffer;
-	struct sockaddr_nl sender = { 0 };
-	socklen_t size = sizeof(sender);
-	int left = (int)recvfrom(netlink_fd(netlink), buffer, sizeof(buffer), flags,
-				 (struct sockaddr *)&sender, &size);
+	const struct nlmsghdr *message = buffer;
 
-	if (left < 0)
-		return errno == EINTR ? 0 : -errno;
-	if (sender.nl_pid)
-		return 0;
 	for (; mnl_nlmsg_ok(message, left); message = mnl_nlmsg_next(message, &left)) {
 		if (reading->sequence && message->nlmsg_seq != reading->sequence)
 			continue;
@@ -115,6 +105,28 @@ static int read_once(struct netlink *netlink, struct reading *reading, int flags
 		else if (reading->receive)
 			reading->receive(message, reading->context);
 	}
+}
+
+int netlink_take(const void *buffer, int length, netlink_receive_fn *receive, void *context)
+{
+	struct reading reading = { .receive = receive, .context = context };
+
+	read_messages(&(struct netlink){ 0 }, &reading, buffer, length);
+	return reading.finished ? reading.error : NETLINK_MORE;
+}
+
+static int read_once(struct netlink *netlink, struct reading *reading, int flags)
+{
+	char buffer[NETLINK_RECEIVE_SIZE] __attribute__((aligned(MNL_ALIGNTO)));
+	struct sockaddr_nl sender = { 0 };
+	socklen_t size = sizeof(sender);
+	int left = (int)recvfrom(netlink_fd(netlink), buffer, sizeof(buffer), flags,
+				 (struct sockaddr *)&sender, &size);
+
+	if (left < 0)
+		return errno == EINTR ? 0 : -errno;
+	if (!sender.nl_pid)
+		read_messages(netlink, reading, buffer, left);
 	return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "base/util.h"
 
 #define NETLINK_REQUEST_SIZE 2048
+#define NETLINK_RECEIVE_SIZE 32768
 #define NETLINK_MORE 1
 
 /* Functions in this folder return 0 or a negative errno, unless they say otherwise. */
@@ -41,9 +42,10 @@ struct nlmsghdr *netlink_start(struct netlink_request *request, uint16_t type, u
 int netlink_ask(struct netlink *netlink, struct nlmsghdr *request, netlink_receive_fn *receive,
 		void *context);
 
-/* netlink_ask() in steps, for a long answer. Both give NETLINK_MORE until it has ended. */
+/* netlink_ask() in steps. The third takes what was received elsewhere. All give NETLINK_MORE until it has ended. */
 int netlink_send(struct netlink *netlink, struct nlmsghdr *request);
 int netlink_continue(struct netlink *netlink, netlink_receive_fn *receive, void *context);
+int netlink_take(const void *buffer, int length, netlink_receive_fn *receive, void *context);
 
 /* Reads all that is waiting. Gives the first refusal, or -ENOBUFS if messages were lost. */
 int netlink_drain(struct netlink *netlink, netlink_receive_fn *receive, void *context);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ports, protocols and services. All the ports of one protocol cost one lookup. */
-#include "ruleset/compiler.h"
-#include "ruleset/evaluate.h"
+#include "ruleset/allow.h"
+
 #include "ruleset/rule.h"
 
 struct walk {

@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The interfaces and sources that zones bind, as sets and as disjoint ranges. */
+#include "ruleset/bindings.h"
+
 #include "model/address_syntax.h"
-#include "ruleset/compiler.h"
+#include "ruleset/bulk.h"
 #include "ruleset/rule.h"
-
-const int source_families[SOURCE_FAMILY_COUNT] = { AF_PACKET, AF_INET, AF_INET6 };
-
-const char *source_family_name(int family)
-{
-	if (family == AF_PACKET)
-		return "mac";
-	return family == AF_INET ? "ipv4" : "ipv6";
-}
 
 static void add_span(struct spans *spans, const uint8_t *first, const uint8_t *last, size_t zone)
 {
@@ -111,15 +104,6 @@ void flatten_sources(struct compiler *c)
 	}
 }
 
-void set_add_span(struct set *set, const struct span *span, struct verdict verdict)
-{
-	struct element element = { .verdict = verdict };
-
-	memcpy(element.first, span->first, KEY_SIZE);
-	memcpy(element.last, span->last, KEY_SIZE);
-	set_add(set, &element);
-}
-
 const struct set *address_set(struct compiler *c, const struct object *object, int family)
 {
 	struct set *set =
@@ -200,11 +184,6 @@ static const struct set *interface_set(struct compiler *c, const struct object *
 	return set;
 }
 
-struct rule *matches_add(struct matches *matches)
-{
-	return memset(array_push(matches->parts, matches->count), 0, sizeof(struct rule));
-}
-
 void matches_add_zone(struct compiler *c, struct matches *matches, const struct object *zone,
 		      enum side side, bool with_sources)
 {
@@ -232,11 +211,4 @@ void matches_add_zone(struct compiler *c, struct matches *matches, const struct 
 		if (set->count)
 			match_set(matches_add(matches), field, set);
 	}
-}
-
-void matches_free(struct matches *matches)
-{
-	for (size_t i = 0; i < matches->count; i++)
-		free(matches->parts[i].steps);
-	free(matches->parts);
 }

@@ -4,7 +4,8 @@
  * set. That is found in constant time, is loaded once for all hooks, and costs the kernel
  * nothing at later commits.
  */
-#include "ruleset/compiler.h"
+#include "ruleset/bulk.h"
+
 #include "ruleset/rule.h"
 
 #define BULK_MIN 64

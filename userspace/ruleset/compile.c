@@ -5,7 +5,12 @@
 #include <linux/netfilter.h>
 
 #include "model/zone.h"
-#include "ruleset/compiler.h"
+#include "ruleset/bindings.h"
+#include "ruleset/dispatch.h"
+#include "ruleset/ha.h"
+#include "ruleset/hooks.h"
+#include "ruleset/names.h"
+#include "ruleset/policy.h"
 #include "ruleset/rule.h"
 #include "ruleset/simplify.h"
 
@@ -19,8 +24,14 @@ static void collect_zones(struct compiler *c)
 	model_for_each(zone, c->model, OBJECT_ZONE) {
 		if (zone == zone_default(c->model))
 			c->default_zone = c->zone_count;
-		if (zone_is_active(c->model, zone))
-			*array_push(c->zones, c->zone_count) = zone;
+		if (!zone_is_active(c->model, zone))
+			continue;
+		if (object_masquerades(zone))
+			*array_push(c->uplinks.positions, c->uplinks.count) = c->zone_count;
+		if (object_forwards_ports(zone))
+			*array_push(c->port_forwarders.positions, c->port_forwarders.count) =
+				c->zone_count;
+		*array_push(c->zones, c->zone_count) = zone;
 	}
 }
 
@@ -74,6 +85,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 
 	c.ruleset = xzalloc(sizeof(*c.ruleset));
 	set_new(c.ruleset, FIELD_IIFNAME, SET_DYNAMIC, SET_DENIED);
+	c.interfaces = zones_by_interface(model);
 	collect_zones(&c);
 	collect_policies(&c);
 	flatten_sources(&c);
@@ -83,11 +95,16 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	compile_floating_guards(&c);
 	compile_opt_outs(&c);
 	compile_slow_counters(&c);
+	ruleset_sort_rules(c.ruleset);
 	ruleset_simplify(c.ruleset);
 
 	for (int i = 0; i < SOURCE_FAMILY_COUNT; i++)
 		free(c.sources[i].spans.spans);
 	free(c.zones);
+	free(c.uplinks.positions);
+	free(c.port_forwarders.positions);
+	dict_clear(&c.interfaces);
+	dict_free_keys(&c.exits);
 	free(c.policies);
 	return c.ruleset;
 }

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turning packets away, and counting them. */
+#include "ruleset/deny.h"
+
+#include <syslog.h>
+#include <linux/if_packet.h>
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include "ruleset/compiler.h"
+#include "ruleset/names.h"
 #include "ruleset/rule.h"
 
 static const int families[] = { AF_INET, AF_INET6 };
@@ -13,17 +17,40 @@ static const struct counter over_limit = {
 	"node_limit", "New connections that were rejected because their node was at its limit."
 };
 
+/* So that a flood cannot fill the disk. */
+static const struct rate denied_log_rate = { .count = 20, .seconds = 1, .burst = 100 };
+
+void log_denied(struct compiler *c, struct chain *chain, int order, const struct rule *part,
+		const char *owner, const char *action)
+{
+	static const uint8_t packet_types[] = { [DENIED_UNICAST] = PACKET_HOST,
+						[DENIED_BROADCAST] = PACKET_BROADCAST,
+						[DENIED_MULTICAST] = PACKET_MULTICAST };
+	enum log_denied which = object_number(model_settings(c->model), ITEM_LOG_DENIED);
+	struct rich_log log = { .kind = RICH_LOG, .level = LOG_WARNING };
+	struct rule *r;
+
+	if (which == DENIED_OFF)
+		return;
+	snprintf(log.prefix, sizeof(log.prefix), "gwnat: %s: %s: ", owner, action);
+	r = rule_add_matching(chain, order, part);
+	if (which != DENIED_ALL)
+		match_packet_type(r, packet_types[which]);
+	match_rate(r, &denied_log_rate);
+	then_log(r, &log);
+}
+
 /*
  * Goes to a chain that counts, and returns its empty last rule if the chain is new. A count can
  * fail, so in the denying rule itself it would let the packet through.
  */
-static struct rule *count_denial(struct compiler *c, struct rule *rule, const char *fate)
+static struct rule *count_denial(struct compiler *c, struct rule *rule, const char *action)
 {
-	struct chain *chain = chain_find(c->ruleset, "deny/%s", fate);
+	struct chain *chain = chain_find(c->ruleset, "deny/%s", action);
 	bool is_new = !chain;
 
 	if (is_new) {
-		chain = chain_new(c->ruleset, "deny/%s", fate);
+		chain = chain_new(c->ruleset, "deny/%s", action);
 		then_count_by(rule_add(chain), set_find(c->ruleset, SET_DENIED));
 	}
 	then_goto(rule, chain);
@@ -48,12 +75,13 @@ void deny_by_reject(struct compiler *c, struct rule *rule)
 
 void deny_with(struct compiler *c, struct rule *rule, const struct reject_type *type)
 {
-	char fate[32] = "port-unreachable";
+	char action[32] = "port-unreachable";
 	struct rule *last;
 
 	if (type && type->family)
-		snprintf(fate, sizeof(fate), "%s/%d", source_family_name(type->family), type->code);
-	last = count_denial(c, rule, type && type->code < 0 ? "tcp-reset" : fate);
+		snprintf(action, sizeof(action), "%s/%d", source_family_name(type->family),
+			 type->code);
+	last = count_denial(c, rule, type && type->code < 0 ? "tcp-reset" : action);
 	if (!last)
 		return;
 	if (type && type->code < 0)

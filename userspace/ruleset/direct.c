@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Direct rules. They come before all zones, as iptables' tables do before firewalld's. */
+#include "ruleset/direct.h"
+
 #include <linux/netfilter/nf_conntrack_common.h>
 
 #include "model/direct.h"
-#include "ruleset/compiler.h"
+#include "ruleset/deny.h"
+#include "ruleset/rich.h"
 #include "ruleset/rule.h"
 
 static struct chain *compile_chain(struct compiler *c, const struct direct_chain *wanted);

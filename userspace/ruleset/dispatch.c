@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds a packet's zone with verdict maps, so that the cost does not grow with the bindings. */
+#include "ruleset/dispatch.h"
+
 #include <net/if.h>
 #include <netinet/in.h>
 #include <linux/netfilter.h>
 
 #include "model/address_syntax.h"
 #include "model/zone.h"
-#include "ruleset/compiler.h"
+#include "ruleset/names.h"
 #include "ruleset/rule.h"
 
 /* Before connection tracking. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rules of a member of a group. Only a hairpin's depend on who holds the addresses. */
+#include "ruleset/ha.h"
+
 #include <netinet/in.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
@@ -9,7 +11,7 @@
 #include "model/address_syntax.h"
 #include "model/ha.h"
 #include "model/protocol_syntax.h"
-#include "ruleset/compiler.h"
+#include "ruleset/names.h"
 #include "ruleset/rule.h"
 
 /* Between conntrack and the translation of a reply; and after that of a source. */
@@ -108,14 +110,6 @@ static void translate(struct chain *chain, const struct item *item, const struct
 	}
 }
 
-static bool is_held(const struct compiler *c, const struct prefix *address)
-{
-	for (size_t i = 0; i < c->options->address_count; i++)
-		if (prefix_equal(&c->options->addresses[i].address, address))
-			return true;
-	return false;
-}
-
 /* A masquerade would have the server answer to this member's own address, which does not move. */
 void compile_floating_hairpins(struct compiler *c, struct chain *returns)
 {
@@ -131,7 +125,7 @@ void compile_floating_hairpins(struct compiler *c, struct chain *returns)
 	object_for_each(item, ha, ITEM_SHARE) {
 		const struct share *share = item->value.detail;
 
-		if (is_held(c, &share->inside.address))
+		if (host_has_address(&c->options->addresses, &share->inside.address))
 			translate(chain, item, &share->inside.address);
 	}
 	r = rule_on(c, returns, SIDE_SOURCE, ITEM_INSIDE);

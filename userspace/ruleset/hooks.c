@@ -4,19 +4,26 @@
  * choice of its zone, policies of negative priority, the zone's own rules, the other policies,
  * and the zone's ending.
  */
+#include "ruleset/hooks.h"
+
 #include <netinet/in.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
 
-#include "model/zone.h"
-#include "ruleset/compiler.h"
+#include "ruleset/deny.h"
+#include "ruleset/direct.h"
+#include "ruleset/dispatch.h"
+#include "ruleset/exits.h"
+#include "ruleset/ha.h"
+#include "ruleset/hairpin.h"
+#include "ruleset/policy.h"
 #include "ruleset/rule.h"
+#include "ruleset/steps.h"
 
 /* firewalld's offset: iptables rules at the standard priorities keep their precedence. */
 #define AFTER_IPTABLES 10
 
 struct hook_plan {
-	const char *name;
 	struct attachment attachment;
 	bool has_zones;
 	bool permanent; /* the base chain stays even when nothing uses it */
@@ -134,37 +141,6 @@ static void end_input(struct compiler *c, const struct object *zone, struct chai
 	compile_target(c, chain, zone);
 }
 
-/*
- * forward-to and cluster-out pick the outgoing zone exactly as masquerading does, so what
- * they let into a masquerading zone is sure to be translated.
- */
-static void compile_exits(struct compiler *c, const struct object *zone, struct chain *chain,
-			  const struct chain *cluster_out)
-{
-	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
-	bool any = false;
-
-	for (size_t i = 0; i < c->zone_count; i++) {
-		if (object_find(zone, ITEM_FORWARD_TO, c->zones[i]->name))
-			verdicts[i].code = VERDICT_ACCEPT;
-		else if (cluster_out && cluster_out_applies(c->model, zone, c->zones[i]))
-			verdicts[i] =
-				(struct verdict){ VERDICT_GOTO,
-						  translated_only(c, c->zones[i], cluster_out) };
-		else
-			verdicts[i].code = VERDICT_RETURN;
-		any |= verdicts[i].code != VERDICT_RETURN;
-	}
-	if (any) {
-		struct chain *exits = chain_new(c->ruleset, "forward/zone/%s/exits", zone->name);
-
-		exits->origin = (struct origin){ .object = zone, .note = NOTE_FORWARD_TO };
-		dispatch_to_zones(c, exits, SIDE_DESTINATION, verdicts, verdicts);
-		then_jump(rule_add(chain), exits);
-	}
-	free(verdicts);
-}
-
 static void end_forward(struct compiler *c, const struct object *zone, struct chain *chain,
 			const struct policy_chains *policies)
 {
@@ -174,41 +150,34 @@ static void end_forward(struct compiler *c, const struct object *zone, struct ch
 
 static const struct hook_plan plans[HOOK_COUNT] = {
 	[HOOK_MARK] = {
-		.name = CHAIN_MARK,
 		.attachment = { "filter", NF_INET_PRE_ROUTING, -150 + AFTER_IPTABLES },
 		.has_zones = true,
 	},
 	[HOOK_DNAT] = {
-		.name = CHAIN_DNAT,
 		.attachment = { "nat", NF_INET_PRE_ROUTING, -100 + AFTER_IPTABLES },
 		.has_zones = true,
 		.end_zone = end_dnat,
 	},
 	[HOOK_OUTPUT_DNAT] = {
-		.name = CHAIN_OUTPUT_DNAT,
 		.attachment = { "nat", NF_INET_LOCAL_OUT, -100 + AFTER_IPTABLES },
 	},
 	[HOOK_INPUT] = {
-		.name = CHAIN_INPUT,
 		.attachment = { "filter", NF_INET_LOCAL_IN, AFTER_IPTABLES },
 		.has_zones = true,
 		.prelude = input_prelude,
 		.end_zone = end_input,
 	},
 	[HOOK_FORWARD] = {
-		.name = CHAIN_FORWARD,
 		.attachment = { "filter", NF_INET_FORWARD, AFTER_IPTABLES },
 		.has_zones = true,
 		.prelude = forward_prelude,
 		.end_zone = end_forward,
 	},
 	[HOOK_OUTPUT] = {
-		.name = CHAIN_OUTPUT,
 		.attachment = { "filter", NF_INET_LOCAL_OUT, AFTER_IPTABLES },
 		.prelude = output_prelude,
 	},
 	[HOOK_SNAT] = {
-		.name = CHAIN_SNAT,
 		.attachment = { "nat", NF_INET_POST_ROUTING, 100 + AFTER_IPTABLES },
 		.has_zones = true,
 		.side = SIDE_DESTINATION,
@@ -217,11 +186,6 @@ static const struct hook_plan plans[HOOK_COUNT] = {
 		.permanent = true,
 	},
 };
-
-const char *hook_name(enum hook hook)
-{
-	return plans[hook].name;
-}
 
 static void call(struct chain *chain, const struct chain *callee)
 {
@@ -267,17 +231,17 @@ static void compile_zones(struct compiler *c, enum hook hook, struct chain *base
 		if (hook == HOOK_FORWARD)
 			chains.limit = compile_node_limit(c, zone);
 		if (plan->end_zone) {
-			chains.ending =
-				chain_new(c->ruleset, "%s/zone/%s/end", plan->name, zone->name);
+			chains.ending = chain_new(c->ruleset, "%s/zone/%s/end", hook_name(hook),
+						  zone->name);
 			plan->end_zone(c, zone, chains.ending, policies);
 			chains.ending = chain_prune(c->ruleset, chains.ending);
 		}
 		/* Where the destination picks the zone, it says nothing about the source. */
-		entry = chain_new(c->ruleset, "%s/zone/%s", plan->name, zone->name);
+		entry = chain_new(c->ruleset, "%s/zone/%s", hook_name(hook), zone->name);
 		by_source[i] = by_interface[i] =
 			enter_zone(c, entry, &chains, policies, plan->side == SIDE_DESTINATION);
 		if (plan->side == SIDE_SOURCE && object_has_any(zone, ITEM_SOURCE)) {
-			entry = chain_new(c->ruleset, "%s/zone/%s/by-source", plan->name,
+			entry = chain_new(c->ruleset, "%s/zone/%s/by-source", hook_name(hook),
 					  zone->name);
 			by_source[i] = enter_zone(c, entry, &chains, policies, true);
 		}
@@ -292,7 +256,7 @@ static void compile_zones(struct compiler *c, enum hook hook, struct chain *base
 void compile_hook(struct compiler *c, enum hook hook)
 {
 	const struct hook_plan *plan = &plans[hook];
-	struct chain *base = chain_new(c->ruleset, "%s", plan->name);
+	struct chain *base = chain_new(c->ruleset, "%s", hook_name(hook));
 	struct policy_chains policies = compile_policies(c, hook);
 
 	base->base = plan->attachment;

@@ -3,9 +3,12 @@
  * Which packets meet which policies. As in firewalld, a policy matches on the interfaces and
  * sources of the zones that it names, whichever zone the packet was given to.
  */
+#include "ruleset/policy.h"
+
 #include "model/zone.h"
-#include "ruleset/compiler.h"
+#include "ruleset/bindings.h"
 #include "ruleset/rule.h"
+#include "ruleset/steps.h"
 
 static int compare_policies(const void *a, const void *b)
 {

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a rich rule to its rules: for each way of matching it, a log, an audit and an action. */
+#include "ruleset/rich.h"
+
 #include <netinet/in.h>
 
-#include "ruleset/compiler.h"
+#include "ruleset/allow.h"
+#include "ruleset/bindings.h"
+#include "ruleset/deny.h"
+#include "ruleset/dnat.h"
 #include "ruleset/rule.h"
 
 void match_address(struct compiler *c, struct rule *part, enum side side,

@@ -128,20 +128,37 @@ void set_delete(struct ruleset *ruleset, struct set *set)
 struct rule *rule_add_ordered(struct chain *chain, int order)
 {
 	struct rule *rule = xzalloc(sizeof(*rule));
-	size_t at = chain->count;
 
 	rule->order = order;
+	rule->age = chain->count;
 	rule->origin = chain->origin;
-	*array_push(chain->rules, chain->count) = NULL;
-	for (; at && chain->rules[at - 1]->order > order; at--)
-		chain->rules[at] = chain->rules[at - 1];
-	chain->rules[at] = rule;
+	if (!chain->count || order > chain->last_order)
+		chain->last_order = order;
+	*array_push(chain->rules, chain->count) = rule;
 	return rule;
 }
 
 struct rule *rule_add(struct chain *chain)
 {
-	return rule_add_ordered(chain, chain->count ? chain->rules[chain->count - 1]->order : 0);
+	return rule_add_ordered(chain, chain->last_order);
+}
+
+static int compare_rules(const void *a, const void *b)
+{
+	const struct rule *x = *(const struct rule *const *)a, *y = *(const struct rule *const *)b;
+
+	if (x->order != y->order)
+		return x->order < y->order ? -1 : 1;
+	return (x->age > y->age) - (x->age < y->age);
+}
+
+void ruleset_sort_rules(struct ruleset *ruleset)
+{
+	struct chain *chain;
+
+	dict_for_each(chain, &ruleset->chains)
+		if (chain->count > 1)
+			qsort(chain->rules, chain->count, sizeof(struct rule *), compare_rules);
 }
 
 struct set *set_new(struct ruleset *ruleset, enum field key, unsigned int flags, const char *format,

@@ -146,6 +146,7 @@ struct rule {
 	struct step *steps;
 	size_t count;
 	int order;
+	size_t age; /* how many rules its chain had before it */
 	uint8_t family; /* the one that its matches have narrowed it to, or 0 */
 	int16_t protocol; /* likewise, plus 1 */
 	bool impossible; /* its matches exclude each other, and it is left out */
@@ -163,8 +164,9 @@ struct chain {
 	struct attachment base; /* .type is NULL for a regular chain */
 	struct origin origin; /* that of each rule that is added */
 	const struct object *zone; /* packets come here once they are given to it */
-	struct rule **rules; /* sorted by order, then by age */
+	struct rule **rules;
 	size_t count;
+	int last_order; /* the highest so far */
 };
 
 struct counter {
@@ -190,8 +192,11 @@ struct chain *chain_prune(struct ruleset *ruleset, struct chain *chain);
 /* No rule may use it. */
 void set_delete(struct ruleset *ruleset, struct set *set);
 
+/* The first puts a rule after all that the chain has. */
 struct rule *rule_add(struct chain *chain);
 struct rule *rule_add_ordered(struct chain *chain, int order);
+/* Puts each chain's rules in their places: by order, and then by age. */
+void ruleset_sort_rules(struct ruleset *ruleset);
 
 void set_add(struct set *set, const struct element *element);
 /* Sorts the elements, and joins those that touch and share a verdict. */

@@ -1,33 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the items of a zone or a policy to its own rules. */
-#include <linux/if_packet.h>
-#include <syslog.h>
+#include "ruleset/steps.h"
 
-#include "ruleset/compiler.h"
+#include "ruleset/allow.h"
+#include "ruleset/bindings.h"
+#include "ruleset/deny.h"
+#include "ruleset/dnat.h"
+#include "ruleset/rich.h"
 #include "ruleset/rule.h"
-
-/* So that a flood cannot fill the disk. */
-static const struct rate denied_log_rate = { .count = 20, .seconds = 1, .burst = 100 };
-
-void log_denied(struct compiler *c, struct chain *chain, int order, const struct rule *part,
-		const char *owner, const char *fate)
-{
-	static const uint8_t packet_types[] = { [DENIED_UNICAST] = PACKET_HOST,
-						[DENIED_BROADCAST] = PACKET_BROADCAST,
-						[DENIED_MULTICAST] = PACKET_MULTICAST };
-	enum log_denied which = object_number(model_settings(c->model), ITEM_LOG_DENIED);
-	struct rich_log log = { .kind = RICH_LOG, .level = LOG_WARNING };
-	struct rule *r;
-
-	if (which == DENIED_OFF)
-		return;
-	snprintf(log.prefix, sizeof(log.prefix), "gwnat: %s: %s: ", owner, fate);
-	r = rule_add_matching(chain, order, part);
-	if (which != DENIED_ALL)
-		match_packet_type(r, packet_types[which]);
-	match_rate(r, &denied_log_rate);
-	then_log(r, &log);
-}
+#include "ruleset/snat.h"
 
 static void block_icmp(const struct scope *scope, const struct icmp_type *icmp, int family)
 {

@@ -3,7 +3,7 @@
 #ifndef GWNAT_FIREWALLD_DBUS_API_H
 #define GWNAT_FIREWALLD_DBUS_API_H
 
-#include "model/item.h"
+#include "model/item_kinds.h"
 
 #define BUS_NAME "org.fedoraproject.FirewallD1"
 #define ROOT_PATH "/org/fedoraproject/FirewallD1"

@@ -2,7 +2,7 @@
 #include "firewalld/dbus/bridge.h"
 
 #include "base/log.h"
-#include "config/config.h"
+#include "config/parse.h"
 #include "firewalld/dbus/wire.h"
 
 void bridge_init(struct bridge *bridge)

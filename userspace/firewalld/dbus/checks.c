@@ -3,6 +3,7 @@
 
 #include "firewalld/dbus/daemon.h"
 #include "firewalld/dbus/settings.h"
+#include "model/rich.h"
 #include "model/zone.h"
 
 bool object_lacks(const struct object *object, const struct item *item)

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "control/client.h"
@@ -35,8 +36,7 @@ static json_t *result_of(struct call *call, const char *fault, const json_t *ans
 	if (!lists_word(" invalid conflict not-found ", json_text(answer, "code")))
 		fault = "COMMAND_FAILED";
 	/* A zone's change that one of its policies cannot bear. */
-	else if (streq(fault, "ZONE_CONFLICT") &&
-		 !strncmp(json_text(answer, "message"), "policy ", strlen("policy ")))
+	else if (streq(fault, "ZONE_CONFLICT") && streq(json_text(answer, "kind"), "policy"))
 		fault = "INVALID_ZONE";
 	return call_refuse(call, fault, "%s", json_text(answer, "message"));
 }

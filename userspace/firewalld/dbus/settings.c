@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "firewalld/dbus/settings.h"
 
+#include "base/json.h"
 #include "base/text.h"
-#include "control/protocol.h"
 #include "firewalld/dbus/daemon.h"
 #include "firewalld/dbus/fields.h"
 #include "firewalld/dbus/wire.h"

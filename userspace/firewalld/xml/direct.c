@@ -6,6 +6,7 @@
 #include "firewalld/xml/files.h"
 #include "firewalld/xml/report.h"
 #include "model/direct.h"
+#include "model/validate.h"
 
 #define FIRST_PRIORITY "-2147483647"
 

@@ -11,7 +11,6 @@
 #include "firewalld/xml/objects.h"
 #include "firewalld/xml/profiles.h"
 #include "firewalld/xml/report.h"
-#include "model/zone.h"
 
 static const char *const kind_folders[OBJECT_KIND_COUNT] = {
 	[OBJECT_ZONE] = "zones",

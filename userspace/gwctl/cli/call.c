@@ -4,12 +4,13 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/json.h"
 #include "control/client.h"
-#include "control/protocol.h"
 #include "gwctl/common/duration.h"
 #include "gwctl/common/names.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
+#include "model/object.h"
 
 #define RETRY_USEC 10000
 

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "model/item.h"
+#include "model/item_kinds.h"
 
 enum option_type {
 	OPTION_FLAG,

@@ -7,11 +7,11 @@
 
 #include <net/if.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "control/protocol.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/cli/scan.h"
-#include "model/zone.h"
 
 struct completion {
 	struct invocation *in;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwctl/cli/invocation.h"
 
+#include "base/json.h"
 #include "control/protocol.h"
 
 void invocation_init(struct invocation *in)

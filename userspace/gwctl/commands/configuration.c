@@ -2,7 +2,7 @@
 /* Commands about the configuration as a whole. */
 #include "gwctl/commands/configuration.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/input.h"
 #include "gwctl/common/print.h"

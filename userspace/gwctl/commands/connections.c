@@ -2,7 +2,7 @@
 /* gwctl connections */
 #include "gwctl/commands/connections.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/names.h"
 #include "gwctl/common/print.h"

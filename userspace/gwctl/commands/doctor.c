@@ -2,7 +2,7 @@
 /* gwctl doctor */
 #include "gwctl/commands/doctor.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/report.h"
 #include "gwctl/common/table.h"

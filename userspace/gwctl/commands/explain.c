@@ -2,7 +2,7 @@
 /* gwctl explain */
 #include "gwctl/commands/explain.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/report.h"
 #include "gwctl/common/table.h"

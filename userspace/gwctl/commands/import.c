@@ -5,7 +5,9 @@
 #include <dirent.h>
 #include <unistd.h>
 
-#include "config/config.h"
+#include "base/json.h"
+#include "config/parse.h"
+#include "config/rewrite.h"
 #include "control/protocol.h"
 #include "firewalld/xml/files.h"
 #include "firewalld/xml/report.h"
@@ -13,6 +15,7 @@
 #include "gwctl/cli/call.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
+#include "model/validate.h"
 #include "model/zone.h"
 
 static void print_reports(const json_t *reports, const char *label)

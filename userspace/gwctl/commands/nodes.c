@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/names.h"
 #include "gwctl/common/rates.h"

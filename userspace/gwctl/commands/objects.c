@@ -2,11 +2,12 @@
 /* gwctl zone, policy, service and set */
 #include "gwctl/commands/objects.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/cli/parse.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
+#include "model/object.h"
 
 /* Beyond this many values, a list gives their number. */
 #define LISTED_VALUES_MAX 6

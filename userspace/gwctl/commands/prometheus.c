@@ -4,7 +4,8 @@
 
 #include <sys/stat.h>
 
-#include "control/protocol.h"
+#include "base/file.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/report.h"
 

@@ -2,6 +2,7 @@
 /* gwctl setup */
 #include "gwctl/commands/setup.h"
 
+#include "base/json.h"
 #include "control/protocol.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/duration.h"

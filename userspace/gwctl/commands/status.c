@@ -2,7 +2,7 @@
 /* gwctl status */
 #include "gwctl/commands/status.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/duration.h"
 #include "gwctl/common/print.h"

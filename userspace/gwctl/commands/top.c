@@ -5,7 +5,7 @@
 #include <curses.h>
 #include <unistd.h>
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/commands/nodes.h"
 #include "gwctl/common/names.h"
 #include "gwctl/common/report.h"

@@ -2,7 +2,7 @@
 /* gwctl who */
 #include "gwctl/commands/who.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/names.h"
 #include "gwctl/common/nat_log.h"

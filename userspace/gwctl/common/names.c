@@ -6,8 +6,9 @@
 #include <netdb.h>
 #include <pthread.h>
 
+#include "base/dict.h"
+#include "base/json.h"
 #include "base/text.h"
-#include "control/protocol.h"
 #include "gwctl/common/report.h"
 
 #define RESOLVERS 16

@@ -4,9 +4,10 @@
 
 #include <systemd/sd-journal.h>
 
+#include "base/dict.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "control/nat_log.h"
-#include "control/protocol.h"
 #include "model/address_syntax.h"
 
 /* Any user can write to the journal, but journald alone sets this field. */

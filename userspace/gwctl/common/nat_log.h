@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "base/util.h"
 #include "gwctl/common/moment.h"
 #include "net/address.h"
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwctl/common/print.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
+#include "model/item.h"
 
 void print_json(const json_t *json)
 {

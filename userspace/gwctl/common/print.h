@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include "gwctl/common/table.h"
-#include "model/item.h"
+#include "model/item_kinds.h"
 
 #define JSON_PRECISION JSON_REAL_PRECISION(12)
 

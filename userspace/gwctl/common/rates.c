@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwctl/common/rates.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
+#include "base/util.h"
 
 double seconds_between(const json_t *before, const json_t *now)
 {

@@ -2,6 +2,8 @@
 /* What keepalived and conntrackd are told. docs/high-availability.md has the reasons. */
 #include "gwctl/ha/configurations.h"
 
+#include "model/ha.h"
+
 /* Beyond a refresh, for conntrackd's jitter and for a link to start carrying. */
 #define FAILBACK_MARGIN_SECONDS 3
 #define COPY_SECONDS_MIN 180
@@ -104,10 +106,9 @@ static void print_filter(FILE *out, const struct group *group)
 	      out);
 	object_for_each(item, group->ha, ITEM_SHARE)
 		print_ignored(out, &((const struct share *)item->value.detail)->inside.address);
-	for (size_t i = 0; i < group->address_count; i++)
-		if (group->addresses[i].address.family == AF_INET &&
-		    !group_floats(group, &group->addresses[i].address))
-			print_ignored(out, &group->addresses[i].address);
+	host_addresses_for_each(own, &group->addresses)
+		if (own->address.family == AF_INET && !group_floats(group, &own->address))
+			print_ignored(out, &own->address);
 	fputs("\t\t}\n\t}\n", out);
 }
 

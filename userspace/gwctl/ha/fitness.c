@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "netlink/nft_chains.h"
 #include "netlink/route.h"
+#include "ruleset/names.h"
 
 static bool has_rules(void)
 {

@@ -2,14 +2,12 @@
 #include "gwctl/ha/group.h"
 
 #include "control/protocol.h"
+#include "model/ha.h"
 #include "netlink/route.h"
 
 bool group_holds(const struct group *group, const struct prefix *address)
 {
-	for (size_t i = 0; i < group->address_count; i++)
-		if (prefix_equal(&group->addresses[i].address, address))
-			return true;
-	return false;
+	return host_has_address(&group->addresses, address);
 }
 
 bool group_floats(const struct group *group, const struct prefix *address)
@@ -35,9 +33,7 @@ void group_check_interfaces(const struct group *group, json_t *problems)
 		const char *name = object_text(group->ha, ids[i]);
 		bool own = false, floating = false;
 
-		for (size_t j = 0; j < group->address_count; j++) {
-			const struct host_address *has = &group->addresses[j];
-
+		host_addresses_for_each(has, &group->addresses) {
 			if (has->address.family == AF_INET && streq(has->interface, name))
 				*(group_floats(group, &has->address) ? &floating : &own) = true;
 		}
@@ -92,7 +88,7 @@ int group_init(struct group *group, json_t *section, const char *name, struct er
 			error, ERROR_NOT_FOUND,
 			"there is no group; describe one in the section [ha] (see man gwnat.conf)");
 	if (!netlink_open(&rtnl, NETLINK_ROUTE))
-		addresses_read(&rtnl, &group->addresses, &group->address_count);
+		addresses_read(&rtnl, &group->addresses);
 	netlink_close(&rtnl);
 	group->gwctl = must(realpath("/proc/self/exe", NULL));
 	group->conntrackd = find_program("conntrackd");
@@ -104,7 +100,7 @@ int group_init(struct group *group, json_t *section, const char *name, struct er
 void group_uninit(struct group *group)
 {
 	object_release(group->ha);
-	free(group->addresses);
+	free(group->addresses.list);
 	free(group->gwctl);
 	free(group->conntrackd);
 }

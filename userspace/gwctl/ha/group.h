@@ -4,16 +4,16 @@
 
 #include <jansson.h>
 
-#include "model/ha.h"
-#include "ruleset/compile.h"
+#include "model/ha_syntax.h"
+#include "model/object.h"
+#include "net/host_address.h"
 
 /* The group, as this host sees it. */
 struct group {
 	struct object *ha;
 	const struct member *self;
 	bool is_named; /* by --member, so this host need not be ready */
-	struct host_address *addresses; /* this host's */
-	size_t address_count;
+	struct host_addresses addresses; /* this host's */
 	const char *keepalived_file, *conntrackd_file;
 	char *gwctl, *conntrackd; /* the programs' paths */
 };

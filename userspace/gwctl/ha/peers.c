@@ -8,6 +8,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "model/ha.h"
+
 #define HEARTBEATS 2
 #define LISTEN_USEC_MIN 500000
 

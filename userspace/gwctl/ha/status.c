@@ -2,14 +2,15 @@
 /* gwctl ha status */
 #include "gwctl/ha/status.h"
 
+#include "base/json.h"
 #include "base/text.h"
-#include "control/protocol.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/report.h"
 #include "gwctl/common/table.h"
 #include "gwctl/ha/fitness.h"
 #include "gwctl/ha/peers.h"
 #include "gwctl/ha/write.h"
+#include "model/ha.h"
 
 struct view {
 	const struct group *group;

@@ -5,7 +5,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "control/protocol.h"
+#include "base/file.h"
+#include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/report.h"
 #include "gwctl/ha/configurations.h"

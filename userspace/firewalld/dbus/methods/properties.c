@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "firewalld/dbus/methods/properties.h"
 
-#include "control/protocol.h"
+#include "base/json.h"
 #include "firewalld/dbus/daemon.h"
 #include "firewalld/dbus/wire.h"
 

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwnatd/advice/doctor/doctor.h"
+
+#include "gwnatd/advice/doctor/devices.h"
+#include "gwnatd/advice/doctor/module.h"
+#include "gwnatd/advice/doctor/rules.h"
+#include "gwnatd/advice/doctor/tables.h"
+#include "gwnatd/advice/listening.h"
+#include "model/zone.h"
+
+static void find_legs(struct examination *e)
+{
+	const struct host *host = e->facts->host;
+	struct dict known = { 0 };
+
+	host_addresses_for_each(own, &host->addresses) {
+		const struct object *zone = zone_of_interface(e->model, own->interface);
+		struct prefix node = neighbour_of(own);
+		bool uplink = object_masquerades(zone);
+
+		if (!uplink)
+			zone = zone_of_sender(e->model, &node, own->interface);
+		if (streq(own->interface, "lo") || prefix_is_link_local(&node) ||
+		    dict_get(&known, own->interface) ||
+		    (!uplink && zone == zone_default(e->model) &&
+		     !object_find(zone, ITEM_INTERFACE, own->interface) &&
+		     !zone_of_source(e->model, &node)))
+			continue;
+		dict_add(&known, own->interface, e);
+		*array_push(e->legs, e->leg_count) = (struct leg){ own->interface, zone, uplink };
+	}
+	dict_clear(&known);
+}
+
+json_t *doctor_examine(const struct facts *facts, const struct usage *usage)
+{
+	struct examination e = { .usage = usage, .facts = facts, .model = facts->running };
+	json_t *findings = json_array();
+
+	for (int severity = 0; severity < SEVERITY_COUNT; severity++)
+		e.findings[severity] = json_array();
+	find_legs(&e);
+	examine_rules(&e);
+	examine_module(&e);
+	examine_tables(&e);
+	examine_devices(&e);
+	for (int severity = 0; severity < SEVERITY_COUNT; severity++) {
+		json_array_extend(findings, e.findings[severity]);
+		json_decref(e.findings[severity]);
+	}
+	free(e.legs);
+	return findings;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_GWNATD_ADVICE_FACTS_H
+#define GWNAT_GWNATD_ADVICE_FACTS_H
+
+#include "gwnatd/host/host.h"
+#include "model/model.h"
+#include "ruleset/ruleset.h"
+
+/* What advice is drawn from. It holds only until the next transaction. */
+struct facts {
+	struct host *host;
+	const struct model *stock, *running;
+	const struct ruleset *rules; /* of .running */
+	bool early_route_check;
+	const char *degraded; /* why the file is not in use, or NULL */
+};
+
+/* What the rules of another model would be on this host. */
+struct ruleset *rules_for(const struct facts *facts, const struct model *model);
+
+#endif

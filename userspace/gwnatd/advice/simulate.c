@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwnatd/advice/simulate.h"
+
+#include <errno.h>
+#include <linux/netfilter/nf_conntrack_common.h>
+#include <net/if_arp.h>
+#include <netinet/icmp6.h>
+#include <netinet/ip_icmp.h>
+
+#include "gwnatd/advice/listening.h"
+#include "gwnatd/host/sysctl.h"
+#include "model/ha_syntax.h"
+#include "model/zone.h"
+#include "ruleset/names.h"
+
+static struct packet first_packet(const struct probe *probe)
+{
+	struct packet packet =
+		packet_opening(probe->protocol, probe->source.port, probe->destination.port);
+	int family = probe->source.address.family;
+
+	packet_set_end(&packet, SIDE_SOURCE, family, probe->source.address.address, probe->arrival);
+	packet_set_end(&packet, SIDE_DESTINATION, family, probe->destination.address.address, "");
+	packet_set(&packet, FIELD_ROUTE_BACK, &(uint32_t){ probe->has_route_back });
+	packet.fields[FIELD_ICMP_TYPE][0] = family == AF_INET ? ICMP_ECHO : ICMP6_ECHO_REQUEST;
+	if (probe->mac.family) {
+		packet_set(&packet, FIELD_IIFTYPE, &(uint16_t){ ARPHRD_ETHER });
+		packet_set(&packet, FIELD_ETHER_SADDR, probe->mac.address);
+	}
+	return packet;
+}
+
+/* Where the kernel sends a port that is forwarded to no address. */
+static struct prefix redirected_to(const struct probe *probe)
+{
+	const struct host *host = probe->facts->host;
+
+	host_addresses_for_each(own, &host->addresses)
+		if (streq(own->interface, *probe->arrival ? probe->arrival : "lo") &&
+		    own->address.family == probe->source.address.family)
+			return own->address;
+	return probe->destination.address;
+}
+
+static void forward_port(const struct probe *probe, const struct ruleset *rules,
+			 struct simulation *sim)
+{
+	const struct translation *to;
+
+	sim->sent_to = probe->destination;
+	if (ruleset_trace(rules, *probe->arrival ? CHAIN_DNAT : CHAIN_OUTPUT_DNAT, &sim->packet,
+			  &sim->port_forward) != OUTCOME_TRANSLATE) {
+		sim->port_forward.last = NULL;
+		return;
+	}
+	to = &sim->port_forward.last->translation;
+	sim->sent_to.address = to->first.family ? to->first : redirected_to(probe);
+	if (to->ports.last &&
+	    (sim->sent_to.port < to->ports.first || sim->sent_to.port > to->ports.last))
+		sim->sent_to.port = to->ports.first;
+	packet_set(&sim->packet, FIELD_DPORT, &(uint16_t){ htons(sim->sent_to.port) });
+	packet_set(&sim->packet, FIELD_CT_STATUS, &(uint32_t){ IPS_DST_NAT });
+}
+
+static void obstruct(struct simulation *sim, enum outcome outcome, const char *obstacle)
+{
+	sim->by_kernel = outcome;
+	sim->obstacle = obstacle;
+}
+
+static void cure_by_sysctl(struct simulation *sim, const char *name, int value)
+{
+	char *word = sysctl_word(name);
+
+	snprintf(sim->cure, sizeof(sim->cure), "sysctl -w %s=%d", word, value);
+	free(word);
+}
+
+static bool forwards(const struct probe *probe, struct simulation *sim)
+{
+	char name[SYSCTL_NAME_MAX];
+
+	if (probe->source.address.family == AF_INET6) {
+		snprintf(sim->cure, sizeof(sim->cure), "gwctl settings --forward-ipv6 on");
+		if (model_forwards(probe->facts->running, AF_INET6))
+			cure_by_sysctl(sim, IPV6_FORWARDING, 1);
+		return sysctl_read(IPV6_FORWARDING) > 0;
+	}
+	interface_sysctl(name, probe->arrival, "forwarding");
+	cure_by_sysctl(sim, forwarding_is_on(AF_INET) ? name : IPV4_FORWARDING, 1);
+	return sysctl_read(name) > 0;
+}
+
+static void fail_to_route(const struct probe *probe, struct simulation *sim, int error,
+			  bool has_route)
+{
+	char name[SYSCTL_NAME_MAX];
+
+	if (has_route && probe->source.address.family == AF_INET && rp_filter_of(probe->arrival) &&
+	    !probe->has_route_back) {
+		obstruct(sim, OUTCOME_DROP,
+			 "rp_filter drops it, as the route back to its source leaves elsewhere");
+		interface_sysctl(name, probe->arrival, "rp_filter");
+		if (rp_filter_of(probe->arrival) == RP_FILTER_STRICT)
+			cure_by_sysctl(sim, name, RP_FILTER_LOOSE);
+	} else if (error == -EINVAL) {
+		obstruct(sim, OUTCOME_DROP, "the kernel's routing discards it; see ip route");
+	} else {
+		obstruct(sim, OUTCOME_REJECT, "no route leads there; see ip route");
+	}
+}
+
+static void find_route(const struct probe *probe, struct simulation *sim)
+{
+	struct route_question question = { .destination = sim->sent_to.address,
+					   .source = probe->source.address,
+					   .arrival = *probe->arrival ? probe->arrival : NULL };
+	int error = route_lookup(&probe->facts->host->rtnl, &question.destination, &sim->route);
+	struct route_answer exact;
+	bool has_route = !error;
+
+	sim->way = WAY_OUTPUT;
+	if (*probe->arrival)
+		sim->way = has_route && !sim->route.unicast ? WAY_INPUT : WAY_FORWARD;
+	if (sim->way == WAY_FORWARD && !forwards(probe, sim)) {
+		obstruct(sim, OUTCOME_DROP, "the kernel's forwarding is off");
+		return;
+	}
+	sim->cure[0] = '\0';
+	memcpy(&question.mark, sim->packet.fields[FIELD_MARK], sizeof(question.mark));
+	error = route_ask(&probe->facts->host->rtnl, &question, &exact);
+	if (error)
+		fail_to_route(probe, sim, error, has_route);
+	else
+		sim->route = exact;
+}
+
+static enum outcome filter(const struct ruleset *rules, const char *chain, struct simulation *sim)
+{
+	enum outcome outcome = ruleset_trace(rules, chain, &sim->packet, &sim->filter);
+
+	if (outcome != OUTCOME_NONE)
+		return outcome;
+	sim->filter.origin = (struct origin){ .note = "no rule refuses it" };
+	return OUTCOME_ACCEPT;
+}
+
+static bool is_for_another_gateway(const struct probe *probe, const struct object *ha)
+{
+	const struct prefix *to = &probe->destination.address;
+	const struct item *item;
+
+	object_for_each(item, ha, ITEM_SHARE)
+		if (prefix_equal(to, &((const struct share *)item->value.detail)->public.address))
+			return streq(probe->arrival, object_text(ha, ITEM_OUTSIDE)) &&
+			       !host_has_address(&probe->facts->host->addresses, to);
+	return false;
+}
+
+struct simulation simulate(const struct probe *probe, const struct model *model,
+			   const struct ruleset *rules)
+{
+	static const char *const chains[] = {
+		[WAY_INPUT] = CHAIN_INPUT,
+		[WAY_FORWARD] = CHAIN_FORWARD,
+		[WAY_OUTPUT] = CHAIN_OUTPUT,
+	};
+	struct simulation sim = { .packet = first_packet(probe), .by_rules = OUTCOME_ACCEPT };
+	const struct prefix *to = &sim.sent_to.address;
+
+	if (*probe->arrival) {
+		sim.by_rules = filter(rules, CHAIN_ROUTE_CHECK, &sim);
+		ruleset_trace(rules, CHAIN_MARK, &sim.packet, &(struct trace){ 0 });
+	}
+	forward_port(probe, rules, &sim);
+	find_route(probe, &sim);
+	if (is_for_another_gateway(probe, model_ha(model)))
+		obstruct(&sim, OUTCOME_DROP,
+			 "this gateway does not hold that public address; see gwctl ha");
+	packet_set_end(&sim.packet, SIDE_DESTINATION, to->family, to->address,
+		       sim.way == WAY_INPUT ? "" : sim.route.interface);
+	if (sim.route.unicast)
+		sim.to_zone = zone_of_sender(model, to, sim.route.interface);
+	if (sim.by_rules == OUTCOME_ACCEPT)
+		sim.by_rules = filter(rules, chains[sim.way], &sim);
+	if (sim.way == WAY_INPUT ||
+	    ruleset_trace(rules, CHAIN_SNAT, &sim.packet, &sim.translation) != OUTCOME_TRANSLATE)
+		sim.translation.last = NULL;
+	else if (sim.translation.origin.object == model_ha(model) && !sim.obstacle &&
+		 !host_has_address(&probe->facts->host->addresses,
+				   &sim.translation.last->translation.first))
+		obstruct(
+			&sim, OUTCOME_DROP,
+			"this gateway does not hold the address of that node's share; see gwctl ha");
+	return sim;
+}

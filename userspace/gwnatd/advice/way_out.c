@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwnatd/advice/way_out.h"
+
+#include "model/zone.h"
+
+struct dict uplinks_of(const struct model *model)
+{
+	struct dict uplinks = { 0 };
+	struct object *zone;
+
+	model_for_each(zone, model, OBJECT_ZONE)
+		if (object_masquerades(zone) && zone_is_active(model, zone))
+			dict_add(&uplinks, zone->name, zone);
+	return uplinks;
+}
+
+const struct object *unreached_uplink(const struct model *model, const struct dict *uplinks,
+				      const struct object *zone)
+{
+	const struct object *other, *policy, *uplink = NULL;
+
+	if (!zone || !zone_is_bound(zone) || object_masquerades(zone) ||
+	    object_number(zone, ITEM_TARGET) != TARGET_DEFAULT)
+		return NULL;
+	dict_for_each(other, uplinks) {
+		if (zone_may_exit(model, zone, other))
+			return NULL;
+		model_for_each(policy, model, OBJECT_POLICY)
+			if (policy_covers(policy, zone, other))
+				return NULL;
+		uplink = other;
+	}
+	return uplink;
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A link comes up in a burst of events. */
+#include "gwnatd/apply/reconcile.h"
+
+#include "base/log.h"
+#include "gwnatd/apply/accounting.h"
+#include "gwnatd/apply/fastpath.h"
+#include "gwnatd/apply/routes.h"
+#include "gwnatd/counters/collect.h"
+#include "model/zone.h"
+#include "ruleset/compare.h"
+#include "ruleset/names.h"
+
+#define BURST_USEC 20000
+/* Spaces out the repairs if another program keeps undoing them. */
+#define REPAIR_INTERVAL_USEC 50000
+
+uint64_t kernel_patience(const struct kernel *kernel)
+{
+	unsigned int stale = kernel->watchers.stale;
+
+	if ((stale & STALE_TABLE) && boot_time() < kernel->repaired_at + REPAIR_INTERVAL_USEC)
+		return REPAIR_INTERVAL_USEC;
+	return stale & ~(STALE_ADDRESSES | STALE_ROUTES | STALE_FORWARDING) ? 0 : BURST_USEC;
+}
+
+bool kernel_is_settled(const struct kernel *kernel)
+{
+	return !kernel->forwarding.awaited_pass;
+}
+
+int kernel_collect_counters(struct kernel *kernel)
+{
+	return counters_collect(kernel->counters, kernel->host, kernel->installed.model,
+				kernel->installed.rules);
+}
+
+static void read_host(struct kernel *kernel, const struct model *model)
+{
+	unsigned int *stale = &kernel->watchers.stale;
+	struct host *host = kernel->host;
+
+	watchers_poll(&kernel->watchers);
+	if ((*stale & STALE_ADDRESSES) && host_read_addresses(host) && model_forwards_ports(model))
+		*stale |= STALE_RULES;
+	if (*stale & STALE_MODULE)
+		host_find_module(host);
+	*stale &= ~STALE_MODULE;
+	if (kernel->installed.options.count_slow == host_module_is_usable(host))
+		*stale |= STALE_RULES;
+}
+
+struct goal kernel_prepare(struct kernel *kernel, const struct model *model)
+{
+	const struct compiled *installed = &kernel->installed;
+	struct goal goal = { .new_model =
+				     !installed->model || !model_same(model, installed->model) };
+	struct compile_options options = installed->options;
+
+	read_host(kernel, model);
+	if (!goal.new_model && !(kernel->watchers.stale & (STALE_RULES | STALE_TABLE)))
+		return goal;
+	options.count_slow = !host_module_is_usable(kernel->host);
+	options.addresses = kernel->host->addresses;
+	options.killed = nodes_killed(&kernel->tracking->nodes, &options.killed_count);
+	goal.compiled = compiled_from(model, &options);
+	goal.rules_differ =
+		!installed->rules || !ruleset_equal(goal.compiled.rules, installed->rules);
+	return goal;
+}
+
+static int commit_table(struct kernel *kernel, struct goal *goal, enum coverage *coverage,
+			struct error *error)
+{
+	const struct compiled *old = &kernel->installed;
+	bool damaged = kernel->watchers.stale & STALE_TABLE, replaced;
+	struct compiled *next = &goal->compiled;
+
+	if (damaged && old->rules) {
+		log_warning("another program may have changed table inet %s; restoring it",
+			    NFT_TABLE);
+		kernel->repaired_at = boot_time();
+	}
+	/* The counts so far belong to the old zones, and would go with a table that is replaced. */
+	counters_collect(kernel->counters, kernel->host, old->model ? old->model : next->model,
+			 next->rules);
+	if (table_commit(&kernel->host->nft, damaged ? NULL : old->rules, next, &replaced, error))
+		return -1;
+	if (replaced)
+		counters_note_new_table(kernel->counters);
+	*coverage = replaced || !old->model ? COVERS_MORE :
+					      masquerade_coverage(old->model, next->model);
+	return 0;
+}
+
+static void apply_routes(struct kernel *kernel, const struct model *before, bool stale)
+{
+	const struct object *routes = model_routes(kernel->installed.model);
+
+	if (before && routes == model_routes(before) && !(stale && routes->items.count))
+		return;
+	json_decref(kernel->waiting_routes);
+	kernel->waiting_routes = routes_apply(&kernel->host->rtnl, routes);
+}
+
+/* Nothing here can fail in a way that the table's change should be undone for. */
+static void apply_rest(struct kernel *kernel, const struct goal *goal, const struct model *before,
+		       unsigned int stale)
+{
+	const struct model *model = kernel->installed.model;
+	struct host *host = kernel->host;
+
+	if (goal->new_model || !host->module.attached)
+		fastpath_configure(host, model);
+	if (goal->new_model || goal->rules_differ || (stale & (STALE_TABLE | STALE_LEASES)))
+		fastpath_void_leases(host);
+	/* The table must count what the module now does not. */
+	if (kernel->installed.options.count_slow == host_module_is_usable(host))
+		watchers_mark(&kernel->watchers, STALE_RULES);
+	apply_routes(kernel, before, stale & STALE_ROUTES);
+	if (before != model || (stale & STALE_ROUTES))
+		locator_reset(&kernel->tracking->locator, model);
+	if (goal->new_model)
+		accounting_apply(kernel->tracking, kernel->sysctls, before, model);
+	if (stale & STALE_ADDRESSES)
+		shares_apply(&kernel->shares);
+}
+
+int reconcile(struct kernel *kernel, struct goal *goal, struct error *error)
+{
+	unsigned int stale = kernel->watchers.stale;
+	const struct model *before = kernel->installed.model;
+	enum coverage coverage = COVERS_NO_MORE;
+	struct compiled old = { 0 };
+
+	if (goal->goes_back && goal->new_model)
+		forwarding_take_back(&kernel->forwarding, goal->compiled.model);
+	if ((goal->rules_differ || (stale & STALE_TABLE)) &&
+	    commit_table(kernel, goal, &coverage, error))
+		return -1;
+	kernel->watchers.stale = 0;
+	if (goal->compiled.model) {
+		old = kernel->installed;
+		kernel->installed = goal->compiled;
+		goal->compiled = (struct compiled){ 0 };
+	}
+	apply_rest(kernel, goal, before, stale);
+	goal->awaits_walk = forwarding_apply(&kernel->forwarding, coverage);
+	compiled_clear(&old);
+	return 0;
+}
+
+int kernel_open(struct kernel *kernel, sd_event *loop, struct error *error)
+{
+	struct walker *walker = &kernel->tracking->walker;
+
+	kernel->forwarding = (struct forwarding){ .host = kernel->host,
+						  .watchers = &kernel->watchers,
+						  .sysctls = kernel->sysctls,
+						  .installed = &kernel->installed };
+	forwarding_init(&kernel->forwarding, loop, walker);
+	shares_init(&kernel->shares, loop, kernel->host, &kernel->installed, walker);
+	return watchers_open(&kernel->watchers, loop, &kernel->host->nft, error);
+}
+
+void kernel_close(struct kernel *kernel)
+{
+	if (kernel->installed.rules) {
+		kernel_collect_counters(kernel);
+		counters_save(kernel->counters);
+	}
+	watchers_close(&kernel->watchers);
+	shares_uninit(&kernel->shares);
+	forwarding_uninit(&kernel->forwarding);
+	json_decref(kernel->waiting_routes);
+	compiled_clear(&kernel->installed);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_GWNATD_APPLY_RECONCILE_H
+#define GWNAT_GWNATD_APPLY_RECONCILE_H
+
+#include <jansson.h>
+#include <systemd/sd-event.h>
+
+#include "gwnatd/apply/forwarding.h"
+#include "gwnatd/apply/shares.h"
+#include "gwnatd/conntrack/tracking.h"
+
+/* What gwnat has put into the kernel. */
+struct kernel {
+	struct host *host;
+	struct tracking *tracking;
+	struct counters *counters;
+	struct kept_file *sysctls;
+
+	struct watchers watchers;
+	struct compiled installed; /* all zero before the first reconcile() */
+	json_t *waiting_routes;
+	struct forwarding forwarding;
+	struct shares shares;
+	uint64_t repaired_at;
+};
+
+/* What the kernel is to hold next. */
+struct goal {
+	struct compiled compiled; /* all zero if the installed one stands */
+	bool new_model, rules_differ;
+	bool goes_back; /* to an earlier model, so forwarding ends if that had none */
+	bool awaits_walk; /* set by reconcile(): it is in full effect once kernel_is_settled() */
+};
+
+/* The caller has set the first four members. Call kernel_close() even if this fails. */
+int kernel_open(struct kernel *kernel, sd_event *loop, struct error *error);
+void kernel_close(struct kernel *kernel);
+
+/* Reads what is stale about the host, and compiles @model if need be. It changes nothing. */
+struct goal kernel_prepare(struct kernel *kernel, const struct model *model);
+/* Makes the kernel match @goal, and takes over its rules. On failure the table is as it was. */
+int reconcile(struct kernel *kernel, struct goal *goal, struct error *error);
+
+/* How long what is stale should wait for reconcile(), in microseconds. */
+uint64_t kernel_patience(const struct kernel *kernel);
+bool kernel_is_settled(const struct kernel *kernel);
+/* Brings the counters' totals up to date. Returns 0 or a negative errno. */
+int kernel_collect_counters(struct kernel *kernel);
+
+#endif

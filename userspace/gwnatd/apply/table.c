@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwnatd/apply/table.h"
+
+#include <errno.h>
+
+#include "base/log.h"
+#include "netlink/nft_commit.h"
+#include "ruleset/compile.h"
+
+struct compiled compiled_from(const struct model *model, const struct compile_options *options)
+{
+	struct model *own = model_copy(model);
+
+	return (struct compiled){ own, ruleset_compile(own, options), *options };
+}
+
+void compiled_clear(struct compiled *compiled)
+{
+	ruleset_free(compiled->rules);
+	model_free(compiled->model);
+	*compiled = (struct compiled){ 0 };
+}
+
+/* Returns the bits of the helpers that @next is the first to use, and that the kernel lacks. */
+static unsigned int find_missing_helpers(struct netlink *nft, const struct ruleset *installed,
+					 const struct ruleset *next)
+{
+	const struct helper *helper;
+	unsigned int missing = 0;
+
+	dict_for_each(helper, &next->helpers) {
+		if ((installed && dict_get(&installed->helpers, helper->object_name)) ||
+		    nft_has_helper(nft, helper))
+			continue;
+		log_warning("the kernel has no conntrack helper %s; its ports are open without it",
+			    helper->name);
+		missing |= BIT(helper - helpers);
+	}
+	return missing;
+}
+
+/* Returns whether @refusal was for want of something that the rules can do without. */
+static bool do_without(struct netlink *nft, const struct ruleset *installed, struct compiled *next,
+		       int refusal)
+{
+	unsigned int missing =
+		refusal == -ENOENT ? find_missing_helpers(nft, installed, next->rules) : 0;
+
+	if (missing)
+		next->options.missing_helpers |= missing;
+	else if (refusal == -EOPNOTSUPP && !next->options.early_route_check)
+		next->options.early_route_check = true;
+	else
+		return false;
+	ruleset_free(next->rules);
+	next->rules = ruleset_compile(next->model, &next->options);
+	return true;
+}
+
+int table_commit(struct netlink *nft, const struct ruleset *installed, struct compiled *next,
+		 bool *replaced, struct error *error)
+{
+	int result;
+
+	do
+		result = nft_commit(nft, installed, next->rules);
+	while (do_without(nft, installed, next, result));
+	*replaced = !installed || result;
+	if (result && installed && !nft_commit(nft, NULL, next->rules)) {
+		log_warning("replaced the table, as the kernel refused to edit it: %s",
+			    strerror(-result));
+		return 0;
+	}
+	if (result)
+		return fail_with(error, ERROR_KERNEL, "the kernel refused the rules: %s (%s)",
+				 netlink_strerror(nft, result), nft_advice(result));
+	return 0;
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwnatd/host/watchers.h"
+
+#include "netlink/module.h"
+#include "netlink/nft_commit.h"
+#include "netlink/nft_watch.h"
+#include "netlink/route_watch.h"
+
+void watchers_mark(struct watchers *watchers, unsigned int stale)
+{
+	watchers->stale |= stale;
+	if (stale && watchers->notify)
+		watchers->notify(watchers->context);
+}
+
+void watchers_poll(struct watchers *watchers)
+{
+	struct route_changes network = route_watch_read(&watchers->routes);
+	struct nft_changes ruleset = nft_watch_read(&watchers->ruleset);
+
+	watchers_mark(watchers, (network.addresses ? STALE_ADDRESSES : 0) |
+					(network.routes ? STALE_ROUTES : 0) |
+					(network.forwarding ? STALE_FORWARDING : 0) |
+					(ruleset.table_touched ? STALE_TABLE : 0) |
+					(ruleset.ruleset_changed ? STALE_LEASES : 0) |
+					(module_watch_read(&watchers->module) ? STALE_MODULE : 0));
+}
+
+static int on_event(sd_event_source *source, int fd, uint32_t events, void *watchers)
+{
+	watchers_poll(watchers);
+	return 0;
+}
+
+int watchers_open(struct watchers *watchers, sd_event *loop, const struct netlink *own_nft,
+		  struct error *error)
+{
+	struct netlink *sockets[] = { &watchers->routes, &watchers->ruleset, &watchers->module };
+	int result = route_watch_open(&watchers->routes);
+
+	if (!result)
+		result = module_watch_open(&watchers->module);
+	if (!result)
+		result = nft_watch_open(&watchers->ruleset, own_nft);
+	for (size_t i = 0; result >= 0 && i < ARRAY_SIZE(sockets); i++)
+		result = sd_event_add_io(loop, &watchers->sources[i], netlink_fd(sockets[i]),
+					 EPOLLIN, on_event, watchers);
+	if (result < 0)
+		return fail_with(error, ERROR_KERNEL, "cannot reach nftables: %s (%s)",
+				 strerror(-result), nft_advice(result));
+	watchers->stale = STALE_ALL;
+	return 0;
+}
+
+void watchers_close(struct watchers *watchers)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(watchers->sources); i++)
+		sd_event_source_unref(watchers->sources[i]);
+	netlink_close(&watchers->routes);
+	netlink_close(&watchers->ruleset);
+	netlink_close(&watchers->module);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Listens to the kernel, and only marks what may no longer match the model. */
+#ifndef GWNAT_GWNATD_HOST_WATCHERS_H
+#define GWNAT_GWNATD_HOST_WATCHERS_H
+
+#include <systemd/sd-event.h>
+
+#include "base/error.h"
+#include "netlink/socket.h"
+
+enum stale {
+	STALE_ADDRESSES = BIT(0),
+	STALE_ROUTES = BIT(1),
+	STALE_FORWARDING = BIT(2),
+	STALE_TABLE = BIT(3), /* another program has touched ours */
+	STALE_LEASES = BIT(4), /* another program has changed any table */
+	STALE_MODULE = BIT(5),
+	STALE_RULES = BIT(6), /* something besides the model that they are compiled from */
+	STALE_WALK = BIT(7), /* a walk has ended that forwarding waited for */
+	STALE_ALL = BIT(8) - 1,
+};
+
+struct watchers {
+	unsigned int stale; /* reconcile() clears what it has dealt with */
+	void (*notify)(void *context); /* for each new mark; it must change nothing itself */
+	void *context;
+	struct netlink routes, ruleset, module;
+	sd_event_source *sources[3];
+};
+
+/* Changes that go through @own_nft do not count. Call watchers_close() even if this fails. */
+int watchers_open(struct watchers *watchers, sd_event *loop, const struct netlink *own_nft,
+		  struct error *error);
+void watchers_close(struct watchers *watchers);
+/* Takes in the events that the loop has not come to yet. */
+void watchers_poll(struct watchers *watchers);
+void watchers_mark(struct watchers *watchers, unsigned int stale);
+
+#endif

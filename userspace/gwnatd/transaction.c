@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Established traffic, loopback and ICMP pass in any zone whose target is the default. */
+#include "gwnatd/transaction.h"
+
+#include "gwnatd/advice/change/cut_ports.h"
+#include "gwnatd/advice/change/new_routes.h"
+#include "gwnatd/advice/change/pitfalls.h"
+#include "gwnatd/store/replace.h"
+#include "state/snapshot.h"
+
+const char rescue_text[] = "[zone public]\n"
+			   "service = ssh, dhcpv6-client\n"
+			   "port = 68/udp\n";
+
+struct work {
+	struct gateway *gateway;
+	struct transaction *transaction;
+	const struct state *old, *next;
+	struct error *error;
+
+	struct goal goal;
+	char *on_disk; /* the file's text, if the change concerns the file */
+	bool writes_file;
+	char *snapshot;
+	struct staged_file staged_config, staged_snapshot;
+};
+
+struct facts gateway_facts(const struct gateway *gateway)
+{
+	const struct kernel *kernel = gateway->kernel;
+
+	return (struct facts){
+		.host = kernel->host,
+		.stock = gateway->stock,
+		.running = gateway->state.now.running,
+		.rules = kernel->installed.rules,
+		.early_route_check = kernel->installed.options.early_route_check,
+		.degraded = gateway->degraded,
+	};
+}
+
+static int refuse_other_text(const struct work *w)
+{
+	const struct gateway *gateway = w->gateway;
+	const char *path = gateway->store->config_path;
+
+	if (w->old->revert_at && streq(w->on_disk, w->old->now.text))
+		return fail_with(w->error, ERROR_CONFLICT,
+				 "a reload awaits confirmation; run gwctl confirm or gwctl revert "
+				 "first, or use --runtime");
+	if (gateway->faulty_text && streq(w->on_disk, gateway->faulty_text)) {
+		fail_with(w->error, ERROR_FILE_EDITED, "%.*s",
+			  (int)strcspn(gateway->degraded, "\n"), gateway->degraded);
+		return fail_with(
+			w->error, ERROR_FILE_EDITED,
+			"so %s is not in use, and takes no change; mend it and run gwctl reload "
+			"(--runtime leaves the file alone)",
+			path);
+	}
+	return fail_with(w->error, ERROR_FILE_EDITED,
+			 "%s was edited since %s; gwctl diff shows how, and gwctl reload loads it "
+			 "(--runtime leaves the file alone)",
+			 path, gateway->degraded ? "gwnatd found it faulty" : "it was loaded");
+}
+
+/* Decides whether to write the file, and refuses to write over an edit. */
+static int examine_file(struct work *w)
+{
+	const char *path = w->gateway->store->config_path;
+	const struct state *old = w->old, *next = w->next;
+	enum file_use use = w->transaction->file;
+	bool due_now, due_later;
+
+	if (use == FILE_KEEP)
+		return 0;
+	due_now = !streq(state_file_text(next), state_file_text(old));
+	due_later = next->revert_at && !streq(next->now.text, old->now.text);
+	if (use == FILE_EDIT && !due_now && !due_later)
+		return 0;
+	w->on_disk = file_read(path, w->error);
+	if (!w->on_disk)
+		return -1;
+	if (use == FILE_LOAD)
+		return 0;
+	if (strlen(next->now.text) > FILE_SIZE_MAX)
+		return fail_with(w->error, ERROR_FILE, "%s would pass the limit of %d MiB", path,
+				 FILE_SIZE_MAX >> 20);
+
+	w->writes_file = (due_now || !next->revert_at) && !streq(w->on_disk, state_file_text(next));
+	if (streq(w->on_disk, state_file_text(old)) || streq(w->on_disk, next->now.text))
+		return 0;
+	if (use == FILE_REPLACE && w->gateway->degraded && !next->revert_at)
+		return 0;
+	return refuse_other_text(w);
+}
+
+static bool is_change(const struct work *w)
+{
+	return !w->old->now.running || (w->goal.new_model && w->goal.rules_differ) ||
+	       !state_equal(w->next, w->old) || (w->writes_file && *w->on_disk);
+}
+
+static int review(const struct work *w)
+{
+	const struct facts facts = gateway_facts(w->gateway);
+	const struct review review = { &facts, facts.running, w->next->now.running,
+				       w->goal.compiled.rules, w->transaction->warnings };
+
+	if (w->transaction->file == FILE_KEEP || !w->goal.new_model)
+		return 0;
+	if (check_new_routes(&review, w->error))
+		return -1;
+	warn_of_pitfalls(&review);
+	warn_of_cut_ports(&review);
+	return 0;
+}
+
+static int stage(struct work *w)
+{
+	struct store *store = w->gateway->store;
+	const char *text = state_file_text(w->next);
+
+	if (w->writes_file &&
+	    file_stage(&w->staged_config, store->config_path, text, FILE_DURABLE, w->error))
+		return fail_with(w->error, ERROR_FILE, "nothing changed; --runtime needs no file");
+	if (snapshot_is_needed(w->next))
+		w->snapshot = snapshot_encode(w->next, boot_id(), w->gateway->stock);
+	if (w->snapshot && w->transaction->file != FILE_KEEP &&
+	    file_stage(&w->staged_snapshot, store->kept[KEPT_SNAPSHOT].path, w->snapshot,
+		       FILE_UNTIL_REBOOT, w->error))
+		return -1;
+	/* The disk took its time. Publishing checks again, but by then the rules have been in force. */
+	if (w->writes_file)
+		return check_unedited(store->config_path, w->on_disk, w->error);
+	/* The file already holds what may yet be reverted. */
+	if (w->next->revert_at && w->on_disk && !streq(w->on_disk, text))
+		return store_mark_unconfirmed(store, w->on_disk, text, w->error);
+	return 0;
+}
+
+static void roll_back(const struct work *w)
+{
+	struct kernel *kernel = w->gateway->kernel;
+	struct goal goal = kernel_prepare(kernel, w->old->now.running);
+
+	goal.goes_back = true;
+	if (reconcile(kernel, &goal, w->error))
+		watchers_mark(&kernel->watchers, STALE_RULES);
+	compiled_clear(&goal.compiled);
+}
+
+static void keep_snapshot(struct work *w)
+{
+	struct kept_file *kept = w->gateway->store->kept;
+
+	/* Until the last good copy is written, a start with a faulty file has only this. */
+	if (!w->snapshot && kept[KEPT_LAST_GOOD].failure)
+		w->snapshot = snapshot_encode(w->next, boot_id(), w->gateway->stock);
+	if (w->staged_snapshot.temporary)
+		kept_file_publish(&kept[KEPT_SNAPSHOT], &w->staged_snapshot, w->snapshot);
+	else if (w->snapshot)
+		kept_file_write(&kept[KEPT_SNAPSHOT], w->snapshot);
+	else
+		kept_file_remove(&kept[KEPT_SNAPSHOT]);
+}
+
+static void adopt(struct work *w)
+{
+	struct gateway *gateway = w->gateway;
+	const char *text = state_file_text(w->next);
+	struct state old = gateway->state;
+
+	if (!streq(text, rescue_text) && (!old.now.text || !streq(text, state_file_text(&old))))
+		store_keep_last_good(gateway->store, text);
+	if (w->writes_file || (w->on_disk && streq(w->on_disk, text))) {
+		store_trust(gateway->store);
+		free(gateway->degraded);
+		free(gateway->faulty_text);
+		gateway->degraded = gateway->faulty_text = NULL;
+	}
+	keep_snapshot(w);
+	gateway->state = *w->transaction->next;
+	*w->transaction->next = old;
+	timer_set(&gateway->deadline, state_next_deadline(&gateway->state));
+}
+
+static int run(struct work *w)
+{
+	struct transaction *transaction = w->transaction;
+	struct gateway *gateway = w->gateway;
+	bool moves;
+
+	if (examine_file(w))
+		return -1;
+	w->goal = kernel_prepare(gateway->kernel, w->next->now.running);
+	w->goal.goes_back = transaction->goes_back;
+	transaction->changed = transaction->next && is_change(w);
+	if (review(w))
+		return -1;
+	if (transaction->check_only)
+		return 0;
+
+	moves = transaction->next && (transaction->changed || w->on_disk || w->goal.new_model);
+	if ((moves && stage(w)) || reconcile(gateway->kernel, &w->goal, w->error))
+		return -1;
+	if (w->writes_file && replace_unless_edited(&w->staged_config, w->on_disk, w->error)) {
+		roll_back(w);
+		return -1;
+	}
+	if (moves)
+		adopt(w);
+	free(gateway->kernel_error);
+	gateway->kernel_error = NULL;
+	transaction->unsettled = w->goal.awaits_walk;
+	return 0;
+}
+
+int transaction_run(struct gateway *gateway, struct transaction *transaction, struct error *error)
+{
+	struct work w = {
+		.gateway = gateway,
+		.transaction = transaction,
+		.old = &gateway->state,
+		.next = transaction->next ? transaction->next : &gateway->state,
+		.error = error,
+	};
+	int result = run(&w);
+
+	compiled_clear(&w.goal.compiled);
+	file_discard(&w.staged_config);
+	file_discard(&w.staged_snapshot);
+	free(w.snapshot);
+	free(w.on_disk);
+	if (transaction->next)
+		state_clear(transaction->next);
+	return result;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The items of the [ha] section. */
+#ifndef GWNAT_MODEL_HA_SYNTAX_H
+#define GWNAT_MODEL_HA_SYNTAX_H
+
+#include "model/value.h"
+
+#define SHARE_PREFIXES_MAX 32
+
+struct member {
+	char name[NAME_LENGTH_MAX + 1];
+	struct prefix address; /* on the sync link */
+};
+
+struct floating {
+	struct prefix address;
+	uint8_t subnet_length;
+};
+
+/* Some nodes, and the two addresses that move together to whichever member serves them. */
+struct share {
+	char member[NAME_LENGTH_MAX + 1]; /* who does, when all is well */
+	struct floating inside, public;
+	struct prefix nodes[SHARE_PREFIXES_MAX];
+	size_t node_count; /* 0 stands for all that no other share has */
+};
+
+/* It does not depend on the other shares, so members can be changed one after another. */
+static inline uint8_t share_router_id(const struct share *share)
+{
+	return share->inside.address.address[3];
+}
+
+bool parse_member(const char *input, struct parsed *out);
+bool parse_share(const char *input, struct parsed *out);
+bool parse_one_interface(const char *input, struct parsed *out);
+bool parse_heartbeat(const char *input, struct parsed *out);
+bool parse_refresh(const char *input, struct parsed *out);
+
+#endif

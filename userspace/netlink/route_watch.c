@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "netlink/route_watch.h"
+
+#include <linux/rtnetlink.h>
+
+#include "base/util.h"
+
+int route_watch_open(struct netlink *watch)
+{
+	static const int more[] = {
+		RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR,  RTNLGRP_IPV4_ROUTE,
+		RTNLGRP_IPV6_ROUTE,  RTNLGRP_IPV4_NETCONF, RTNLGRP_IPV6_NETCONF
+	};
+	int error = netlink_listen(watch, NETLINK_ROUTE, RTNLGRP_LINK);
+
+	for (size_t i = 0; !error && i < ARRAY_SIZE(more); i++)
+		error = netlink_subscribe(watch, more[i], true);
+	return error;
+}
+
+static void read_event(const struct nlmsghdr *message, void *context)
+{
+	struct route_changes *changes = context;
+
+	switch (message->nlmsg_type) {
+	case RTM_NEWNETCONF:
+	case RTM_DELNETCONF:
+		changes->forwarding = true;
+		break;
+	case RTM_NEWROUTE:
+	case RTM_DELROUTE:
+		changes->routes = true;
+		break;
+	default:
+		/* A link or an address takes IPv4's routes with it, and they are not announced. */
+		changes->routes = changes->addresses = true;
+	}
+}
+
+struct route_changes route_watch_read(struct netlink *watch)
+{
+	struct route_changes changes = { 0 };
+
+	if (netlink_drain(watch, read_event, &changes))
+		return (struct route_changes){ true, true, true };
+	return changes;
+}

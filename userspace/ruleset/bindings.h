@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_BINDINGS_H
+#define GWNAT_RULESET_BINDINGS_H
+
+#include "ruleset/compiler.h"
+
+const struct set *address_set(struct compiler *c, const struct object *object, int family);
+void flatten_sources(struct compiler *c);
+/* Adds what matches the zone's own interfaces and, if asked, sources. */
+void matches_add_zone(struct compiler *c, struct matches *matches, const struct object *zone,
+		      enum side side, bool with_sources);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_DENY_H
+#define GWNAT_RULESET_DENY_H
+
+#include "ruleset/compiler.h"
+
+/* Appends, if the settings ask for it, a log of the packets that are about to be denied. */
+void log_denied(struct compiler *c, struct chain *chain, int order, const struct rule *part,
+		const char *owner, const char *action);
+
+/* The next three end a rule, and count its packets as denied. */
+void deny_by_drop(struct compiler *c, struct rule *rule);
+void deny_by_reject(struct compiler *c, struct rule *rule);
+/* The rule must match only what @type can answer. NULL answers "port unreachable". */
+void deny_with(struct compiler *c, struct rule *rule, const struct reject_type *type);
+/* NULL if the zone has none. */
+struct chain *compile_node_limit(struct compiler *c, const struct object *zone);
+void compile_killed_nodes(struct compiler *c, struct chain *base);
+
+#endif

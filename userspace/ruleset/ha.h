@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_HA_H
+#define GWNAT_RULESET_HA_H
+
+#include "ruleset/compiler.h"
+
+void compile_sync_port(struct compiler *c, struct chain *input);
+void compile_heartbeats(struct compiler *c, struct chain *input);
+void compile_shares(struct compiler *c, struct chain *snat);
+void compile_floating_hairpins(struct compiler *c, struct chain *returns);
+void compile_floating_guards(struct compiler *c);
+
+#endif

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ruleset/hairpin.h"
+
+#include <linux/netfilter/nf_conntrack_common.h>
+
+#include "model/zone.h"
+#include "ruleset/ha.h"
+#include "ruleset/rule.h"
+#include "ruleset/steps.h"
+
+static void add_own_address(struct set *set, const struct prefix *address)
+{
+	struct element element = prefix_element(address);
+
+	if (address_field(SIDE_DESTINATION, address->family) == set->key)
+		set_add(set, &element);
+}
+
+/* Those on the zone's interfaces, and those that its port forwards name. */
+static const struct set *own_addresses(struct compiler *c, const struct object *zone, int family)
+{
+	struct set *set =
+		set_find(c->ruleset, "zone/%s/own/%s", zone->name, source_family_name(family));
+	const struct item *item;
+
+	if (set)
+		return set;
+	set = set_new(c->ruleset, address_field(SIDE_DESTINATION, family), 0, "zone/%s/own/%s",
+		      zone->name, source_family_name(family));
+	host_addresses_for_each(own, &c->options->addresses)
+		if (zone_in_index(c->model, &c->interfaces, own->interface) == zone)
+			add_own_address(set, &own->address);
+	object_for_each(item, zone, ITEM_FORWARD_PORT)
+		if (item_port_forward(item)->address.family)
+			add_own_address(set, &item_port_forward(item)->address);
+	object_for_each(item, zone, ITEM_RULE) {
+		const struct rich_address *to =
+			&((struct rich_rule *)item->value.detail)->destination;
+
+		if (item_port_forward(item) && !to->negated &&
+		    to->prefix.length == 8 * field_sizes[set->key])
+			add_own_address(set, &to->prefix);
+	}
+	set_normalise(set);
+	return set;
+}
+
+void compile_hairpins(struct compiler *c, const struct object *from, struct chain *chain)
+{
+	static const int families[] = { AF_INET, AF_INET6 };
+
+	for (size_t i = 0; i < c->port_forwarders.count; i++) {
+		const struct object *zone = c->zones[c->port_forwarders.positions[i]];
+
+		if (zone == from || !zone_may_exit(c->model, from, zone))
+			continue;
+		for (size_t f = 0; f < ARRAY_SIZE(families); f++) {
+			const struct set *addresses = own_addresses(c, zone, families[f]);
+			struct rule *r = rule_add(chain);
+
+			match_set(r, addresses->key, addresses);
+			then_jump(r, compile_own_rules(c, zone, HOOK_DNAT));
+		}
+	}
+}
+
+/* Otherwise the server would answer its neighbour directly, from the wrong address. */
+void compile_hairpin_returns(struct compiler *c, struct chain *base)
+{
+	struct dict done = { 0 };
+	struct chain *returns;
+	struct rule *r;
+
+	if (!model_forwards_ports(c->model))
+		return;
+	returns = chain_new(c->ruleset, "%s/hairpin", base->name);
+	returns->origin.note = "the masquerade of a forwarded port that turns back";
+	compile_floating_hairpins(c, returns);
+	host_addresses_for_each(own, &c->options->addresses) {
+		if (dict_get(&done, own->interface))
+			continue;
+		dict_add(&done, own->interface, returns);
+		r = rule_add(returns);
+		match_interface(r, SIDE_SOURCE, own->interface);
+		match_interface(r, SIDE_DESTINATION, own->interface);
+		then_masquerade(r);
+	}
+	dict_clear(&done);
+	r = rule_add(base);
+	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
+	then_jump(r, returns);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_OPTIONS_H
+#define GWNAT_RULESET_OPTIONS_H
+
+#include "base/util.h"
+#include "net/host_address.h"
+
+/* What the compiler needs to know about the machine. */
+struct compile_options {
+	struct host_addresses addresses; /* needed only where ports are forwarded */
+	const struct prefix *killed; /* nodes whose TCP connections may not be picked up again */
+	size_t killed_count;
+	unsigned int missing_helpers; /* a bit for each row of helpers[] that the kernel lacks */
+	bool count_slow;
+	/*
+	 * On older kernels, only prerouting can look up the route back. A forged source is then
+	 * dropped there, instead of falling to its interface's zone.
+	 */
+	bool early_route_check;
+};
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_RULESET_POLICY_H
+#define GWNAT_RULESET_POLICY_H
+
+#include "ruleset/compiler.h"
+
+void collect_policies(struct compiler *c);
+
+/* The chains that call a hook's policies; NULL where there are none. */
+struct policy_chains {
+	/* [0] ignores source bindings, for a packet that none has claimed. */
+	struct chain *before[2], *after[2];
+	struct chain *cluster_out;
+};
+
+struct policy_chains compile_policies(struct compiler *c, enum hook hook);
+
+#endif
