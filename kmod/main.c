@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gwnat: a forwarding fast path that repeats what the stack has just decided.
- * docs/architecture.md is the map.
+ * docs/contributing/architecture.md is the map.
  */
 #include "conn_table.h"
 #include "netlink.h"

@@ -1,1 +1,1 @@
-"""Benchmarks. docs/performance.md gives their methods."""
+"""Benchmarks. docs/contributing/performance.md gives their methods."""

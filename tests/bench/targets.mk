@@ -1,4 +1,4 @@
-# The benchmarks. docs/performance.md describes them.
+# The benchmarks. docs/contributing/performance.md describes them.
 
 .PHONY: bench bench-quick bench-forwarding bench-packets bench-profile bench-sources bench-control
 .PHONY: bench-build bench-growth bench-locks bench-sync

@@ -22,7 +22,7 @@ def exported_fast_bytes(guest):
 
 @step("install")
 def monitoring(guest, check, _):
-    page = Page("monitoring")
+    page = Page("tasks/monitor")
     guest.boot()
     guest.run(page.line("Prometheus", "systemctl"))
     with check("the timer keeps a file up to date that node_exporter can read"):
@@ -74,7 +74,7 @@ def active_firewalls(guest):
 
 @step("install")
 def migration(guest, check, packages):
-    page = Page("migration")
+    page = Page("tasks/move-from-firewalld")
 
     def under_a_transfer(heading):
         transfer = Transfer(*open_connection(guest), rate=MIB // 8)
@@ -120,7 +120,7 @@ def assert_active(guest):
 
 @step("install")
 def group(guest, check, _):
-    page, heading = Page("high-availability"), "Active and standby"
+    page, heading = Page("tasks/set-up-failover"), "Active and standby"
     config, drop_in = (text for language, text in page.blocks(heading) if language == "ini")
     guest.boot()
     # The nodes' router address is to float, so the head node takes another.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 class Page:
     def __init__(self, name):
-        self._path = Path(__file__).parents[2] / f"docs/{name}.md"
+        self._path = Path(__file__).parents[2] / f"docs/manual/{name}.md"
 
     def blocks(self, heading):
         """The fenced blocks between a heading and the next, each as (language, text)."""

@@ -96,7 +96,8 @@ def _table(f):
 
 
 LINKS = "\n".join(_links())
-# Before Linux 5.18, an IPv6 rule's dsfield matches by ECN too: see docs/equivalence.md.
+# Before Linux 5.18, an IPv6 rule's dsfield matches by ECN too.
+# See docs/contributing/equivalence.md.
 POLICY_ROUTING = [f"ip -{6 if f.six else 4} rule add to {f.internet} {match} table 2"
                   for f in FAMILIES for match in ("fwmark 2", "dsfield 0x08")
                   if LINUX >= (5, 18) or not (f.six and "dsfield" in match)]

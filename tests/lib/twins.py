@@ -2,7 +2,7 @@
 Two gateways that differ only in the fast path, and take each step of a sequence together.
 
 Their ports are tap devices. A frame is forwarded within the write that delivers it, so what can
-be read afterwards is exactly what it caused. docs/equivalence.md has the method.
+be read afterwards is exactly what it caused. docs/contributing/equivalence.md has the method.
 """
 import contextlib
 import fcntl

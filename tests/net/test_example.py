@@ -1,11 +1,11 @@
-"""The head node of docs/configuration.md does what its comments say."""
+"""The head node of docs/manual/reference/configuration.md does what its comments say."""
 from lib.network import INSIDE, PUBLIC, SERVER
 from lib.page import Page
 from lib.traffic import probe
 
 
 def test_the_documented_head_node(gateway, node, outside):
-    [(_, config)] = Page("configuration").blocks("A head node")
+    [(_, config)] = Page("reference/configuration").blocks("A head node")
     gateway.config.write_text(config)
     gateway.gwctl("reload")
 

@@ -1,4 +1,4 @@
-"""The steps of docs/migration.md, with signals in the place of systemctl."""
+"""The steps of docs/manual/tasks/move-from-firewalld.md, with signals in the place of systemctl."""
 import select
 import subprocess
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""What leaves the gateway is the same with the fast path off and on: see docs/equivalence.md."""
+"""What leaves the gateway is the same with the fast path off and on.
+
+docs/contributing/equivalence.md has the method.
+"""
 import os
 import pickle
 from pathlib import Path

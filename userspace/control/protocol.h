@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "model/object.h"
 
-/* docs/control-socket.md describes the protocol. */
+/* docs/manual/reference/control-socket.md describes the protocol. */
 
 #define CONTROL_VERSION 1
 #define CONTROL_SOCKET "/run/gwnat/gwnatd.sock"
