@@ -25,7 +25,7 @@ static const struct layout {
 	unsigned int headroom;
 } layouts[] = {
 	{ "linear", 0, 128 },	{ "one_page", 1, 128 },	  { "three_pages", 3, 128 },
-	{ "tight_page", 1, 2 }, { "tight_linear", 0, 2 },
+	{ "tight_page", 1, 2 }, { "tight_linear", 0, 0 },
 };
 
 static unsigned int gather(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
