@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 SUBMAKE = --no-print-directory -s -j$(shell nproc)
 
 .PHONY: all module vm-modules install install-module demo test test-mutants fuzz lint clean help
-.PHONY: demo-failover test-daemons test-differential
+.PHONY: demo-failover check test-daemons test-differential
 .DELETE_ON_ERROR:
 
 all: programs ## the programs, and the module if KDIR has kernel headers
@@ -75,6 +75,10 @@ test: ## the unit, net and vm suites; narrow them with T=PATTERN, SUITE=NAME and
 	@scripts/with-tools $(PYTHON) tests/run.py --build $(BUILD) --match '$(T)' \
 		--kernels $(or $(KERNEL),$(newest_kernel)) --suites $(SUITE) $(RUN_FLAGS) \
 		--older-kernels $(if $(KERNEL),,$(filter-out $(newest_kernel),$(vm_kernels)))
+
+check: ## before each commit: the quick linters, the unit tests and the tests marked quick
+	@$(MAKE) --no-print-directory lint LINTERS="format layers shell python"
+	@$(MAKE) --no-print-directory test KERNEL=$(newest_kernel) RUN_FLAGS=--quick
 
 test-daemons:
 	@for name in journald prometheus ansible fail2ban network-manager openssh ha; do \

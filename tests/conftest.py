@@ -1,4 +1,5 @@
 """Each test gets a network and a daemon of its own. lib/network.py draws the network."""
+import gc
 import os
 from pathlib import Path
 
@@ -19,9 +20,14 @@ def pytest_addoption(parser):
     parser.addoption("--shard", default="1/1", help="K/N runs every Nth test, from the Kth")
 
 
+@pytest.hookimpl(trylast=True)  # after -k and -m, so that the shards are even
 def pytest_collection_modifyitems(config, items):
     first, step = map(int, config.option.shard.split("/"))
     items[:] = items[first - 1::step]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would stall a test while it walks all of pytest
 
 
 def pytest_configure(config):

@@ -98,19 +98,21 @@ def selection(suite, options, *marks):
 
 
 def count_tests(chosen):
-    """Collecting here saves a needless boot, and compiles the tests outside the emulator."""
+    """Collecting here saves a needless boot, and compiles the tests once, outside the emulator."""
     listing = subprocess.run([*PYTEST, *chosen, "--collect-only", "-q", "--tagged"],
+                             env=dict(os.environ, PYTHONDONTWRITEBYTECODE=""),
                              capture_output=True, text=True)
-    # One guest is left to report a file that does not load.
+    # One job is left to report a file that does not load.
     return 0 if listing.returncode == PYTEST_FOUND_NOTHING else listing.stdout.count("::") or 1
 
 
 def net_jobs(tally, options):
+    chosen = selection("net", options)
     # These tests mostly wait, so several share a CPU.
-    workers = CPUS * (2 if "vm" in options.suites else 3)
-    yield partial(run_pytest, tally, "net",
-                  [*WITH_TIME_LIMIT, *PYTEST, *selection("net", options),
-                   f"--build={options.build}", f"--numprocesses={workers}"])
+    if workers := min(count_tests(chosen), CPUS * (2 if "vm" in options.suites else 3)):
+        yield partial(run_pytest, tally, "net",
+                      [*WITH_TIME_LIMIT, *PYTEST, *chosen, f"--build={options.build}",
+                       f"--numprocesses={workers}"])
 
 
 def guest_jobs(tally, options, suite, kernel, launcher, *marks, most=1):

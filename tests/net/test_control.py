@@ -9,6 +9,8 @@ from lib.namespace import has_other_users
 from lib.network import INSIDE, PUBLIC, SERVER
 from lib.traffic import probe
 
+pytestmark = pytest.mark.quick
+
 SOCKET = "/run/gwnat/gwnatd.sock"
 
 

@@ -1,7 +1,11 @@
 """The head node of docs/manual/reference/configuration.md does what its comments say."""
+import pytest
+
 from lib.network import INSIDE, PUBLIC, SERVER
 from lib.page import Page
 from lib.traffic import probe
+
+pytestmark = pytest.mark.quick
 
 
 def test_the_documented_head_node(gateway, node, outside):

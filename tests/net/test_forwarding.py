@@ -7,6 +7,8 @@ from lib.traffic import UdpFlow, probe
 from lib.wait import until
 from lib.wire import Capture, Injector, mac
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("protocol", ["tcp", "udp"])
 def test_nodes_get_out_and_the_outside_stays_out(nat, node, outside, protocol):

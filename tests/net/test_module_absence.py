@@ -5,6 +5,8 @@ import pytest
 
 from lib.fixture_tree import KERNEL_FILES, FixtureTree
 
+pytestmark = pytest.mark.quick
+
 RELEASE = os.uname().release
 MODULES = f"lib/modules/{RELEASE}"
 

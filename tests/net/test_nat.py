@@ -5,6 +5,8 @@ from lib.network import INSIDE, PUBLIC, PUBLIC6, ROUTER, SERVER, SERVER6
 from lib.traffic import UdpFlow, probe
 from lib.wait import until
 
+pytestmark = pytest.mark.quick
+
 
 def add_public_addresses(gateway, *addresses):
     gateway.ip(*(f"addr add {address}/24 dev eno1" for address in addresses))

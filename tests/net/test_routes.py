@@ -7,6 +7,8 @@ from lib.network import ROUTER, ROUTER6, link
 from lib.traffic import probe
 from lib.wait import until
 
+pytestmark = pytest.mark.quick
+
 ROUTES = [f"10.9.0.0/16 via {ROUTER}", f"10.9.0.0/16 via {ROUTER} dev eno1 metric 7 mtu 1400",
           f"default via {ROUTER} table 1000", "10.9.9.9 dev eno2",
           f"2001:db8:9::/48 via {ROUTER6} metric 5 table 9 mtu 1300",

@@ -8,6 +8,8 @@ from lib.network import INSIDE, INSIDE6, PUBLIC, SERVER
 from lib.traffic import connect, probe
 from lib.wire import Capture
 
+pytestmark = pytest.mark.quick
+
 NFLOG_GROUP = 5
 
 

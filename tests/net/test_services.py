@@ -1,9 +1,13 @@
 """The shipped services."""
 from xml.etree import ElementTree
 
+import pytest
+
 from lib.firewalld import STOCK
 from lib.network import INSIDE
 from lib.traffic import probe
+
+pytestmark = pytest.mark.quick
 
 OURS_ALONE = {"beegfs", "cluster-head", "flexlm", "lustre", "pxe", "slurm", "warewulf", "xcat"}
 

@@ -4,6 +4,8 @@ import pytest
 from lib.network import INSIDE, PUBLIC, SERVER
 from lib.traffic import probe
 
+pytestmark = pytest.mark.quick
+
 
 def follow_advice(gateway, done):
     gateway.gwctl(done.stderr.split(": gwctl ")[1].splitlines()[0])

@@ -5,6 +5,8 @@ from lib.network import INSIDE, INSIDE6, PUBLIC, SERVER
 from lib.traffic import probe
 from lib.wire import mac
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("address", [INSIDE, INSIDE6])
 def test_the_default_zone_allows_ssh_and_ping_only(gateway, node, address):

@@ -27,6 +27,7 @@ def udp(site):
     return Flow(site, "udp").warm()
 
 
+@pytest.mark.quick
 @pytest.mark.by_kernel
 def test_a_fast_packet_is_the_same_as_a_slow_one(flow):
     for end in flow.client, flow.server:

@@ -23,6 +23,7 @@ def transfer(nat, node, outside):
     transfer.finish()
 
 
+@pytest.mark.quick
 @pytest.mark.by_kernel
 def test_a_drop_rule_in_another_table_needs_no_daemon_to_apply_at_once(nat, node, outside):
     flow = UdpFlow(node, outside)

@@ -41,6 +41,7 @@ def test_bulk_tcp_arrives_intact_and_fast(nat, node, outside, direction):
     assert counters[f"{ingress}.fast.tx_packets"], "the acknowledgements were not fast"
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("direct", ["on", "off"])
 def test_each_transmit_tier_delivers_correct_packets(network, nat, node, outside, direct):
     network.disable_offloads()
@@ -93,6 +94,7 @@ def test_two_nodes_share_a_tcp_source_port(network, nat, node, node2, outside):
     assert counters.fast_share("eno2", "tx_bytes") > 0.75
 
 
+@pytest.mark.quick
 def test_no_private_source_leaves(nat, node, outside):
     capture, injector = Capture(outside), Injector(node, mac(nat, "eno2"))
     client, server = connect(node, outside)

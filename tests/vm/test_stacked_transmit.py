@@ -17,6 +17,7 @@ def queues_used(outcome):
             if card in CARDS and parent != "root"}
 
 
+@pytest.mark.quick
 @pytest.mark.by_kernel
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_layer_counts_what_passes_it_by(stack, shape):
