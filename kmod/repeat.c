@@ -165,9 +165,9 @@ static __always_inline enum gwnat_stat check_input(const struct sk_buff *skb,
 						   const struct gwnat_lease *lease,
 						   const struct gwnat_verdict *verdict, bool ipv6)
 {
-	__be32 news = gwnat_ip_flow_info(ip_header(skb)) ^ lease->note.flow_info;
+	__be32 changed = gwnat_ip_flow_info(ip_header(skb)) ^ lease->note.flow_info;
 
-	if (unlikely(verdict->iif != skb->skb_iif || (news & gwnat_ip(ipv6, flow_info_mask)) ||
+	if (unlikely(verdict->iif != skb->skb_iif || (changed & gwnat_ip(ipv6, flow_info_mask)) ||
 		     verdict->mark_in != skb->mark || verdict->priority_in != skb->priority))
 		return GWNAT_DECLINE_INPUT_CHANGED;
 	return GWNAT_PASS;

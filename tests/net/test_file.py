@@ -35,7 +35,8 @@ def test_a_file_that_cannot_be_applied_is_explained(gateway, node):
                                     (MINE, "utf-16", "save it as UTF-8"),
                                     (MINE + "# caf\xe9\n", "latin-1", "not UTF-8"),
                                     (MINE + "port =\xa082/tcp\n", "utf-8", r"\xc2\xa082/tcp"),
-                                    ("\n", "utf-8", "is empty")]:
+                                    ("\n", "utf-8", "is empty"),
+                                    ("\r\n", "utf-8-sig", "is empty")]:
         assert message in gateway.gwctl(f"apply {write(gateway, text, encoding)}", 1).stderr
     assert "No such file" in gateway.gwctl("apply /run/gwnat/none", 1).stderr
     assert probe(node, gateway, INSIDE, 81) == "reject"

@@ -226,6 +226,7 @@ def test_a_flush_is_repaired_with_its_runtime_changes(nat, node, outside):
                                             ("ipv6.conf.all.forwarding", SERVER6)])
 def test_forwarding_that_is_switched_off_returns(nat, node, outside, switch, server):
     nat.gwctl("settings --forward-ipv6 on")
+    nat.restart()  # so that no walk is left over from those changes
     nat.set_sysctls({f"net.{switch}": 0})
     until(lambda: nat.sysctl(f"net.{switch}") == "1", "forwarding to return")
     assert probe(node, outside, server, 80) == "accept"

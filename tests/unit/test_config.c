@@ -32,7 +32,7 @@ static void edit(struct model *model, bool add, enum object_kind kind, const cha
 static void a_file_as_people_save_it_reads_like_the_clean_one(void **state)
 {
 	static const char *const spellings[] = {
-		"[zone lab]\r\nport = 1/tcp\r\nport = 2/tcp\r\nmasquerade = yes\r\n",
+		"\xef\xbb\xbf[zone lab]\r\nport = 1/tcp\r\nport = 2/tcp\r\nmasquerade = yes\r\n",
 		"[ Zone\tlab ]\r\rPORT=1/TCP,2/tcp,\r  Masquerade  ",
 		"; note\n[zone lab]\n\tport = 1/tcp  2/tcp ; two\nport=1/tcp\nmasquerade = True # nat\n",
 	};
@@ -247,7 +247,7 @@ static void a_file_past_a_limit_is_refused_with_the_limit(void **state)
 		const char *first, *line, *message;
 		int count;
 	} cases[] = {
-		{ "", "[zone z%d_%d]\n", "over 20000 zones", OBJECTS_MAX },
+		{ "", "[zone z%d_%d]\n", "over 10000 zones", OBJECTS_MAX },
 		{ "[zone lab]\n", "snat = fd00::%x:%x=fd01::1\n", "over 100000 snat", 100001 },
 		{ "", "[zone z%1$d_%2$d]\ninterface = e%1$d_%2$d\nforward-to = z%1$d_%2$d\n",
 		  "2001 different lists", 2001 },

@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 char *text_read(FILE *stream, const char *name, struct error *error)
 {
 	size_t length = 0, size = BUFSIZ;
@@ -30,9 +28,7 @@ char *text_read(FILE *stream, const char *name, struct error *error)
 	} else if (strlen(text) != length) {
 		fail_with(error, ERROR_FILE, "%s has NUL bytes; save it as UTF-8 text", name);
 	} else {
-		size_t mark = starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-
-		return memmove(text, text + mark, length - mark + 1);
+		return text;
 	}
 	free(text);
 	return NULL;
@@ -193,7 +189,7 @@ const char *read_line(char *line, size_t size, const char *format, ...)
 	return line;
 }
 
-long read_figure(const char *format, ...)
+long read_long(const char *format, ...)
 {
 	va_list arguments;
 	char line[32];

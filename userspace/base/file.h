@@ -7,14 +7,14 @@
 #define FILE_SIZE_MAX (64 << 20)
 #define STAGED_SUFFIX ".staged"
 
-/* All text comes in through here. It drops a byte order mark. Returns NULL on error. */
+/* All text comes in through here. Returns NULL on error. */
 char *text_read(FILE *stream, const char *name, struct error *error);
 /* The same for a regular file, which is empty if it does not exist. */
 char *file_read(const char *path, struct error *error);
 
 /* For the kernel's one-line files, whose path is formatted. A missing one gives "", or -1. */
 const char *read_line(char *line, size_t size, const char *format, ...) PRINTF(3, 4);
-long read_figure(const char *format, ...) PRINTF(1, 2);
+long read_long(const char *format, ...) PRINTF(1, 2);
 
 /* Its path, if a folder of PATH has it; or NULL. The caller frees it. */
 char *find_program(const char *name);

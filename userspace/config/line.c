@@ -5,6 +5,8 @@
 
 #include "base/util.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static char *trim(char *text)
 {
 	char *end = strchr(text, '\0');
@@ -70,6 +72,8 @@ bool line_next(struct line *line)
 	free(line->scratch);
 	line->scratch = NULL;
 	line->raw += line->raw_length;
+	if (!line->number && starts_with(line->raw, BYTE_ORDER_MARK))
+		line->raw += strlen(BYTE_ORDER_MARK);
 	if (!*line->raw)
 		return false;
 

@@ -27,7 +27,10 @@ struct line {
 	char *scratch;
 };
 
-/* Start with .raw at the text and all else zero. Frees its memory on returning false. */
+/*
+ * Start with .raw at the text and all else zero. It skips a byte order mark, and frees its memory
+ * on returning false.
+ */
 bool line_next(struct line *line);
 
 /* Cuts a trailing comment off the value. Returns where .raw has it, or NULL. */

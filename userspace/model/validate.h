@@ -4,8 +4,11 @@
 
 #include "model/model.h"
 
-/* Of each kind: zones, policies, services and sets. */
-#define OBJECTS_MAX 20000
+/*
+ * Of each kind: zones, policies, services and sets. The kernel finds a set by walking a list, so
+ * loading a whole table with many more would outlast systemd's watchdog.
+ */
+#define OBJECTS_MAX 10000
 
 /* Checks what no item can tell alone: references, conflicts, cycles and limits. */
 int model_validate(const struct model *model, struct error *error);

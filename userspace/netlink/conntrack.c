@@ -176,9 +176,9 @@ bool conntrack_watch_read(struct netlink *watch, conntrack_fn *receive, void *co
 
 uint32_t conntrack_watch_losses(const struct netlink *watch)
 {
-	uint32_t figures[SK_MEMINFO_VARS] = { 0 };
-	socklen_t size = sizeof(figures);
+	uint32_t meminfo[SK_MEMINFO_VARS] = { 0 };
+	socklen_t size = sizeof(meminfo);
 
-	getsockopt(netlink_fd(watch), SOL_SOCKET, SO_MEMINFO, figures, &size);
-	return figures[SK_MEMINFO_DROPS];
+	getsockopt(netlink_fd(watch), SOL_SOCKET, SO_MEMINFO, meminfo, &size);
+	return meminfo[SK_MEMINFO_DROPS];
 }

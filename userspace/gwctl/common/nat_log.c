@@ -16,7 +16,7 @@
 #define LOSS_WINDOW_USEC (USEC_PER_SECOND * 3600 * LOSS_WINDOW_HOURS)
 
 /* One translation, from its records. A time that is not known is 0. */
-struct tenancy {
+struct binding {
 	char tuple[5 * FIELD_SIZE]; /* no two can hold the same at once */
 	char id[FIELD_SIZE], boot[FIELD_SIZE];
 	json_t *json;
@@ -35,7 +35,7 @@ struct history {
 	struct gap *gaps;
 	size_t gap_count;
 	uint64_t doubt_since; /* a loss from then on may bear on the answer */
-	struct tenancy **tenancies;
+	struct binding **bindings;
 	size_t count;
 	struct dict unended; /* by tuple */
 };
@@ -92,9 +92,9 @@ static json_t *record_to_json(sd_journal *journal)
 			 number(journal, "GWNAT_REMOTE_PORT"));
 }
 
-static struct tenancy *read_tenancy(sd_journal *journal)
+static struct binding *read_binding(sd_journal *journal)
 {
-	struct tenancy *t = xzalloc(sizeof(*t));
+	struct binding *t = xzalloc(sizeof(*t));
 	uint64_t since_boot = 0;
 	sd_id128_t boot;
 
@@ -113,10 +113,10 @@ static struct tenancy *read_tenancy(sd_journal *journal)
 	return t;
 }
 
-static void add_record(struct history *history, struct tenancy *record)
+static void add_record(struct history *history, struct binding *record)
 {
 	struct dict_entry *entry = dict_find(&history->unended, record->tuple);
-	struct tenancy *before = entry ? entry->value : NULL;
+	struct binding *before = entry ? entry->value : NULL;
 
 	if (before) {
 		dict_remove(&history->unended, entry);
@@ -131,7 +131,7 @@ static void add_record(struct history *history, struct tenancy *record)
 	}
 	if (!record->end)
 		dict_add(&history->unended, record->tuple, record);
-	*array_push(history->tenancies, history->count) = record;
+	*array_push(history->bindings, history->count) = record;
 }
 
 static uint64_t end_of_boot(sd_journal *journal, const char *boot)
@@ -159,7 +159,7 @@ static json_t *time_to_json(uint64_t usec)
 
 /* One whose end was not logged is vouched for only until the log stopped, or the host did. */
 static uint64_t latest_of(const struct history *history, sd_journal *journal,
-			  const struct tenancy *t)
+			  const struct binding *t)
 {
 	uint64_t latest = t->latest ? t->latest : end_of_boot(journal, t->boot);
 
@@ -171,7 +171,7 @@ static uint64_t latest_of(const struct history *history, sd_journal *journal,
 }
 
 static void judge(struct log_search *search, struct history *history, sd_journal *journal,
-		  const struct tenancy *t)
+		  const struct binding *t)
 {
 	if (t->earliest > search->at.last || !log_search_covers(search, t->json))
 		return;
@@ -222,7 +222,7 @@ static int read_records(const struct log_search *search, struct history *history
 	match(journal, "GWNAT_PUBLIC_PORT=%u", search->public.port);
 	sd_journal_seek_head(journal);
 	while ((result = sd_journal_next(journal)) > 0)
-		add_record(history, read_tenancy(journal));
+		add_record(history, read_binding(journal));
 	return result;
 }
 
@@ -255,12 +255,12 @@ int nat_log_search(struct log_search *search)
 	read_gaps(&history, journal);
 	result = read_records(search, &history, journal);
 	for (size_t i = 0; i < history.count; i++) {
-		judge(search, &history, journal, history.tenancies[i]);
-		json_decref(history.tenancies[i]->json);
-		free(history.tenancies[i]);
+		judge(search, &history, journal, history.bindings[i]);
+		json_decref(history.bindings[i]->json);
+		free(history.bindings[i]);
 	}
 	weigh_gaps(search, &history);
-	free(history.tenancies);
+	free(history.bindings);
 	free(history.gaps);
 	dict_clear(&history.unended);
 	sd_journal_close(journal);

@@ -31,9 +31,9 @@ const char *unfitness(const char *outside)
 {
 	if (!has_rules())
 		return "the group's rules are not in the kernel, or only root may look; see gwctl status";
-	if (read_figure("/proc/sys/net/ipv4/ip_forward") < 1)
+	if (read_long("/proc/sys/net/ipv4/ip_forward") < 1)
 		return "forwarding is off; run: sysctl -w net.ipv4.ip_forward=1";
-	if (!if_nametoindex(outside) || read_figure("/sys/class/net/%s/carrier", outside) < 1)
+	if (!if_nametoindex(outside) || read_long("/sys/class/net/%s/carrier", outside) < 1)
 		return "the outside interface is down; see ip link";
 	if (!has_router(outside))
 		return "no route leads to a router on the outside interface; see ip route";

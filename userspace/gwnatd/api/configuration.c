@@ -2,6 +2,7 @@
 #include "gwnatd/api/configuration.h"
 
 #include "base/json.h"
+#include "config/line.h"
 #include "config/parse.h"
 #include "config/rewrite.h"
 #include "gwnatd/api/commit.h"
@@ -18,13 +19,23 @@ static int handle_reload(struct request *request)
 	return request_report(request, &transaction);
 }
 
+static bool is_blank(const char *text)
+{
+	struct line line = { .raw = text };
+	bool blank = true;
+
+	while (line_next(&line))
+		blank &= line.type == LINE_BLANK;
+	return blank;
+}
+
 static int apply(struct request *request, const char *text, const char *name)
 {
 	struct transaction transaction = request_transaction(request);
 	const struct change change = request_change(request);
 
 	/* More likely a failed command before a pipe than a wish to close everything. */
-	if (!text[strspn(text, " \t\r\n")])
+	if (is_blank(text))
 		return fail_with(
 			&request->error, ERROR_INVALID,
 			"%.200s is empty; for the defaults, give it the line \"format = %d\"", name,

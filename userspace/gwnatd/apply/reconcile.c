@@ -35,19 +35,20 @@ int kernel_collect_counters(struct kernel *kernel)
 				kernel->installed.rules);
 }
 
-static void read_host(struct kernel *kernel, const struct model *model)
+/* What it finds stays marked, since the transaction may yet be refused. */
+static void read_host(struct kernel *kernel)
 {
+	const struct model *installed = kernel->installed.model;
 	unsigned int *stale = &kernel->watchers.stale;
-	struct host *host = kernel->host;
 
 	watchers_poll(&kernel->watchers);
-	if ((*stale & STALE_ADDRESSES) && host_read_addresses(host) && model_forwards_ports(model))
+	if ((*stale & STALE_ADDRESSES) && host_read_addresses(kernel->host) && installed &&
+	    model_forwards_ports(installed))
 		*stale |= STALE_RULES;
-	if (*stale & STALE_MODULE)
-		host_find_module(host);
-	*stale &= ~STALE_MODULE;
-	if (kernel->installed.options.count_slow == host_module_is_usable(host))
-		*stale |= STALE_RULES;
+	if (*stale & STALE_MODULE) {
+		host_find_module(kernel->host);
+		*stale = (*stale & ~STALE_MODULE) | STALE_RULES;
+	}
 }
 
 struct goal kernel_prepare(struct kernel *kernel, const struct model *model)
@@ -57,7 +58,7 @@ struct goal kernel_prepare(struct kernel *kernel, const struct model *model)
 				     !installed->model || !model_same(model, installed->model) };
 	struct compile_options options = installed->options;
 
-	read_host(kernel, model);
+	read_host(kernel);
 	if (!goal.new_model && !(kernel->watchers.stale & (STALE_RULES | STALE_TABLE)))
 		return goal;
 	options.count_slow = !host_module_is_usable(kernel->host);

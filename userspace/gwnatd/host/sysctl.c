@@ -8,7 +8,7 @@
 
 int sysctl_read(const char *name)
 {
-	return (int)read_figure("/proc/sys/%s", name);
+	return (int)read_long("/proc/sys/%s", name);
 }
 
 const char *interface_sysctl(char name[SYSCTL_NAME_MAX], const char *interface, const char *leaf)

@@ -100,15 +100,15 @@ static bool lists_cpu(const char *list, long cpu)
 /* A card with a queue for every CPU has half of them on the other socket, rightly. */
 static void check_interrupts(const struct device *d)
 {
-	long node = read_figure(DEVICE "device/numa_node", d->name);
+	long node = read_long(DEVICE "device/numa_node", d->name);
 	glob_t interrupts = list_in(d->name, "device/msi_irqs/*");
 	size_t near = 0, far = 0;
 	char cpus[LINE_SIZE];
 
 	read_line(cpus, sizeof(cpus), DEVICE "device/local_cpulist", d->name);
 	for (size_t i = 0; node >= 0 && *cpus && i < interrupts.gl_pathc; i++) {
-		long cpu = read_figure("/proc/irq/%s/effective_affinity_list",
-				       basename(interrupts.gl_pathv[i]));
+		long cpu = read_long("/proc/irq/%s/effective_affinity_list",
+				     basename(interrupts.gl_pathv[i]));
 
 		near += cpu >= 0 && lists_cpu(cpus, cpu);
 		far += cpu >= 0 && !lists_cpu(cpus, cpu);
@@ -126,7 +126,7 @@ static void check_interrupts(const struct device *d)
 
 static void check_pcie(const struct device *d)
 {
-	long lanes = read_figure(DEVICE "device/current_link_width", d->name);
+	long lanes = read_long(DEVICE "device/current_link_width", d->name);
 	char speed[LINE_SIZE], best[LINE_SIZE];
 	double transfers, mbits;
 
@@ -142,7 +142,7 @@ static void check_pcie(const struct device *d)
 		       "only %.0f.",
 		       d->name, (double)d->mbits / 1000, lanes, transfers, mbits / 1000),
 	       "move the card to a slot that gives it %ld lanes at %g GT/s",
-	       read_figure(DEVICE "device/max_link_width", d->name), strtod(best, NULL));
+	       read_long(DEVICE "device/max_link_width", d->name), strtod(best, NULL));
 }
 
 static void check_ipoib(const struct device *d)
@@ -160,7 +160,7 @@ static void check_ipoib(const struct device *d)
 
 static void check_member(const struct device *d, const char *upper)
 {
-	long own = read_figure(DEVICE "mtu", d->name), wanted = read_figure(DEVICE "mtu", upper);
+	long own = read_long(DEVICE "mtu", d->name), wanted = read_long(DEVICE "mtu", upper);
 
 	if (own < wanted)
 		fix_by(finding(d->e, SEVERITY_WARNING, "mtu-mismatch",
@@ -182,7 +182,7 @@ static void check_device(struct survey *s, const char *name, const char *upper, 
 	dict_add(&s->seen, d.name, (void *)d.name);
 	d.word = shell_word(name);
 	d.is_card = count_in(name, "device");
-	d.mbits = read_figure(DEVICE "speed", name);
+	d.mbits = read_long(DEVICE "speed", name);
 	lower = list_in(name, "lower_*");
 
 	if (upper)
@@ -215,10 +215,10 @@ static bool clamps_mss(const struct model *model, const struct leg *from, const 
 
 static void check_mtus(struct examination *e, const struct leg *inside)
 {
-	long own = read_figure(DEVICE "mtu", inside->name);
+	long own = read_long(DEVICE "mtu", inside->name);
 
 	for_each_leg(uplink, e) {
-		long outside = read_figure(DEVICE "mtu", uplink->name);
+		long outside = read_long(DEVICE "mtu", uplink->name);
 
 		if (!uplink->uplink || own <= outside || clamps_mss(e->model, inside, uplink))
 			continue;
