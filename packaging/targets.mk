@@ -8,8 +8,8 @@ RPM_RELEASE ?= 1
 NAME := gwnat-$(VERSION)
 TARBALL := $(BUILD)/$(NAME).tar.gz
 DKMS_FILES := dkms.conf Kbuild kmod
-DIST_FILES := $(DKMS_FILES) .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md \
-	docs packaging scripts setup.cfg tests userspace
+DIST_FILES := $(DKMS_FILES) .ci .clang-format .clang-tidy .gitignore CHANGELOG.md \
+	CONTRIBUTING.md LICENSE Makefile README.md docs packaging scripts setup.cfg tests userspace
 TAR_SOURCES := tar --create --sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX,u+rw \
 	$(patsubst %,--exclude='%',__pycache__ .*_cache *~ *.o .*.cmd *.probe *.probe.log probed.h)
 

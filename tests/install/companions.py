@@ -40,7 +40,7 @@ def monitoring(guest, check, _):
     with check("explain knows the translation"):
         expect(PUBLIC, guest.run(f"gwctl explain {guest.node.address} {SERVER} 27000/tcp"))
 
-    guest.run(page.line("Who made that connection?", "gwctl settings"))
+    guest.run(Page("tasks/trace-a-connection").commands("Find which node made a connection"))
     server, _ = open_connection(guest)
     question = f"gwctl who {PUBLIC}:{server.getpeername()[1]} --at @{guest.run('date +%s')}"
     guest.reboot()
@@ -120,8 +120,9 @@ def assert_active(guest):
 
 @step("install")
 def group(guest, check, _):
-    page, heading = Page("tasks/set-up-failover"), "Active and standby"
-    config, drop_in = (text for language, text in page.blocks(heading) if language == "ini")
+    page, heading = Page("tasks/set-up-failover"), "Start each member"
+    [config] = (text for language, text in page.blocks("Describe the group"))
+    [drop_in] = (text for language, text in page.blocks(heading) if language == "ini")
     guest.boot()
     # The nodes' router address is to float, so the head node takes another.
     guest.run("sed -i s/10.141.255.254/10.141.255.1/ /etc/systemd/network/10-eno2.network\n"

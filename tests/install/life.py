@@ -31,7 +31,8 @@ def install(guest, check, packages):
         state = guest.run("systemctl show gwnatd -p ActiveState -p UnitFileState")
         assert sorted(state.split()) == ["ActiveState=inactive", "UnitFileState=disabled"], state
         assert "gwnat" not in guest.run("nft list tables; lsmod")
-    guest.run(page.commands("First configuration"), timeout=BUILD)
+    for heading in "Write the configuration", "Start the gateway", "Start it at boot":
+        guest.run(Page("first-gateway").commands(heading), timeout=BUILD)
     with check("the page's configuration makes the fast counters rise"):
         assert_fast(guest)
     with check("the daemon has CAP_NET_ADMIN alone"):
@@ -93,7 +94,7 @@ def upgrade(guest, check, packages):
         assert guest.run("systemctl show gwnatd -P MainPID") not in (daemon, "0\n")
     with check("a --runtime change survives the upgrade"):
         guest.run("gwctl zone has internal --port 7777/tcp")
-    guest.run(page.line("What upgrades and removal do", "rmmod"))
+    guest.run(page.line("After an upgrade", "rmmod"))
     with check("a running transfer and an idle connection survive it, and the module's reload"):
         goal = transfer.sent
         until(lambda: transfer.received > goal, "the transfer to go on", COMMAND)

@@ -64,6 +64,16 @@ def test_both_formats_hold_the_same_files(built, package):
     assert in_deb and in_deb == in_rpm
 
 
+def test_both_formats_hold_the_manual_and_the_changelog(built):
+    wanted = [page.relative_to(TOP / "docs") for page in (TOP / "docs/manual").rglob("*.md")]
+    deb = run("dpkg-deb", "--contents", built("deb/gwnat_*.deb"))
+    rpm = run("rpm", "--query", "--list", "--package",
+              built(f"rpm/gwnat-{VERSION}-*.[!s]*[!c].rpm"))
+    for listing, changelog in (deb, "changelog.gz"), (rpm, "CHANGELOG.md"):
+        assert not [name for name in (*wanted, changelog)
+                    if f"/usr/share/doc/gwnat/{name}\n" not in listing]
+
+
 def test_the_units_are_valid(prefix):
     units = sorted(prefix.glob("lib/systemd/system/gwnat*"))
     assert "gwnat" not in run("systemd-analyze", "verify", "--man=no", *units)

@@ -4,7 +4,7 @@
 
 #include "base/util.h"
 
-/* The NAT log's entries in the journal. docs/manual/tasks/monitor.md lists their fields. */
+/* The NAT log's entries in the journal: see docs/manual/tasks/trace-a-connection.md. */
 
 #define NAT_LOG_TRANSLATION "MESSAGE_ID=6f0d1c5ba7e44b0c9d53e1a2c84f7b31"
 #define NAT_LOG_GAP "MESSAGE_ID=b29a44e07c1d4f6e8a35d0c6f19e2a58"

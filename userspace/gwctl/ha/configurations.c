@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What keepalived and conntrackd are told. docs/manual/tasks/set-up-failover.md has the reasons. */
+/* What keepalived and conntrackd are told: see docs/manual/reference/high-availability.md. */
 #include "gwctl/ha/configurations.h"
 
 #include "model/ha.h"
