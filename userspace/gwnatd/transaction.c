@@ -48,7 +48,7 @@ static int refuse_other_text(const struct work *w)
 		return fail_with(w->error, ERROR_CONFLICT,
 				 "a reload awaits confirmation; run gwctl confirm or gwctl revert "
 				 "first, or use --runtime");
-	if (gateway->faulty_text && streq(w->on_disk, gateway->faulty_text)) {
+	if (gateway->degraded && gateway->faulty_text && streq(w->on_disk, gateway->faulty_text)) {
 		fail_with(w->error, ERROR_FILE_EDITED, "%.*s",
 			  (int)strcspn(gateway->degraded, "\n"), gateway->degraded);
 		return fail_with(
