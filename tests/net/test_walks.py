@@ -7,6 +7,7 @@ import pytest
 
 from lib.network import PUBLIC, SERVER
 from lib.traffic import UdpFlow
+from lib.wait import until
 
 ENTRIES = 20000
 
@@ -40,6 +41,30 @@ def test_a_ban_overtakes_a_walk(busy, slow):
     busy.ask("add", kind="set", name="banned", items={"entry": "192.0.2.9"})
     assert not select.select(walkers[-1:], [], [], 0)[0]
     assert [json.load(client.makefile())["status"] for client in walkers] == ["done"] * 6
+
+
+def test_a_rule_beside_a_masquerading_rule_overtakes_a_walk(busy):
+    busy.gwctl("zone add external --rule 'rule family=ipv6 masquerade'")
+    walkers = [send(busy, "nodes") for _ in range(5)]
+    busy.ask("add", kind="zone", name="external",
+             items={"rule": "rule family=ipv4 source address=192.0.2.9 drop"})
+    assert not select.select(walkers[-1:], [], [], 0)[0]
+
+
+def test_a_deleted_zone_leaves_nothing_untranslated(gateway, node, outside):
+    """Its interface falls to the default zone. A new service keeps the number of objects."""
+    rest = "[settings]\ndefault-zone = external\n[zone internal]\ninterface = eno2\n"
+    gateway.gwctl("apply -", input=rest + "forward-to = up\n[zone up]\ninterface = eno1\n")
+    flow = UdpFlow(node, outside)
+    flow.exchange()
+    assert flow.seen[0] == node.address
+    gateway.gwctl("apply -", input=rest + "[service lab]\nport = 81/tcp\n")
+
+    def is_translated():
+        flow.exchange()
+        return flow.seen[0] == PUBLIC
+
+    until(is_translated, "the old connection to be deleted")
 
 
 def test_a_new_masquerade_is_answered_once_nothing_leaves_untranslated(busy, node, outside):

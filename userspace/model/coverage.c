@@ -28,6 +28,24 @@ static bool translates_directly(const struct object *direct, const struct object
 	return false;
 }
 
+static bool gains_masquerading_rule(const struct object *object, const struct object *before)
+{
+	const struct item *item;
+
+	object_for_each(item, object, ITEM_RULE)
+		if (item_masquerades(item) && !(before && object_has(before, item)))
+			return true;
+	return false;
+}
+
+static bool loses_object(const struct model *before, const struct model *after)
+{
+	for (size_t i = 0; i < before->count; i++)
+		if (!model_find(after, before->objects[i]->kind, before->objects[i]->name))
+			return true;
+	return false;
+}
+
 static enum coverage coverage_of(const struct object *object, const struct object *other)
 {
 	static const enum item_id deciding[] = { ITEM_MASQUERADE, ITEM_SNAT, ITEM_INTERFACE,
@@ -39,7 +57,7 @@ static enum coverage coverage_of(const struct object *object, const struct objec
 		return COVERS_NO_MORE;
 	if (object->kind == OBJECT_DIRECT && !object_equal(object, other))
 		return translates_directly(object, other) ? COVERS_MORE : MAY_COVER_MORE;
-	if (object_has_rule_with(object, RICH_MASQUERADE) && !same_items(object, other, ITEM_RULE))
+	if (gains_masquerading_rule(object, other))
 		return COVERS_MORE;
 	/* What one zone gains or loses, another that masquerades may lose or gain. */
 	for (size_t i = 0; i < ARRAY_SIZE(deciding); i++)
@@ -60,5 +78,5 @@ enum coverage masquerade_coverage(const struct model *before, const struct model
 
 		most = own > most ? own : most;
 	}
-	return most == COVERS_NO_MORE && after->count < before->count ? MAY_COVER_MORE : most;
+	return most == COVERS_NO_MORE && loses_object(before, after) ? MAY_COVER_MORE : most;
 }
