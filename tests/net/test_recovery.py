@@ -72,6 +72,38 @@ def test_a_runtime_change_that_contradicts_an_edit_ends_alone(gateway, node):
     gateway.gwctl("zone has block --source 192.0.2.9")
 
 
+@pytest.mark.parametrize("edit, then", [("# a note\n", {82}), ("service = ssh\n", {22, 82})])
+def test_an_unconfirmed_reload_can_be_reverted_after_an_edit_and_a_crash(gateway, node, edit, then):
+    def open_ports():
+        return {port for port in (22, 81, 82) if probe(node, gateway, INSIDE, port) == "accept"}
+
+    gateway.gwctl("zone add public --port 81/tcp")
+    gateway.config.write_text("[zone public]\nport = 82/tcp\n")
+    gateway.gwctl("reload --revert-after 1h")
+    with gateway.config.open("a") as file:
+        file.write(edit)
+    for _ in range(2):
+        gateway.kill()
+        gateway.start()
+        assert open_ports() == then
+    gateway.gwctl("revert")
+    assert open_ports() == {22, 81}
+    gateway.expect_warning("never confirmed|last configuration")
+    reboot(gateway)
+    assert open_ports() == {22, 81}
+
+
+def test_apply_replaces_a_faulty_file_but_not_a_later_edit(gateway):
+    gateway.config.write_text(BROKEN)
+    gateway.expect_warning("gwnat.conf:2:|mend the file")
+    gateway.restart()
+    gateway.config.write_text("# mended\n")
+    assert "was edited" in gateway.gwctl("apply -", 1, input="format = 1\n").stderr
+    assert gateway.config.read_text() == "# mended\n"
+    gateway.config.write_text(BROKEN)
+    gateway.gwctl("apply -", input="format = 1\n")
+
+
 @pytest.fixture
 def port_closed_on_a_full_disk(network):
     gateway = network.gateway

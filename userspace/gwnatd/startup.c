@@ -31,6 +31,22 @@ static int try_text(struct gateway *gateway, const char *text, const char *name,
 	return try_state(gateway, &state, error);
 }
 
+/* An edit of a file whose reload awaits confirmation awaits it too, or no revert could undo it. */
+static void rebase(struct gateway *gateway, struct state *state, const struct configuration *file,
+		   json_t *warnings)
+{
+	struct error error = { 0 };
+
+	if (state->revert_at <= boot_time() ||
+	    !store_is_unconfirmed(gateway->store, state->now.text)) {
+		state_rebase(state, file, gateway->stock, warnings);
+		return;
+	}
+	state_rebase_unconfirmed(state, file, gateway->stock, warnings);
+	if (store_mark_unconfirmed(gateway->store, file->text, state_file_text(state), &error))
+		log_warning("%s", error.message);
+}
+
 /* @file may be NULL. */
 static int try_kept(const struct startup *s, const struct configuration *file)
 {
@@ -44,7 +60,7 @@ static int try_kept(const struct startup *s, const struct configuration *file)
 	state = state_copy(&s->kept);
 	warnings = json_array();
 	if (file)
-		state_rebase(&state, file, s->gateway->stock, warnings);
+		rebase(s->gateway, &state, file, warnings);
 	json_array_foreach(warnings, i, warning)
 		log_warning("%s", json_string_value(warning));
 	json_decref(warnings);

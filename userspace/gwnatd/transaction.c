@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Established traffic, loopback and ICMP pass in any zone whose target is the default. */
 #include "gwnatd/transaction.h"
 
 #include "gwnatd/advice/change/cut_ports.h"
@@ -8,6 +7,7 @@
 #include "gwnatd/store/replace.h"
 #include "state/snapshot.h"
 
+/* Established traffic, loopback and ICMP pass in any zone whose target is the default. */
 const char rescue_text[] = "[zone public]\n"
 			   "service = ssh, dhcpv6-client\n"
 			   "port = 68/udp\n";
@@ -39,6 +39,11 @@ struct facts gateway_facts(const struct gateway *gateway)
 	};
 }
 
+static bool is_as_found_faulty(const struct work *w)
+{
+	return w->gateway->faulty_text && streq(w->on_disk, w->gateway->faulty_text);
+}
+
 static int refuse_other_text(const struct work *w)
 {
 	const struct gateway *gateway = w->gateway;
@@ -48,7 +53,7 @@ static int refuse_other_text(const struct work *w)
 		return fail_with(w->error, ERROR_CONFLICT,
 				 "a reload awaits confirmation; run gwctl confirm or gwctl revert "
 				 "first, or use --runtime");
-	if (gateway->degraded && gateway->faulty_text && streq(w->on_disk, gateway->faulty_text)) {
+	if (is_as_found_faulty(w)) {
 		fail_with(w->error, ERROR_FILE_EDITED, "%.*s",
 			  (int)strcspn(gateway->degraded, "\n"), gateway->degraded);
 		return fail_with(
@@ -89,7 +94,7 @@ static int examine_file(struct work *w)
 	w->writes_file = (due_now || !next->revert_at) && !streq(w->on_disk, state_file_text(next));
 	if (streq(w->on_disk, state_file_text(old)) || streq(w->on_disk, next->now.text))
 		return 0;
-	if (use == FILE_REPLACE && w->gateway->degraded && !next->revert_at)
+	if (use == FILE_REPLACE && is_as_found_faulty(w) && !next->revert_at)
 		return 0;
 	return refuse_other_text(w);
 }

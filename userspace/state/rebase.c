@@ -114,3 +114,13 @@ void state_rebase(struct state *state, const struct configuration *file, const s
 	}
 	model_free(old_file);
 }
+
+void state_rebase_unconfirmed(struct state *state, const struct configuration *file,
+			      const struct model *stock, json_t *warnings)
+{
+	struct model *old_file = model_copy(state->now.saved);
+	const struct rebase rebase = { old_file, file->saved, stock, warnings };
+
+	rebase_configuration(&rebase, &state->now, file->text);
+	model_free(old_file);
+}

@@ -13,5 +13,8 @@
  */
 void state_rebase(struct state *state, const struct configuration *file, const struct model *stock,
 		  json_t *warnings);
+/* The same, where the file held a reload that awaits confirmation. The revert stays as it is. */
+void state_rebase_unconfirmed(struct state *state, const struct configuration *file,
+			      const struct model *stock, json_t *warnings);
 
 #endif
