@@ -127,13 +127,16 @@ def guest_jobs(tally, options, suite, kernel, launcher, *marks, most=1):
 
 
 def vm_jobs(tally, options):
+    """setup.cfg explains the marks, and scripts/vm the flags."""
     for kernel in options.kernels:
         jobs = partial(guest_jobs, tally, options, "vm", kernel)
         if kernel == "debug":
-            yield from jobs(["scripts/vm"], most=CPUS)
+            yield from jobs(["scripts/vm"], "not timed", most=CPUS)
+            yield from jobs(["scripts/vm", "-S"], "timed")
         else:
-            yield from jobs([*QUICK_VM, "-s"], "not races", most=CPUS + 1)
-            yield from jobs(QUICK_VM, "races")
+            yield from jobs([*QUICK_VM, "-s"], "not timed", "not races", most=CPUS + 1)
+            yield from jobs([*QUICK_VM, "-S"], "timed")
+            yield from jobs(QUICK_VM, "not timed", "races")
     for kernel in options.older_kernels:
         yield from guest_jobs(tally, options, "vm", kernel, [*QUICK_VM, "-s"], "by_kernel")
 
@@ -157,7 +160,7 @@ SUITES = {"net": net_jobs, "vm": vm_jobs, "drivers": driver_jobs, "debug": debug
 def jobs_at_once(options):
     """A job sleeps for much of its time. But a guest with parallel CPUs needs real ones."""
     parallel = "debug" in options.kernels or {"drivers", "debug"} & set(options.suites)
-    return CPUS if parallel else CPUS + 2
+    return CPUS if parallel else CPUS + 3
 
 
 def main():

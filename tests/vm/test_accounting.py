@@ -45,6 +45,7 @@ def test_fast_plus_slow_is_what_the_far_end_counted(network, nat, node, outside,
         assert 0.5 < counters.fast_share(interface, f"{side}_packets") < 1
 
 
+@pytest.mark.timed
 @pytest.mark.parametrize("protocol", TRAFFIC)
 def test_conntrack_counts_are_right_soon_after_a_flow_goes_quiet(network, nat, node, outside,
                                                                  protocol):

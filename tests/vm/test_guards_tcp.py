@@ -160,6 +160,7 @@ def test_a_transfer_whose_answers_bypass_the_hook_goes_on(nat, node, outside):
     transfer.finish()
 
 
+@pytest.mark.timed
 def test_a_lease_ends_on_time_once_its_sender_resends(network, nat):
     client = Flow(network, "tcp").warm().client
     time.sleep(1.3)

@@ -8,11 +8,10 @@ from lib.group import Group, inside_address
 from lib.pulse import Pulse
 from lib.scripted import assure
 from lib.traffic import UdpFlow
-from lib.wait import ON_DEBUG_KERNEL, until
+from lib.wait import until
 from lib.wire import mac
 
-SLOWNESS = 4 if ON_DEBUG_KERNEL else 1
-TIMEOUT = 3 * SLOWNESS
+TIMEOUT = 3
 TIMEOUTS = {f"net.netfilter.nf_conntrack_{name}": TIMEOUT for name in
             ["udp_timeout", "udp_timeout_stream", "tcp_timeout_established",
              "tcp_timeout_unacknowledged"]}
@@ -21,12 +20,13 @@ TIMEOUTS = {f"net.netfilter.nf_conntrack_{name}": TIMEOUT for name in
 @pytest.fixture
 def group():
     # The emulated machine may stall for longer than three of the usual heartbeats.
-    with Group(settings=f"heartbeat = {500 * SLOWNESS}\n") as group:
+    with Group(settings="heartbeat = 500\n") as group:
         yield group
         group.print_logs()
         group.check_daemons()
 
 
+@pytest.mark.timed
 def test_what_was_fast_beyond_conntracks_timeouts_is_picked_up_and_is_fast_again(group):
     first, second = group.start().members
     pulse = Pulse(group.nodes[0], group.outside, 4)

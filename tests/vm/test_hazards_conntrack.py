@@ -52,6 +52,7 @@ def test_idle_death(subject):
     until(lambda: timeout - 60 < the_entry(subject.gateway).timeout <= timeout, "a full timeout")
 
 
+@pytest.mark.timed
 def test_busy_death(subject, node, outside):
     gateway, timeout = subject.gateway, 2
     opened = count(gateway, "forward", "ct state new")

@@ -27,6 +27,7 @@ def test_a_busy_lease_expires(network, nat, protocol):
     until(lambda: flow.client.send(b"") and flow.client.change["expired"], "the lease to expire")
 
 
+@pytest.mark.timed
 def test_a_slow_flow_keeps_its_lease_for_some_packets(network, nat):
     flow = Flow(network, "tcp").warm()
     time.sleep(2)
@@ -39,6 +40,7 @@ def test_a_udp_stream_earns_the_long_timeout(network, nat):
     assert flow.entry().timeout > 115
 
 
+@pytest.mark.timed
 def test_an_idle_connection_leaves_the_table(network, nat):
     flow = Flow(network, "udp", assured=False).warm()
     assert flow.module.state(genl.CONNECTIONS) == 1

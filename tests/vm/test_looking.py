@@ -94,6 +94,7 @@ def test_counters_outlive_the_module(nat, node, outside, module):
         assert min(change.values()) == 0 and change.total("eno1", "tx_packets") == 20
 
 
+@pytest.mark.timed
 def test_a_dump_lists_every_connection_and_outlives_a_detach(network, nat):
     crowd.send_flows(network, ((0, 2000 + number, 9) for number in range(2500)))
     module = ModuleSocket(nat)
