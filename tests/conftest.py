@@ -1,5 +1,6 @@
 """Each test gets a network and a daemon of its own. lib/network.py draws the network."""
 import gc
+import getpass
 import os
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def pytest_configure(config):
         os.environ["ASAN_OPTIONS"] = SANITIZER_EXIT
         os.environ["UBSAN_OPTIONS"] = f"{SANITIZER_EXIT}:halt_on_error=1:print_stacktrace=1"
     if config.getoption("numprocesses", None):
+        os.environ["LOGNAME"] = getpass.getuser()  # or pytest would take root's temporary folder
         leave_network()  # a worker has threads, so it could not make its own user namespace
     if config.option.tagged:
         config.pluginmanager.import_plugin("lib.report")
