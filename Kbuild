@@ -2,9 +2,9 @@
 
 obj-m := gwnat.o
 
-gwnat-y := $(addprefix kmod/, batch.o conn_table.o devices.o enqueue.o frag_list.o learn.o \
-	lease.o main.o netlink.o path.o pernet.o reaper.o repeat.o stats.o tcp.o \
-	tcp_track.o transmit.o)
+gwnat-y := $(addprefix kmod/, approval.o batch.o commits.o conn_table.o devices.o enqueue.o \
+	frag_list.o guard.o learn.o lease.o main.o netlink.o path.o pernet.o reaper.o redirect.o \
+	repeat.o scope.o stats.o tcp.o tcp_track.o transmit.o)
 
 gwnat-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 

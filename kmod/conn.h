@@ -83,6 +83,7 @@ struct gwnat_note {
  * @credit: packets that it may carry even if that takes until after @deadline
  * @heard: this direction has met our hook before conntrack since the other's last grant
  * @removed: the connection has left the table
+ * @extensions: how many more times the reaper may extend it
  * @window_scale: TCP's, for @window
  * @window: conntrack's view of a TCP sender, kept current in its place
  * @note: what the learn hook cannot see for itself; a lease keeps its flow_info there
@@ -97,7 +98,8 @@ struct gwnat_lease {
 	u32 deadline;
 	u8 credit;
 	bool heard;
-	bool removed;
+	u8 removed : 1;
+	u8 extensions : 7;
 	u8 window_scale;
 	struct gwnat_tcp_window window;
 	union {

@@ -27,13 +27,18 @@ struct gwnat_settings {
  * @batches: see batch.h
  * @settings: changed under the generic netlink mutex
  * @epoch: our part of the generation; see generation.h
- * @nft_cursor: nftables' generation bit when we last looked
  * @conns: each connection's two &struct gwnat_key
+ * @commits: grows with each of nftables' commits
+ * @announced_cursor: nftables' cursor at its last event; another means a commit is under way
+ * @approval: see approval.h; NULL until the daemon sends one
+ * @guard: see guard.c; NULL until the daemon asks for it
+ * @commit_events: the socket that keeps @commits current
  * @paths: every &struct gwnat_path in use
  * @ports: each device's &struct gwnat_port by ifindex, changed under RTNL
  * @nearby_ports: of @ports, the first to come for each remainder of an ifindex
  * @closers_dev: never registered; NAPI wants a device
  * @learn_hooks: one for each IP version
+ * @redirect_hooks: likewise
  * @device_notifier: keeps @ports current
  * @ports_hooked: @ports should have their hooks; changed under RTNL
  * @reap_work: runs while @settings is enabled
@@ -47,14 +52,19 @@ struct gwnat_gateway {
 	struct gwnat_batch __percpu *batches;
 	struct gwnat_settings settings;
 	atomic_t epoch;
-	u8 nft_cursor;
 	struct rhashtable conns;
 
+	atomic_t commits ____cacheline_aligned_in_smp;
+	u8 announced_cursor;
+	struct gwnat_approval __rcu *approval;
+	struct gwnat_guard __rcu *guard;
+	struct socket *commit_events;
 	struct rhashtable paths ____cacheline_aligned_in_smp;
 	struct xarray ports;
 	struct gwnat_port __rcu *nearby_ports[64];
 	struct net_device *closers_dev;
 	struct nf_hook_ops learn_hooks[2];
+	struct nf_hook_ops redirect_hooks[2];
 	struct notifier_block device_notifier;
 	bool ports_hooked;
 	struct delayed_work reap_work;

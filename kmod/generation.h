@@ -4,8 +4,7 @@
  * changing it voids them all in constant time.
  *
  * Its lowest bit is nftables' cursor, which flips at the instant when new rules
- * take effect. Two flips would restore it, so the rest counts commits where the
- * kernel shows them, and the flips that we notice everywhere.
+ * take effect. Two flips would restore it, but commits.c changes the rest in between.
  */
 #ifndef _GWNAT_GENERATION_H
 #define _GWNAT_GENERATION_H
@@ -14,9 +13,7 @@
 
 static inline u32 gwnat_generation(const struct gwnat_gateway *gw)
 {
-	u32 changes = atomic_read(&gw->epoch) + compat_nft_base_seq(gw->net);
-
-	return changes * 2 + READ_ONCE(gw->net->nft.gencursor);
+	return (u32)atomic_read(&gw->epoch) * 2 + READ_ONCE(gw->net->nft.gencursor);
 }
 
 static inline void gwnat_generation_bump(struct gwnat_gateway *gw)
@@ -27,19 +24,19 @@ static inline void gwnat_generation_bump(struct gwnat_gateway *gw)
 }
 
 /* The generation in which a packet that is about to meet the rules is judged. */
-static inline u32 gwnat_generation_sample(struct gwnat_gateway *gw)
+static inline u32 gwnat_generation_sample(const struct gwnat_gateway *gw)
 {
-	u8 cursor = READ_ONCE(gw->net->nft.gencursor);
-	u32 generation;
+	u32 generation = gwnat_generation(gw);
 
-	if (unlikely(cursor != READ_ONCE(gw->nft_cursor))) {
-		WRITE_ONCE(gw->nft_cursor, cursor);
-		gwnat_generation_bump(gw);
-	}
-	generation = gwnat_generation(gw);
 	/* Pairs with gwnat_generation_bump(). */
 	smp_rmb();
 	return generation;
+}
+
+/* The same for nftables alone. */
+static inline u32 gwnat_nft_generation(const struct gwnat_gateway *gw)
+{
+	return (u32)atomic_read(&gw->commits) * 2 + READ_ONCE(gw->net->nft.gencursor);
 }
 
 #endif /* _GWNAT_GENERATION_H */

@@ -6,6 +6,8 @@
 #include "ipv4.h"
 #include "ipv6.h"
 
+#include <net/dst_metadata.h>
+
 /* gwnat_ipv4_@name() or gwnat_ipv6_@name(). On the packet path @ipv6 is a constant. */
 #define gwnat_ip(ipv6, name, ...) \
 	((ipv6) ? gwnat_ipv6_##name(__VA_ARGS__) : gwnat_ipv4_##name(__VA_ARGS__))
@@ -50,6 +52,12 @@ static __always_inline bool gwnat_ip_card_sum_is_zero(const struct sk_buff *skb,
 
 	/* IPv4's header sums to nothing, so it lacks the addresses. IPv6's has a word too many. */
 	return gwnat_sum_is_zero(gwnat_sum_add(sum, ipv6 ? ~word : word));
+}
+
+/* br_netfilter shows us bridged frames too, with the bridge's own control block. */
+static inline bool gwnat_is_routed(const struct sk_buff *skb)
+{
+	return skb_valid_dst(skb) && !(skb_dst(skb)->flags & DST_FAKE_RTABLE);
 }
 
 #endif /* _GWNAT_IP_H */

@@ -4,8 +4,9 @@
  */
 #include "learn.h"
 
+#include "approval.h"
 #include "conn_table.h"
-#include "generation.h"
+#include "guard.h"
 #include "lease.h"
 #include "note.h"
 #include "output.h"
@@ -15,7 +16,6 @@
 #include <linux/ipv6.h>
 #include <linux/netfilter_ipv4.h>
 #include <linux/netfilter_ipv6.h>
-#include <net/dst_metadata.h>
 #include <net/netfilter/nf_conntrack_helper.h>
 #include <net/netfilter/nf_conntrack_l4proto.h>
 #include <net/netfilter/nf_conntrack_zones.h>
@@ -29,6 +29,7 @@ struct passage {
 	struct gwnat_port *out;
 	struct nf_conn *ct;
 	enum ip_conntrack_dir dir;
+	u32 generation;
 	bool ipv6;
 };
 
@@ -95,6 +96,16 @@ static enum gwnat_stat check_route(const struct passage *p)
 	return GWNAT_PASS;
 }
 
+static enum gwnat_stat check_rules(const struct passage *p, const struct gwnat_approval *approval)
+{
+	if (!approval)
+		return GWNAT_DECLINE_UNJUDGED;
+	if (approval->slow.count && gwnat_scopes_cover(&approval->slow, p->ct, p->dir,
+						       p->in->hook.dev, p->out->hook.dev, true))
+		return GWNAT_DECLINE_PER_PACKET_RULE;
+	return GWNAT_PASS;
+}
+
 /* Whether the stack did nothing to the headers but what a lease would do. */
 static bool is_repeatable(const struct passage *p, const struct gwnat_key *key,
 			  const struct gwnat_note *note)
@@ -134,13 +145,13 @@ static void fill_verdict(struct gwnat_verdict *verdict, const struct passage *p,
 		verdict->bond = gwnat_stacked_ask_bond(p->skb);
 }
 
-static enum gwnat_stat grant(const struct passage *p, struct gwnat_conn *conn)
+static enum gwnat_stat grant(const struct passage *p, struct gwnat_conn *conn, bool extensible)
 {
 	struct gwnat_verdict verdict;
 	struct gwnat_note note;
 
 	/* No note fits if anything changed behind the packet, or a port is on its way out. */
-	gwnat_sample_state(&verdict, p->gw, conn, gwnat_generation(p->gw));
+	gwnat_sample_state(&verdict, p->gw, conn, p->generation);
 	if ((verdict.ct_status & IPS_DYING) ||
 	    !gwnat_lease_take_note(conn, p->dir, gwnat_note_tag(p->skb, &verdict), &note))
 		return GWNAT_PASS;
@@ -151,13 +162,14 @@ static enum gwnat_stat grant(const struct passage *p, struct gwnat_conn *conn)
 	rcu_read_lock_bh();
 	fill_verdict(&verdict, p, &note);
 	if (verdict.neigh && verdict.neigh->dev == p->out->hook.dev)
-		gwnat_lease_grant(p->gw, conn, p->dir, &note, &verdict);
+		gwnat_lease_grant(p->gw, conn, p->dir, &note, &verdict, extensible);
 	rcu_read_unlock_bh();
 	return GWNAT_PASS;
 }
 
 static enum gwnat_stat learn(const struct passage *p)
 {
+	const struct gwnat_approval *approval = gwnat_approval_in_force(p->gw);
 	struct gwnat_conn *conn = gwnat_conn_find(p->gw, p->ct, p->dir);
 	enum gwnat_stat refusal = check_conntrack(p->gw, p->ct);
 
@@ -166,9 +178,7 @@ static enum gwnat_stat learn(const struct passage *p)
 			gwnat_conn_remove(p->gw, conn);
 		return refusal ?: check_route(p);
 	}
-	if (conn && unlikely(gwnat_lease_held(&conn->leases[p->dir])) && gwnat_conn_is_tcp(conn))
-		gwnat_lease_bypassed(p->gw, conn, p->dir);
-	refusal = check_route(p);
+	refusal = check_route(p) ?: check_rules(p, approval);
 	if (refusal)
 		return refusal;
 
@@ -179,7 +189,7 @@ static enum gwnat_stat learn(const struct passage *p)
 		gwnat_conn_add(p->gw, p->ct);
 		return GWNAT_PASS;
 	}
-	return nf_ct_is_confirmed(p->ct) ? grant(p, conn) : GWNAT_PASS;
+	return nf_ct_is_confirmed(p->ct) ? grant(p, conn, !approval->lapses) : GWNAT_PASS;
 }
 
 static void count_slow(const struct passage *p)
@@ -215,23 +225,21 @@ static bool observe(struct gwnat_gateway *gw, struct sk_buff *skb,
 	gwnat_port_note_forwarding(p.out);
 
 	p.dir = CTINFO2DIR(info);
+	/* Before the approval is read, so that a newer one voids what the older allowed. */
+	p.generation = gwnat_generation_sample(gw);
 	refusal = learn(&p);
 	if (refusal)
 		gwnat_count(gw, refusal);
 	return !refusal;
 }
 
-/* br_netfilter shows us bridged frames too, with the bridge's own control block. */
-static bool is_routed(const struct sk_buff *skb)
-{
-	return skb_valid_dst(skb) && !(skb_dst(skb)->flags & DST_FAKE_RTABLE);
-}
-
 static unsigned int learn_ipv4(void *gw, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	if ((IPCB(skb)->flags & IPSKB_FORWARDED) && is_routed(skb))
-		return gwnat_output(gw, skb, state, observe(gw, skb, state), false);
-	return NF_ACCEPT;
+	if (!(IPCB(skb)->flags & IPSKB_FORWARDED) || !gwnat_is_routed(skb))
+		return NF_ACCEPT;
+	if (gwnat_guard_stops(gw, skb, state))
+		return NF_DROP;
+	return gwnat_output(gw, skb, state, observe(gw, skb, state), false);
 }
 
 static unsigned int learn_ipv6(void *gw, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -239,9 +247,11 @@ static unsigned int learn_ipv6(void *gw, struct sk_buff *skb, const struct nf_ho
 	/* IP6SKB_FORWARDED is for multicast alone. Only ip6_forward() and IPVS
 	 * leave a received buffer without a socket on its way out.
 	 */
-	if (!state->sk && skb->skb_iif && IP6CB(skb)->iif && is_routed(skb))
-		return gwnat_output(gw, skb, state, observe(gw, skb, state), true);
-	return NF_ACCEPT;
+	if (state->sk || !skb->skb_iif || !IP6CB(skb)->iif || !gwnat_is_routed(skb))
+		return NF_ACCEPT;
+	if (gwnat_guard_stops(gw, skb, state))
+		return NF_DROP;
+	return gwnat_output(gw, skb, state, observe(gw, skb, state), true);
 }
 
 int gwnat_learn_register(struct gwnat_gateway *gw)

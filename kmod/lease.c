@@ -4,12 +4,21 @@
 
 #include <linux/hash.h>
 #include <net/netfilter/nf_conntrack_acct.h>
+#include <net/netfilter/nf_conntrack_l4proto.h>
+#include <net/netfilter/nf_conntrack_timeout.h>
 
 /* Each lease draws its terms from these ranges, so that renewals spread out. */
 #define LIFE_MIN (3 * HZ / 4)
 #define LIFE_SPREAD (HZ / 2)
 #define CREDIT_MIN 16
 #define CREDIT_SPREAD 16
+
+/* A lease that may be extended outlasts two of the reaper's passes. After one to two minutes it
+ * meets the rules all the same, in case something has changed that nobody thought of.
+ */
+#define LIFE_EXTENSIBLE (3 * HZ)
+#define EXTENSIONS_MIN 60
+#define EXTENSIONS_SPREAD 64
 
 static void flush(struct gwnat_conn *conn, int dir)
 {
@@ -70,17 +79,6 @@ void gwnat_lease_catch_up(struct gwnat_conn *conn, int dir)
 	spin_unlock(&conn->lock);
 }
 
-/* The stack forwarded a packet that our hook never saw. If that went on, conntrack could get so
- * far ahead of the lease that it would seem to be behind.
- */
-void gwnat_lease_bypassed(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
-{
-	spin_lock_bh(&conn->lock);
-	gwnat_lease_end(gw, conn, dir);
-	conn->leases[dir].heard = false;
-	spin_unlock_bh(&conn->lock);
-}
-
 /**
  * gwnat_lease_decline() - prepare for a packet that goes up the stack
  * @gw: the gateway
@@ -136,7 +134,7 @@ bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, u32 tag, struct gwn
 	return found;
 }
 
-/* Answers that bypass our hook, through an ifb say, or meet br_netfilter before it, would reach
+/* Answers that come by a device without our hook, or meet br_netfilter before it, would reach
  * conntrack before it knows of the data that they acknowledge, and be dropped as invalid.
  */
 static bool answers_pass_our_hook(struct gwnat_conn *conn, int dir)
@@ -160,23 +158,78 @@ static bool may_linger(const struct nf_conn *ct)
 	return (status & IPS_ASSURED) || !(status & IPS_SEEN_REPLY);
 }
 
-/* Returns the longest that the lease can last: at most half the entry's time. */
-static u32 set_terms(struct gwnat_conn *conn, int dir)
+/* Returns the longest that the lease can last: at most half of @timeout, the entry's. */
+static u32 set_terms(struct gwnat_conn *conn, int dir, u32 timeout, bool extensible)
 {
 	struct gwnat_lease *lease = &conn->leases[dir];
 	u32 dice = hash_32(hash32_ptr(lease) ^ gwnat_now(), 16);
 	u32 life = LIFE_MIN + (dice >> 8) * LIFE_SPREAD / 256;
-	u32 limit = nf_ct_expires(conn->ct) / 2;
-	bool lingers = life + GWNAT_LEASE_GRACE <= limit && may_linger(conn->ct);
+	u32 limit = timeout / 2;
+	bool lingers;
 
-	life = min(life, limit);
+	extensible &= LIFE_EXTENSIBLE <= limit && may_linger(conn->ct);
+	life = extensible ? LIFE_EXTENSIBLE : min(life, limit);
+	lingers = life + GWNAT_LEASE_GRACE <= limit && may_linger(conn->ct);
 	WRITE_ONCE(lease->deadline, gwnat_now() + life);
 	WRITE_ONCE(lease->credit, lingers ? CREDIT_MIN + dice % CREDIT_SPREAD : 0);
+	if (!extensible)
+		lease->extensions = 0;
+	else if (!gwnat_lease_held(lease))
+		lease->extensions = EXTENSIONS_MIN + (dice >> 4) % EXTENSIONS_SPREAD;
 	return lingers ? life + GWNAT_LEASE_GRACE : life;
 }
 
+/* What a packet would set the entry's timeout to. may_linger() holds. */
+static u32 udp_timeout(struct nf_conn *ct)
+{
+	const unsigned int *timeouts = nf_ct_timeout_lookup(ct);
+
+	if (!timeouts)
+		timeouts = nf_udp_pernet(nf_ct_net(ct))->timeouts;
+	return timeouts[test_bit(IPS_ASSURED_BIT, &ct->status) ? UDP_CT_REPLIED : UDP_CT_UNREPLIED];
+}
+
+/* Does for conntrack what a slow packet would have done. Needs the lock. */
+static void extend(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
+{
+	struct nf_conn *ct = conn->ct;
+	u32 timeout;
+
+	conn->leases[dir].extensions--;
+	if (gwnat_conn_is_tcp(conn)) {
+		gwnat_tcp_sync(conn, dir);
+		set_terms(conn, dir, gwnat_tcp_refresh(conn), true);
+	} else {
+		timeout = udp_timeout(ct);
+		WRITE_ONCE(ct->timeout,
+			   nfct_time_stamp + timeout + set_terms(conn, dir, timeout, true));
+	}
+	gwnat_count(gw, GWNAT_LEASE_EXTENDED);
+}
+
+/**
+ * gwnat_leases_extend() - flush both leases, and let those that are in use go on
+ * @gw: the gateway
+ * @conn: locked
+ *
+ * A packet checks its verdict for itself, so this need only keep conntrack's entry alive.
+ */
+void gwnat_leases_extend(struct gwnat_gateway *gw, struct gwnat_conn *conn)
+{
+	bool due[IP_CT_DIR_MAX];
+
+	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++)
+		due[dir] = gwnat_lease_may_extend(gw, conn, &conn->leases[dir]);
+	gwnat_leases_flush(conn);
+	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++) {
+		if (due[dir] && (!gwnat_conn_is_tcp(conn) || answers_pass_our_hook(conn, dir)))
+			extend(gw, conn, dir);
+	}
+}
+
 void gwnat_lease_grant(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir,
-		       const struct gwnat_note *note, const struct gwnat_verdict *verdict)
+		       const struct gwnat_note *note, const struct gwnat_verdict *verdict,
+		       bool extensible)
 {
 	struct gwnat_lease *lease = &conn->leases[dir];
 	struct gwnat_path *path;
@@ -195,7 +248,7 @@ void gwnat_lease_grant(struct gwnat_gateway *gw, struct gwnat_conn *conn, int di
 	/* Another packet may have left its note meanwhile. */
 	lease->note = *note;
 	lease->note.tag = 0;
-	longest = set_terms(conn, dir);
+	longest = set_terms(conn, dir, nf_ct_expires(conn->ct), extensible);
 	/* The idle time counts from the last packet, which conntrack will not see. */
 	if (!gwnat_conn_is_tcp(conn))
 		WRITE_ONCE(conn->ct->timeout, READ_ONCE(conn->ct->timeout) + longest);

@@ -2,13 +2,14 @@
 #ifndef _GWNAT_LEASE_H
 #define _GWNAT_LEASE_H
 
+#include "generation.h"
 #include "path.h"
 #include "tcp.h"
 
 #include <linux/jiffies.h>
 
 /* How long past its deadline a lease may serve the rest of its credit. */
-#define GWNAT_LEASE_GRACE (35 * HZ / 4)
+#define GWNAT_LEASE_GRACE (7 * HZ)
 
 /* Bytes above, packets below. It is flushed on turning negative, so neither half overflows. */
 #define GWNAT_CARRIED_BYTES_SHIFT 32
@@ -32,6 +33,18 @@ static __always_inline bool gwnat_lease_expired(const struct gwnat_lease *lease)
 		return false;
 	return overdue >= GWNAT_LEASE_GRACE ||
 	       lower_32_bits(atomic64_read(&lease->carried)) >= READ_ONCE(lease->credit);
+}
+
+/* Under RCU. Whether it has carried a packet lately, and its terms and verdict allow more. */
+static inline bool gwnat_lease_may_extend(const struct gwnat_gateway *gw,
+					  const struct gwnat_conn *conn,
+					  const struct gwnat_lease *lease)
+{
+	const struct gwnat_path *path = rcu_dereference(lease->path);
+
+	return path && atomic64_read(&lease->carried) && lease->extensions &&
+	       path->verdict.generation == gwnat_generation(gw) &&
+	       path->verdict.ct_status == (u16)READ_ONCE(conn->ct->status);
 }
 
 /* Counts a buffer, as one packet like conntrack does. True if the count must be flushed now.
@@ -68,12 +81,13 @@ static __always_inline bool gwnat_lease_track_in_order(struct gwnat_lease *lease
 
 void gwnat_lease_decline(struct gwnat_gateway *gw, const struct gwnat_key *key,
 			 enum gwnat_stat reason, const struct gwnat_note *note, bool judged);
-void gwnat_lease_bypassed(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir);
 bool gwnat_lease_take_note(struct gwnat_conn *conn, int dir, u32 tag, struct gwnat_note *note);
 void gwnat_lease_grant(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir,
-		       const struct gwnat_note *note, const struct gwnat_verdict *verdict);
+		       const struct gwnat_note *note, const struct gwnat_verdict *verdict,
+		       bool extensible);
 void gwnat_lease_catch_up(struct gwnat_conn *conn, int dir);
 void gwnat_lease_end(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir);
+void gwnat_leases_extend(struct gwnat_gateway *gw, struct gwnat_conn *conn);
 void gwnat_leases_flush(struct gwnat_conn *conn);
 
 #endif /* _GWNAT_LEASE_H */

@@ -4,9 +4,10 @@
  */
 #include "netlink.h"
 
+#include "approval.h"
 #include "conn_table.h"
 #include "direct.h"
-#include "generation.h"
+#include "guard.h"
 #include "lease.h"
 #include "pernet.h"
 #include "port.h"
@@ -27,6 +28,10 @@ static const struct nla_policy gwnat_policy[GWNAT_A_MAX + 1] = {
 	[GWNAT_A_MAX_CONNECTIONS] = { .type = NLA_U32 },
 	[GWNAT_A_OPT_OUT_MARK] = { .type = NLA_U32 },
 	[GWNAT_A_VERSION] = { .type = NLA_NUL_STRING },
+	[GWNAT_A_RULESET] = { .type = NLA_U64 },
+	[GWNAT_A_SCOPES] = { .type = NLA_BINARY,
+			     .len = GWNAT_SCOPES_MAX * sizeof(struct gwnat_scope) },
+	[GWNAT_A_VALID_MS] = { .type = NLA_U32 },
 };
 
 static int set_doit(struct sk_buff *request, struct genl_info *info)
@@ -238,6 +243,95 @@ static int get_conns_dumpit(struct sk_buff *msg, struct netlink_callback *cb)
 	return msg->len;
 }
 
+/* NULL, with the sentence set, before the first SET. */
+static struct gwnat_gateway *attached_gateway(struct genl_info *info)
+{
+	struct gwnat_gateway *gw = gwnat_gateway_of(genl_info_net(info));
+
+	if (!gw)
+		NL_SET_ERR_MSG_MOD(info->extack, "not attached; send the settings first");
+	return gw;
+}
+
+static int get_ruleset_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct gwnat_gateway *gw = attached_gateway(info);
+	struct sk_buff *msg;
+	void *header;
+	u64 ruleset;
+
+	if (!gw)
+		return -ENODEV;
+	rcu_read_lock();
+	ruleset = gwnat_ruleset_id(gw);
+	rcu_read_unlock();
+
+	msg = genlmsg_new(nla_total_size_64bit(sizeof(ruleset)), GFP_KERNEL);
+	header = msg ? genlmsg_put_reply(msg, info, &gwnat_family, 0, GWNAT_CMD_GET_RULESET) : NULL;
+	if (!header || nla_put_u64_64bit(msg, GWNAT_A_RULESET, ruleset, GWNAT_A_PAD)) {
+		nlmsg_free(msg);
+		NL_SET_ERR_MSG_MOD(info->extack, "no memory for the answer");
+		return -ENOMEM;
+	}
+	genlmsg_end(msg, header);
+	return genlmsg_reply(msg, info);
+}
+
+static bool has_scopes(struct genl_info *info)
+{
+	const struct nlattr *scopes = info->attrs[GWNAT_A_SCOPES];
+
+	if (scopes && nla_len(scopes) % sizeof(struct gwnat_scope) == 0)
+		return true;
+	NL_SET_ERR_MSG_MOD(info->extack, "SCOPES is missing, or is not an array of them");
+	return false;
+}
+
+static int approve_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct gwnat_gateway *gw = attached_gateway(info);
+	struct nlattr **attrs = info->attrs;
+	struct gwnat_approval *approval;
+	int err;
+
+	if (!gw)
+		return -ENODEV;
+	if (!has_scopes(info))
+		return -EINVAL;
+	approval = kzalloc(sizeof(*approval), GFP_KERNEL);
+	if (!approval)
+		return -ENOMEM;
+	gwnat_scopes_read(&approval->slow, attrs[GWNAT_A_SCOPES]);
+	if (attrs[GWNAT_A_RULESET])
+		approval->ruleset = nla_get_u64(attrs[GWNAT_A_RULESET]);
+	approval->lapses = attrs[GWNAT_A_VALID_MS];
+	if (approval->lapses)
+		approval->expires =
+			jiffies + msecs_to_jiffies(nla_get_u32(attrs[GWNAT_A_VALID_MS]));
+
+	err = gwnat_approve(gw, approval);
+	if (err) {
+		kfree(approval);
+		NL_SET_ERR_MSG_MOD(info->extack, "the ruleset has changed since");
+	}
+	return err;
+}
+
+static int guard_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct gwnat_gateway *gw = attached_gateway(info);
+	int err;
+
+	if (!gw)
+		return -ENODEV;
+	if (!has_scopes(info))
+		return -EINVAL;
+	err = gwnat_guard_set(gw, info->attrs[GWNAT_A_SCOPES]);
+	if (err)
+		NL_SET_ERR_MSG_MOD(info->extack, "cannot set up the guard's hooks");
+	return err;
+}
+
 static int void_doit(struct sk_buff *request, struct genl_info *info)
 {
 	struct gwnat_gateway *gw = gwnat_gateway_of(genl_info_net(info));
@@ -258,6 +352,9 @@ static const struct genl_ops gwnat_ops[] = {
 	{ .cmd = GWNAT_CMD_GET, .doit = get_doit, .flags = GENL_ADMIN_PERM },
 	{ .cmd = GWNAT_CMD_GET_PORTS, .dumpit = get_ports_dumpit, .flags = GENL_ADMIN_PERM },
 	{ .cmd = GWNAT_CMD_GET_CONNS, .dumpit = get_conns_dumpit, .flags = GENL_ADMIN_PERM },
+	{ .cmd = GWNAT_CMD_GET_RULESET, .doit = get_ruleset_doit, .flags = GENL_ADMIN_PERM },
+	{ .cmd = GWNAT_CMD_APPROVE, .doit = approve_doit, .flags = GENL_ADMIN_PERM },
+	{ .cmd = GWNAT_CMD_GUARD, .doit = guard_doit, .flags = GENL_ADMIN_PERM },
 	{ .cmd = GWNAT_CMD_VOID, .doit = void_doit, .flags = GENL_ADMIN_PERM },
 	{ .cmd = GWNAT_CMD_DETACH, .doit = detach_doit, .flags = GENL_ADMIN_PERM },
 };

@@ -2,13 +2,16 @@
 /* The life of the module in one namespace: attach, configure, detach. */
 #include "pernet.h"
 
+#include "approval.h"
 #include "batch.h"
+#include "commits.h"
 #include "conn_table.h"
 #include "devices.h"
-#include "generation.h"
+#include "guard.h"
 #include "learn.h"
 #include "path.h"
 #include "reaper.h"
+#include "redirect.h"
 
 #include <linux/random.h>
 #include <linux/slab.h>
@@ -89,13 +92,23 @@ struct gwnat_gateway *gwnat_gateway_attach(struct net *net)
 	err = gwnat_devices_init(gw);
 	if (err)
 		goto free_paths;
-	err = gwnat_learn_register(gw);
+	err = gwnat_commits_listen(gw);
 	if (err)
 		goto free_ports;
+	err = gwnat_redirect_register(gw);
+	if (err)
+		goto stop_commits;
+	err = gwnat_learn_register(gw);
+	if (err)
+		goto unregister_redirect;
 
 	*gateway_slot(net) = gw;
 	return gw;
 
+unregister_redirect:
+	gwnat_redirect_unregister(gw);
+stop_commits:
+	gwnat_commits_stop(gw);
 free_ports:
 	synchronize_net();
 	gwnat_devices_uninit(gw);
@@ -122,8 +135,12 @@ void gwnat_gateway_detach(struct net *net)
 
 	if (gw->settings.enabled)
 		stop_leasing(gw);
+	gwnat_guard_remove(gw);
 	gwnat_learn_unregister(gw);
+	gwnat_redirect_unregister(gw);
 	synchronize_net();
+	gwnat_commits_stop(gw);
+	gwnat_approval_free(gw);
 	gwnat_devices_uninit(gw);
 	/* Routes and conntrack entries must be back before their namespace goes. */
 	rcu_barrier();

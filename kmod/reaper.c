@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Does for quiet connections what a busy one's packets do for it: flushes the
- * counts, ends spent leases and lets go of what is no longer needed. It passes
+ * counts, extends or ends leases and lets go of what is no longer needed. It passes
  * over the table about once a second, a slice at a time.
  */
 #include "reaper.h"
 
+#include "approval.h"
 #include "conn_table.h"
-#include "generation.h"
 #include "lease.h"
 #include "path.h"
 
@@ -41,8 +41,10 @@ static bool needs_work(const struct gwnat_gateway *gw, const struct gwnat_conn *
 {
 	const struct gwnat_lease *leases = conn->leases;
 
-	return lease_spent(gw, &leases[0]) || lease_spent(gw, &leases[1]) ||
-	       lease_owes(conn, &leases[0]) || lease_owes(conn, &leases[1]);
+	return gwnat_lease_may_extend(gw, conn, &leases[0]) ||
+	       gwnat_lease_may_extend(gw, conn, &leases[1]) || lease_spent(gw, &leases[0]) ||
+	       lease_spent(gw, &leases[1]) || lease_owes(conn, &leases[0]) ||
+	       lease_owes(conn, &leases[1]);
 }
 
 static bool lease_idle(const struct gwnat_lease *lease)
@@ -63,7 +65,7 @@ static void tend(struct gwnat_gateway *gw, struct gwnat_conn *conn)
 		return;
 
 	spin_lock_bh(&conn->lock);
-	gwnat_leases_flush(conn);
+	gwnat_leases_extend(gw, conn);
 	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++) {
 		if (lease_spent(gw, &leases[dir]))
 			gwnat_lease_end(gw, conn, dir);
@@ -102,15 +104,22 @@ static void walk(struct gwnat_gateway *gw, u32 quota, visit_fn *visit)
 		rewind(gw);
 }
 
+/* A new hook, and the lapse of an approval, do not change the generation by themselves. */
+static void void_if_unapproved(struct gwnat_gateway *gw)
+{
+	rcu_read_lock();
+	if (!gwnat_approval_in_force(gw))
+		gwnat_generation_bump(gw);
+	rcu_read_unlock();
+}
+
 static void reap(struct work_struct *work)
 {
 	struct gwnat_gateway *gw = container_of(work, struct gwnat_gateway, reap_work.work);
 	u32 keys = atomic_read(&gw->conns.nelems);
 	bool small = keys < SLICE_MIN_KEYS;
 
-	/* Notices a flip of nftables' cursor even when no packet does. */
-	gwnat_generation_sample(gw);
-
+	void_if_unapproved(gw);
 	if (atomic_xchg(&gw->reap_urgently, false)) {
 		rewind(gw);
 		walk(gw, U32_MAX, tend);

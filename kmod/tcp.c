@@ -60,6 +60,18 @@ bool gwnat_tcp_take_over(struct gwnat_conn *conn, int dir)
 	return ready;
 }
 
+/* As a segment would. Returns the entry's time. */
+u32 gwnat_tcp_refresh(struct gwnat_conn *conn)
+{
+	struct nf_conn *ct = conn->ct;
+
+	spin_lock(&ct->lock);
+	if (ct->proto.tcp.state == TCP_CONNTRACK_ESTABLISHED)
+		restore_timeout(ct);
+	spin_unlock(&ct->lock);
+	return nf_ct_expires(ct);
+}
+
 static bool advance(u32 *known, u32 seen)
 {
 	if (!after(seen, *known))

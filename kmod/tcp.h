@@ -84,6 +84,7 @@ static inline u32 gwnat_tcp_oldest_ack(u32 peer_end, u32 max_window)
 }
 
 bool gwnat_tcp_take_over(struct gwnat_conn *conn, int dir);
+u32 gwnat_tcp_refresh(struct gwnat_conn *conn);
 void gwnat_tcp_sync(struct gwnat_conn *conn, int dir);
 void gwnat_tcp_yield(struct gwnat_conn *conn, int dir);
 

@@ -23,13 +23,13 @@
 #include <net/gso.h>
 #endif
 
-/* The number of nftables commits, where modules can see it. */
-static inline u32 compat_nft_base_seq(const struct net *net)
+/* An ifb leaves this bit set when it gives the packet back. */
+static inline bool compat_skb_was_redirected_at_ingress(const struct sk_buff *skb)
 {
-#ifdef HAVE_NFT_BASE_SEQ
-	return READ_ONCE(net->nft.base_seq);
+#ifdef CONFIG_NET_REDIRECT
+	return skb->from_ingress;
 #else
-	return 0;
+	return false;
 #endif
 }
 

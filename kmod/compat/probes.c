@@ -24,9 +24,6 @@
 #error missing
 #endif
 
-#line 1 "NFT_BASE_SEQ"
-PROBE(nft_base_seq, struct net *net) { net->nft.base_seq = 0; }
-
 #line 1 "RHT_PTR_RCU"
 PROBE(rht_ptr_rcu, struct bucket_table *table) { rht_ptr_rcu(&table->buckets[0]); }
 

@@ -27,9 +27,28 @@
  *	twice. It also adds what each has carried to conntrack's counters, which
  *	otherwise lag by up to about two seconds.
  *
+ * GWNAT_CMD_GET_RULESET
+ *	Answers with RULESET, a number that changes with each nftables commit and
+ *	whenever a netfilter hook comes or goes.
+ *
+ * GWNAT_CMD_APPROVE
+ *	Takes RULESET, SCOPES and perhaps VALID_MS. It says that this ruleset treats
+ *	all of a connection's packets alike, except in SCOPES. Leases are granted
+ *	only under the approved ruleset, and only outside those scopes. It fails
+ *	with ESTALE if the ruleset is already another. With VALID_MS, the rules may
+ *	change unannounced: the approval lapses unless it is repeated in that time,
+ *	and each lease meets the rules again every second.
+ *
+ * GWNAT_CMD_GUARD
+ *	Takes SCOPES. From now on, whenever gwnat's table is not in force, nothing
+ *	is forwarded, and new connections reach this host only within SCOPES. The
+ *	table proves that it is in force with its first chain, in OUTPUT at
+ *	GWNAT_SENTINEL_PRIORITY, which turns the mark GWNAT_SENTINEL_CALL into
+ *	GWNAT_SENTINEL_ANSWER.
+ *
  * GWNAT_CMD_VOID
- *	Ends every lease, so that each connection meets the rules again. Send it
- *	after any change of the ruleset. It takes constant time.
+ *	Ends every lease, so that each connection meets the rules again. It takes
+ *	constant time.
  *
  * GWNAT_CMD_DETACH
  *	Hands every connection back to conntrack, removes all hooks and forgets
@@ -37,6 +56,8 @@
  */
 #ifndef _UAPI_GWNAT_H
 #define _UAPI_GWNAT_H
+
+#include <linux/types.h>
 
 #define GWNAT_GENL_NAME "gwnat"
 #define GWNAT_GENL_VERSION 1
@@ -49,6 +70,38 @@ enum gwnat_cmd {
 	GWNAT_CMD_VOID,
 	GWNAT_CMD_DETACH,
 	GWNAT_CMD_GET_CONNS,
+	GWNAT_CMD_GET_RULESET,
+	GWNAT_CMD_APPROVE,
+	GWNAT_CMD_GUARD,
+};
+
+#define GWNAT_SENTINEL_PRIORITY 0x67776e61 /* "gwna" */
+#define GWNAT_SENTINEL_CALL 0x9d3a51c6
+#define GWNAT_SENTINEL_ANSWER 0x62c5ae39
+
+#define GWNAT_SCOPES_MAX 64
+
+/* For IPv6, shift one left by GWNAT_KIND_IPV6_SHIFT. */
+enum gwnat_kind {
+	GWNAT_KIND_TCP = 1 << 0,
+	GWNAT_KIND_UDP = 1 << 1,
+	GWNAT_KIND_UNANSWERED_UDP = 1 << 2, /* its packets are all in conntrack's state "new" */
+};
+#define GWNAT_KIND_IPV6_SHIFT 3
+
+/* Both ranges include their bounds. An IPv4 address is followed by zeroes. */
+struct gwnat_scope_end {
+	__u8 first[16], last[16];
+	__u16 first_port, last_port;
+	__u32 ifindex; /* 0 for any */
+	__u32 ifname_length; /* how many bytes must match, the terminator included; 0 for any */
+	char ifname[16];
+};
+
+/* Connections that have a packet from .ends[0] to .ends[1], before or after translation. */
+struct gwnat_scope {
+	__u32 kinds;
+	struct gwnat_scope_end ends[2];
 };
 
 enum gwnat_attr {
@@ -81,6 +134,11 @@ enum gwnat_attr {
 	GWNAT_A_LEASED, /* flag: a direction holds a lease */
 	GWNAT_A_SOURCE, /* 16 bytes: its original source; an IPv4 address is followed by zeroes */
 	GWNAT_A_DESTINATION, /* likewise */
+
+	/* Rules */
+	GWNAT_A_RULESET, /* u64 */
+	GWNAT_A_SCOPES, /* an array of up to GWNAT_SCOPES_MAX struct gwnat_scope */
+	GWNAT_A_VALID_MS, /* u32 */
 
 	__GWNAT_A_MAX
 };

@@ -149,7 +149,6 @@ TCP = _in("repeat.c", {
     "end_both": ("!note", 0, "guards_tcp: odd_flags"),
     "judged": ("!judged", 1, "guards_tcp: br_netfilter"),
 }) | _in("learn.c", {
-    "bypassed": ("gwnat_lease_held(&conn->leases[p->dir])", 0, "guards_tcp: own_packets_bypass"),
 })
 
 DIRECT = _in("transmit.h", {

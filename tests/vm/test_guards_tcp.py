@@ -144,26 +144,24 @@ def test_a_sender_whom_conntrack_ignores_after_an_overshoot_is_slow(site):
         assert flow.client.send() and not flow.client.was_fast
 
 
-def test_a_transfer_whose_answers_bypass_the_hook_goes_on(nat, node, outside):
-    client, server = connect(node, outside)
-    client.settimeout(None)
-    transfer = Transfer(client, server, rate=8 << 20)
-    until(lambda: nat.counters()["eno1.fast.tx_packets"], "the transfer to be fast")
+@pytest.mark.parametrize("six", [False, True], ids=["ipv4", "ipv6"])
+def test_answers_that_come_through_an_ifb_are_fast_and_none_is_lost(network, nat, six):
+    flow = Flow(network, "tcp", six).warm()
     nat.ip("link add ifb9 up type ifb")
     nat.tc("qdisc add dev eno1 ingress",
            "filter add dev eno1 ingress matchall action mirred egress redirect dev ifb9")
-    # Conntrack drops the answers for up to two leases, and TCP backs off meanwhile.
-    goal = transfer.sent + (1 << 20)
-    until(lambda: transfer.received >= goal, "the transfer to resume")
-    until(lambda: not counted(nat, transfer.advance)["eno1.fast.tx_packets"], "the slow path")
-    assert not counted(nat, lambda: transfer.advance(4 << 20))["eno1.fast.tx_packets"]
-    transfer.finish()
+    flow.warm()
+    for _ in range(20):
+        for end in flow.client, flow.server:
+            assert end.send(bytes(1000)) and end.was_fast
+    assert int(nat.read("/sys/class/net/ifb9/statistics/tx_packets")) >= 20
+    assert flow.server.send(b"", flags=FIN | ACK) and flow.entry().state == "FIN_WAIT"
 
 
 @pytest.mark.timed
 def test_a_lease_ends_on_time_once_its_sender_resends(network, nat):
     client = Flow(network, "tcp").warm().client
-    time.sleep(1.3)
+    time.sleep(4.2)
     assert client.send() and client.was_fast
     client.seq -= len(b"data")
     assert client.send() and client.was_fast
@@ -192,14 +190,3 @@ def test_no_data_is_fast_while_br_netfilter_shows_conntrack_the_answers_first(ne
     change = counted(nat, lambda: Transfer(server, client, size=1 << 20).finish())
     assert change["declined.buffer"] and not change["eno1.fast.rx_packets"]
     assert not nat.nft_counter("gwnat", "invalid_forward")["packets"]
-
-
-def test_a_lease_ends_once_its_own_packets_bypass_the_hook(network, nat):
-    """Or conntrack would run ahead of it, by more than sequence numbers can tell."""
-    nat.ip("link add ifb9 up type ifb")
-    nat.tc("qdisc add dev eno1 ingress",
-           "filter add dev eno1 ingress protocol ip u32 match u16 9 0xffff at 4 "
-           "action mirred egress redirect dev ifb9")
-    server = Flow(network, "tcp").warm().server
-    assert server.send(ident=9, ack=server.peer.seq - 1000) and not server.was_fast
-    assert server.send() and server.declined("no_lease")

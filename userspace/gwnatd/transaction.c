@@ -35,6 +35,7 @@ struct facts gateway_facts(const struct gateway *gateway)
 		.running = gateway->state.now.running,
 		.rules = kernel->installed.rules,
 		.early_route_check = kernel->installed.options.early_route_check,
+		.judgement = &kernel->approval.whole,
 		.degraded = gateway->degraded,
 	};
 }

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "config/parse.h"
+#include "foreign/legacy.h"
 
 #define RETRY_USEC USEC_PER_SECOND
 
@@ -74,6 +75,9 @@ static void on_mark(void *context)
 void gateway_catch_up(struct gateway *gateway)
 {
 	watchers_poll(&gateway->kernel->watchers);
+	/* Legacy iptables announces nothing. */
+	if (gateway->kernel->approval.whole.unannounced || legacy_is_present())
+		watchers_mark(&gateway->kernel->watchers, STALE_APPROVAL);
 	refresh(gateway);
 }
 

@@ -68,3 +68,11 @@ bool prefix_is_link_local(const struct prefix *prefix)
 {
 	return prefix_contains(&(struct prefix){ AF_INET6, 10, { 0xfe, 0x80 } }, prefix);
 }
+
+struct prefix address_within(const struct prefix *network)
+{
+	struct prefix address = prefix_of_address(network->family, network->address);
+
+	address.address[address.length / 8 - 1] |= network->length < address.length;
+	return address;
+}

@@ -31,6 +31,8 @@ const char *address_port_text(const char *address, unsigned int port, char text[
 struct prefix prefix_of_address(int family, const void *address);
 /* The network that an address lies in. */
 struct prefix prefix_shortened(struct prefix prefix, unsigned int length);
+/* An address of that network, other than its first where it has more. */
+struct prefix address_within(const struct prefix *network);
 bool prefix_contains(const struct prefix *outer, const struct prefix *inner);
 bool prefix_is_unicast(const struct prefix *address);
 bool prefix_is_link_local(const struct prefix *prefix);

@@ -5,9 +5,7 @@
 #include <linux/genetlink.h>
 #include <netinet/in.h>
 
-#include "base/util.h"
 #include "netlink/conntrack.h"
-#include "uapi/gwnat.h"
 
 struct reader {
 	module_stat_fn *receive_stat;
@@ -84,9 +82,48 @@ int module_configure(struct module *module, const struct module_settings *settin
 	return netlink_ask(&module->netlink, message, NULL, NULL);
 }
 
-int module_void_leases(struct module *module)
+static void read_ruleset(const struct nlmsghdr *message, void *ruleset)
 {
-	return ask(module, GWNAT_CMD_VOID, 0, NULL, NULL);
+	const struct nlattr *table[GWNAT_A_MAX + 1] = { 0 };
+
+	netlink_parse(message, GENL_HDRLEN, table, GWNAT_A_MAX);
+	*(uint64_t *)ruleset = netlink_number(table[GWNAT_A_RULESET]);
+}
+
+int module_read_ruleset(struct module *module, uint64_t *ruleset)
+{
+	return ask(module, GWNAT_CMD_GET_RULESET, 0, read_ruleset, ruleset);
+}
+
+static struct nlmsghdr *start_with_scopes(struct netlink_request *request,
+					  const struct module *module, uint8_t command,
+					  const struct scopes *scopes)
+{
+	struct nlmsghdr *message = start(request, module->family, command, 0);
+
+	_Static_assert(sizeof(*scopes) + 256 < sizeof(*request), "they fit");
+	mnl_attr_put(message, GWNAT_A_SCOPES, scopes->count * sizeof(*scopes->list), scopes->list);
+	return message;
+}
+
+int module_approve(struct module *module, uint64_t ruleset, const struct scopes *slow,
+		   uint32_t valid_ms)
+{
+	struct netlink_request request;
+	struct nlmsghdr *message = start_with_scopes(&request, module, GWNAT_CMD_APPROVE, slow);
+
+	mnl_attr_put_u64(message, GWNAT_A_RULESET, ruleset);
+	if (valid_ms)
+		mnl_attr_put_u32(message, GWNAT_A_VALID_MS, valid_ms);
+	return netlink_ask(&module->netlink, message, NULL, NULL);
+}
+
+int module_guard(struct module *module, const struct scopes *doors)
+{
+	struct netlink_request request;
+
+	return netlink_ask(&module->netlink,
+			   start_with_scopes(&request, module, GWNAT_CMD_GUARD, doors), NULL, NULL);
 }
 
 int module_detach(struct module *module)

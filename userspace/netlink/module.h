@@ -3,7 +3,7 @@
 #define GWNAT_NETLINK_MODULE_H
 
 #include "base/tally.h"
-#include "base/util.h"
+#include "net/scope.h"
 #include "netlink/dump.h"
 
 /* The conversation with gwnat.ko. */
@@ -44,7 +44,11 @@ typedef void module_port_fn(const struct module_port *port, void *context);
 /* Looks the module up afresh. Gives -ENOENT if it is not loaded. */
 int module_find(struct module *module);
 int module_configure(struct module *module, const struct module_settings *settings);
-int module_void_leases(struct module *module);
+/* uapi/gwnat.h explains these three. A @valid_ms of 0 is for as long as the ruleset stays. */
+int module_read_ruleset(struct module *module, uint64_t *ruleset);
+int module_approve(struct module *module, uint64_t ruleset, const struct scopes *slow,
+		   uint32_t valid_ms);
+int module_guard(struct module *module, const struct scopes *doors);
 int module_detach(struct module *module);
 
 /* @receive may be NULL. */

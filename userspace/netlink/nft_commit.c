@@ -20,6 +20,8 @@
 #define MESSAGE_MAX ((size_t)65536)
 /* Fits even with two keys and the longest chain name each. */
 #define ELEMENTS_PER_MESSAGE 128
+/* NFT_TABLE_F_OWNER and NFT_TABLE_F_PERSIST, which older headers lack. */
+#define TABLE_OWNED_AND_LASTING 0x6
 #define INTERFACES_MAX 4096
 #define LIMITED_NODES_MAX 131072
 
@@ -327,14 +329,36 @@ static void delete_table(struct batch *batch)
 	start(batch, NFT_MSG_DELTABLE, 0);
 }
 
+/* The kernel tries a batch that has no end, and then undoes it. can_own_table() does the same. */
 bool nft_has_helper(struct netlink *netlink, const struct helper *helper)
 {
 	struct batch batch = { 0 };
 
-	/* The kernel tries a batch that has no end, and then undoes it. */
 	batch.open = nftnl_batch_begin(make_room(&batch), 0);
 	start(&batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
 	add_helper(&batch, helper);
+	return !send_batch(netlink, &batch);
+}
+
+/*
+ * Others cannot flush or edit an owned table. Without the second flag, which came in Linux 6.9, it
+ * would be deleted when the daemon dies.
+ */
+static void add_table(struct batch *batch, bool owned)
+{
+	struct nlmsghdr *message = start(batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
+
+	if (owned)
+		mnl_attr_put_u32(message, NFTA_TABLE_FLAGS, htonl(TABLE_OWNED_AND_LASTING));
+}
+
+static bool can_own_table(struct netlink *netlink)
+{
+	struct batch batch = { 0 };
+
+	batch.open = nftnl_batch_begin(make_room(&batch), 0);
+	delete_table(&batch);
+	add_table(&batch, true);
 	return !send_batch(netlink, &batch);
 }
 
@@ -358,7 +382,7 @@ int nft_commit(struct netlink *netlink, const struct ruleset *installed, const s
 		flush_changed(&batch, installed, next);
 	} else {
 		delete_table(&batch);
-		start(&batch, NFT_MSG_NEWTABLE, NLM_F_CREATE);
+		add_table(&batch, can_own_table(netlink));
 		installed = &empty;
 	}
 	add_new(&batch, installed, next);

@@ -6,7 +6,7 @@
 
 #include "base/util.h"
 
-#define NETLINK_REQUEST_SIZE 2048
+#define NETLINK_REQUEST_SIZE 8704
 #define NETLINK_RECEIVE_SIZE 32768
 #define NETLINK_MORE 1
 

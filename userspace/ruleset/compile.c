@@ -13,6 +13,7 @@
 #include "ruleset/policy.h"
 #include "ruleset/rule.h"
 #include "ruleset/simplify.h"
+#include "uapi/gwnat.h"
 
 /* After other tables' filters, so that only traffic which passes is counted. */
 #define COUNT_PRIORITY 100000
@@ -79,11 +80,28 @@ static void compile_opt_outs(struct compiler *c)
 	free(verdicts);
 }
 
+/*
+ * The module asks this rule whether the table is in force; uapi/gwnat.h has the terms. It must be
+ * the first chain, because the kernel unhooks a deleted table's chains one by one, in their order.
+ */
+static void compile_sentinel(struct compiler *c)
+{
+	struct chain *chain;
+	struct rule *r;
+
+	chain = chain_new(c->ruleset, "sentinel");
+	chain->base = (struct attachment){ "filter", NF_INET_LOCAL_OUT, GWNAT_SENTINEL_PRIORITY };
+	r = rule_add(chain);
+	match_number(r, FIELD_MARK, GWNAT_SENTINEL_CALL);
+	then_assign(r, FIELD_MARK, 0, GWNAT_SENTINEL_ANSWER);
+}
+
 struct ruleset *ruleset_compile(const struct model *model, const struct compile_options *options)
 {
 	struct compiler c = { .model = model, .options = options };
 
 	c.ruleset = xzalloc(sizeof(*c.ruleset));
+	compile_sentinel(&c);
 	set_new(c.ruleset, FIELD_IIFNAME, SET_DYNAMIC, SET_DENIED);
 	c.interfaces = zones_by_interface(model);
 	collect_zones(&c);

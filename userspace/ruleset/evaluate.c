@@ -6,6 +6,7 @@
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <netinet/tcp.h>
 
+#include "ruleset/names.h"
 #include "ruleset/rule.h"
 
 void packet_set(struct packet *packet, enum field field, const void *value)
@@ -139,4 +140,12 @@ enum outcome ruleset_evaluate(const struct ruleset *ruleset, const char *chain,
 	struct packet copy = *packet;
 
 	return ruleset_trace(ruleset, chain, &copy, &(struct trace){ 0 });
+}
+
+bool rules_admit(const struct ruleset *rules, const struct packet *packet)
+{
+	enum outcome outcome = ruleset_evaluate(rules, CHAIN_INPUT, packet);
+
+	return (outcome == OUTCOME_ACCEPT || outcome == OUTCOME_NONE) &&
+	       ruleset_evaluate(rules, CHAIN_DNAT, packet) != OUTCOME_TRANSLATE;
 }

@@ -44,5 +44,7 @@ enum outcome ruleset_evaluate(const struct ruleset *ruleset, const char *chain,
 /* The same, but it says why, and changes the packet's marks as the rules do. */
 enum outcome ruleset_trace(const struct ruleset *ruleset, const char *chain, struct packet *packet,
 			   struct trace *trace);
+/* Whether it reaches this host, rather than being refused or forwarded elsewhere. */
+bool rules_admit(const struct ruleset *rules, const struct packet *packet);
 
 #endif

@@ -58,6 +58,21 @@ static void print_waiting_routes(const json_t *routes)
 		       json_text(route, "reason"));
 }
 
+static void print_slow_rules(const json_t *rules)
+{
+	const json_t *rule;
+	size_t i;
+
+	json_array_foreach(rules, i, rule) {
+		printf("%-14s%s connections: table %s %s, chain %s", i ? "" : "kept slow",
+		       json_text(rule, "connections"), json_text(rule, "family"),
+		       json_text(rule, "table"), json_text(rule, "chain"));
+		if (json_count(rule, "handle"))
+			printf(", rule %lld", json_count(rule, "handle"));
+		printf(" (%s)\n", json_text(rule, "cause"));
+	}
+}
+
 static void print_warning(const json_t *status, const char *key)
 {
 	if (*json_text(status, key))
@@ -76,6 +91,7 @@ static void render_status(const struct invocation *in)
 		printf("module        version %s, direct sending %s, %lld connections\n",
 		       json_text(module, "version"), json_text(module, "direct"),
 		       json_count(module, "connections"));
+	print_slow_rules(json_object_get(status, "slow_rules"));
 	printf("forwarding    %s\n", json_flag(status, "forwarding") ? "on" : "off");
 	printf("default zone  %s\nactive zones  ", json_text(status, "default_zone"));
 	print_joined(json_object_get(status, "active_zones"), " ");

@@ -169,6 +169,35 @@ static void describe_route(json_t *result, const struct probe *probe, const stru
 		json_object_set_new(result, "new_source", new_source(probe->facts, sim));
 }
 
+static void keep_end(struct gwnat_scope_end *end, const struct endpoint *where,
+		     const char *interface)
+{
+	scope_keep_addresses(end, where->address.address, where->address.address);
+	scope_keep_ports(end, where->port, where->port);
+	scope_keep_interfaces(end, interface, IFNAMSIZ);
+	scope_keep_ifindex(end, if_nametoindex(interface));
+}
+
+/* As the forward hook sees it, in either direction. */
+static bool meets_slow_rule(const struct probe *probe, const struct simulation *sim)
+{
+	const struct scopes *slow = &probe->facts->judgement->slow;
+	uint32_t kind = probe->protocol == IPPROTO_TCP ? GWNAT_KIND_TCP : GWNAT_KIND_UDP;
+
+	for (int back = 0; back < 2; back++) {
+		struct gwnat_scope own = scope_of_kinds(probe->source.address.family == AF_INET6 ?
+								kind << GWNAT_KIND_IPV6_SHIFT :
+								kind);
+
+		keep_end(&own.ends[back], &probe->source, probe->arrival);
+		keep_end(&own.ends[!back], &sim->sent_to, sim->route.interface);
+		for (size_t i = 0; i < slow->count; i++)
+			if (scope_contains(&slow->list[i], &own))
+				return true;
+	}
+	return false;
+}
+
 /* NULL if it can be fast. */
 static const char *why_slow(const struct probe *probe, const struct model *model,
 			    const struct ruleset *rules, const struct simulation *sim)
@@ -186,6 +215,8 @@ static const char *why_slow(const struct probe *probe, const struct model *model
 	ruleset_trace(rules, CHAIN_OPT_OUT, &packet, &(struct trace){ 0 });
 	if (memcmp(&packet, &sim->packet, sizeof(packet)) != 0)
 		return "a zone at one end has no-fastpath";
+	if (meets_slow_rule(probe, sim))
+		return "a rule must see each of its packets; see gwctl status";
 	if (!object_number(model_settings(model), ITEM_FASTPATH))
 		return "the fast path is switched off";
 	return probe->facts->host->module.attached ? NULL :

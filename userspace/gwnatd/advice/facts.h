@@ -2,6 +2,7 @@
 #ifndef GWNAT_GWNATD_ADVICE_FACTS_H
 #define GWNAT_GWNATD_ADVICE_FACTS_H
 
+#include "foreign/judgement.h"
 #include "gwnatd/host/host.h"
 #include "model/model.h"
 #include "ruleset/ruleset.h"
@@ -12,6 +13,7 @@ struct facts {
 	const struct model *stock, *running;
 	const struct ruleset *rules; /* of .running */
 	bool early_route_check;
+	const struct judgement *judgement; /* of the rules that keep traffic slow */
 	const char *degraded; /* why the file is not in use, or NULL */
 };
 

@@ -3,7 +3,6 @@
 
 #include "model/zone.h"
 #include "ruleset/allow.h"
-#include "ruleset/names.h"
 
 #define SERVICE_PORTS_MAX 6 /* a larger service opens too much to suggest for one port */
 /* From here on, a listener's port was more likely picked at random. */
@@ -12,28 +11,12 @@
 static const char *const cluster_services[] = { "cluster-head", "pxe",	    "beegfs", "flexlm",
 						"lustre",	"warewulf", "xcat" };
 
-bool rules_admit(const struct ruleset *rules, const struct packet *packet)
-{
-	enum outcome outcome = ruleset_evaluate(rules, CHAIN_INPUT, packet);
-
-	return (outcome == OUTCOME_ACCEPT || outcome == OUTCOME_NONE) &&
-	       ruleset_evaluate(rules, CHAIN_DNAT, packet) != OUTCOME_TRANSLATE;
-}
-
 struct prefix neighbour_of(const struct host_address *own)
 {
 	struct prefix neighbour = own->address;
 
 	neighbour.address[neighbour.length / 8 - 1] ^= 3;
 	return neighbour;
-}
-
-struct prefix address_within(const struct prefix *network)
-{
-	struct prefix address = prefix_of_address(network->family, network->address);
-
-	address.address[address.length / 8 - 1] |= network->length < address.length;
-	return address;
 }
 
 const struct object *zone_of_sender(const struct model *model, const struct prefix *sender,

@@ -8,11 +8,8 @@
 #include "netlink/listeners.h"
 #include "ruleset/evaluate.h"
 
-bool rules_admit(const struct ruleset *rules, const struct packet *packet);
-
 /* Another address of the same network. */
 struct prefix neighbour_of(const struct host_address *own);
-struct prefix address_within(const struct prefix *network);
 const struct object *zone_of_sender(const struct model *model, const struct prefix *sender,
 				    const char *interface);
 

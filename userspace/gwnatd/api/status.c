@@ -84,6 +84,20 @@ static void list_chain(const struct dropping_chain *chain, void *array)
 					chain->table, "chain", chain->name, "fix", chain->fix));
 }
 
+static json_t *slow_rules_to_json(const struct judgement *judgement)
+{
+	json_t *array = json_array();
+
+	for (const struct slow_rule *r = judgement->rules;
+	     r < judgement->rules + judgement->rule_count; r++)
+		json_array_append_new(array,
+				      json_pack("{s:s, s:s, s:s, s:I, s:s, s:s}", "family",
+						r->family, "table", r->table, "chain", r->chain,
+						"handle", (json_int_t)r->handle, "cause", r->cause,
+						"connections", slow_rule_reach(r)));
+	return array;
+}
+
 static int handle_status(struct request *request)
 {
 	const struct gateway *gateway = request->gateway;
@@ -104,6 +118,8 @@ static int handle_status(struct request *request)
 					 "write_error", store_failure(gateway->store),
 					 "kernel_error", gateway->kernel_error));
 	describe_fastpath(host, running, result);
+	json_object_set_new(result, "slow_rules",
+			    slow_rules_to_json(&gateway->kernel->approval.whole));
 	json_object_set_new(result, "forwarding", json_boolean(forwarding_is_on(AF_INET)));
 	json_object_set_new(result, "default_zone", json_string(zone_default(running)->name));
 	json_object_set_new(result, "active_zones", active);

@@ -24,10 +24,3 @@ void fastpath_configure(struct host *host, const struct model *model)
 	if (host->module.family && !host->module.attached)
 		module_detach(&host->module);
 }
-
-void fastpath_void_leases(struct host *host)
-{
-	/* This fails only if the module is going, and its leases with it. */
-	if (host->module.attached)
-		module_void_leases(&host->module);
-}

@@ -7,6 +7,5 @@
 
 /* Gives the module the settings of @model. One that cannot be used is told to step aside. */
 void fastpath_configure(struct host *host, const struct model *model);
-void fastpath_void_leases(struct host *host);
 
 #endif

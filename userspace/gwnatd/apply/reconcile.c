@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "gwnatd/apply/accounting.h"
 #include "gwnatd/apply/fastpath.h"
+#include "gwnatd/apply/guard.h"
 #include "gwnatd/apply/routes.h"
 #include "gwnatd/counters/collect.h"
 #include "model/zone.h"
@@ -87,6 +88,7 @@ static int commit_table(struct kernel *kernel, struct goal *goal, enum coverage 
 			 next->rules);
 	if (table_commit(&kernel->host->nft, damaged ? NULL : old->rules, next, &replaced, error))
 		return -1;
+	approval_note_own_commit(&kernel->approval, next->rules);
 	if (replaced)
 		counters_note_new_table(kernel->counters);
 	*coverage = replaced || !old->model ? COVERS_MORE :
@@ -113,8 +115,11 @@ static void apply_rest(struct kernel *kernel, const struct goal *goal, const str
 
 	if (goal->new_model || !host->module.attached)
 		fastpath_configure(host, model);
-	if (goal->new_model || goal->rules_differ || (stale & (STALE_TABLE | STALE_LEASES)))
-		fastpath_void_leases(host);
+	if (goal->rules_differ || (stale & (STALE_ADDRESSES | STALE_RULES)))
+		guard_apply(host, &kernel->installed);
+	if (goal->new_model ||
+	    (stale & (STALE_TABLE | STALE_RULES | STALE_OTHER_RULES | STALE_APPROVAL)))
+		approval_apply(&kernel->approval, stale & STALE_OTHER_RULES);
 	/* The table must count what the module now does not. */
 	if (kernel->installed.options.count_slow == host_module_is_usable(host))
 		watchers_mark(&kernel->watchers, STALE_RULES);
@@ -161,6 +166,7 @@ int kernel_open(struct kernel *kernel, sd_event *loop, struct error *error)
 						  .installed = &kernel->installed };
 	forwarding_init(&kernel->forwarding, loop, walker);
 	shares_init(&kernel->shares, loop, kernel->host, &kernel->installed, walker);
+	approval_init(&kernel->approval, loop, kernel->host, &kernel->watchers);
 	return watchers_open(&kernel->watchers, loop, &kernel->host->nft, error);
 }
 
@@ -171,6 +177,7 @@ void kernel_close(struct kernel *kernel)
 		counters_save(kernel->counters);
 	}
 	watchers_close(&kernel->watchers);
+	approval_uninit(&kernel->approval);
 	shares_uninit(&kernel->shares);
 	forwarding_uninit(&kernel->forwarding);
 	json_decref(kernel->waiting_routes);

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <systemd/sd-event.h>
 
+#include "gwnatd/apply/approval.h"
 #include "gwnatd/apply/forwarding.h"
 #include "gwnatd/apply/shares.h"
 #include "gwnatd/conntrack/tracking.h"
@@ -21,6 +22,7 @@ struct kernel {
 	json_t *waiting_routes;
 	struct forwarding forwarding;
 	struct shares shares;
+	struct approval approval;
 	uint64_t repaired_at;
 };
 

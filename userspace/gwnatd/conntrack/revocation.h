@@ -2,7 +2,6 @@
 #ifndef GWNAT_GWNATD_CONNTRACK_REVOCATION_H
 #define GWNAT_GWNATD_CONNTRACK_REVOCATION_H
 
-#include "base/util.h"
 #include "gwnatd/conntrack/walker.h"
 
 /* A walk that deletes the entries which must no longer exist. It can be run again and again. */

@@ -3,8 +3,6 @@
 
 #include <errno.h>
 
-#include "base/util.h"
-
 static int on_readable(sd_event_source *source, int fd, uint32_t events, void *context);
 
 static void close_dump(struct walker *walker)

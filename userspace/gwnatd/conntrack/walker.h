@@ -7,7 +7,6 @@
 #include <systemd/sd-event.h>
 
 #include "base/timer.h"
-#include "base/util.h"
 #include "netlink/conntrack.h"
 #include "netlink/module.h"
 

@@ -22,7 +22,7 @@ void watchers_poll(struct watchers *watchers)
 					(network.routes ? STALE_ROUTES : 0) |
 					(network.forwarding ? STALE_FORWARDING : 0) |
 					(ruleset.table_touched ? STALE_TABLE : 0) |
-					(ruleset.ruleset_changed ? STALE_LEASES : 0) |
+					(ruleset.ruleset_changed ? STALE_OTHER_RULES : 0) |
 					(module_watch_read(&watchers->module) ? STALE_MODULE : 0));
 }
 

@@ -13,11 +13,12 @@ enum stale {
 	STALE_ROUTES = BIT(1),
 	STALE_FORWARDING = BIT(2),
 	STALE_TABLE = BIT(3), /* another program has touched ours */
-	STALE_LEASES = BIT(4), /* another program has changed any table */
+	STALE_OTHER_RULES = BIT(4), /* another program has changed any table */
 	STALE_MODULE = BIT(5),
 	STALE_RULES = BIT(6), /* something besides the model that they are compiled from */
 	STALE_WALK = BIT(7), /* a walk has ended that forwarding waited for */
-	STALE_ALL = BIT(8) - 1,
+	STALE_APPROVAL = BIT(8), /* the module's must be repeated */
+	STALE_ALL = BIT(9) - 1,
 };
 
 struct watchers {

@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <sys/utsname.h>
 
+#include "base/text.h"
 #include "gwnatd/host/module_absence.h"
 
 static void report_absence(struct examination *e, enum severity severity, const char *id,
@@ -35,6 +36,31 @@ static void check_other_kernels(struct examination *e, const char *running)
 	globfree(&kernels);
 }
 
+static void report_slow_rule(struct examination *e, const struct slow_rule *rule)
+{
+	char *table = shell_word(rule->table), *chain = shell_word(rule->chain);
+	enum severity severity = rule->kinds & ~KINDS_UNANSWERED ? SEVERITY_WARNING : SEVERITY_INFO;
+
+	if (strstr(rule->family, "legacy"))
+		fix_by(finding(e, severity, "slow-rule",
+			       "Chain %s of table %s in %s has rules, and nothing announces a change there, so %s "
+			       "connections take the slow path. Move the rules to iptables-nft.",
+			       rule->chain, rule->table, rule->family, slow_rule_reach(rule)),
+		       "%s -t %s -F %s", rule->family, table, chain);
+	else
+		fix_by(finding(e, severity, "slow-rule",
+			       "Rule %llu in chain %s of table %s %s must see each packet (%s), so %s connections "
+			       "take the slow path. Narrow it to the interfaces, addresses or ports that it is for, "
+			       "or put \"ct state established accept\" before it, or delete it.",
+			       (unsigned long long)rule->handle, rule->chain, rule->family,
+			       rule->table, rule->cause, slow_rule_reach(rule)),
+		       "nft delete %s %s %s %s%s%.0llu", rule->handle ? "rule" : "chain",
+		       rule->family, table, chain, rule->handle ? " handle " : "",
+		       (unsigned long long)rule->handle);
+	free(table);
+	free(chain);
+}
+
 void examine_module(struct examination *e)
 {
 	struct utsname kernel = { 0 };
@@ -53,5 +79,7 @@ void examine_module(struct examination *e)
 	else if (!e->facts->host->module.attached)
 		report_absence(e, SEVERITY_WARNING, "no-fastpath", module_absence(kernel.release),
 			       "Every packet takes the slow path");
+	for (size_t i = 0; i < e->facts->judgement->rule_count; i++)
+		report_slow_rule(e, &e->facts->judgement->rules[i]);
 	check_other_kernels(e, kernel.release);
 }

@@ -2,6 +2,7 @@
 #include "gwnatd/advice/doctor/rules.h"
 
 #include "base/text.h"
+#include "foreign/legacy.h"
 #include "gwnatd/advice/listening.h"
 #include "gwnatd/advice/way_out.h"
 #include "gwnatd/host/sysctl.h"
@@ -32,6 +33,28 @@ static void report_chain(const struct dropping_chain *chain, void *e)
 	       "%s", chain->fix);
 }
 
+static void report_legacy_chain(const struct legacy_chain *chain, void *context)
+{
+	struct examination *e = context;
+	char *table;
+	json_t *found;
+
+	if (!chain->drops || !model_forwards(e->model, chain->family))
+		return;
+	table = shell_word(chain->table);
+	found = finding(
+		e, SEVERITY_ERROR, "forward-drop",
+		"Chain %s of table %s in %s ends by refusing forwarded packets, even those that "
+		"gwnat accepts.",
+		chain->name, chain->table, chain->command);
+	if (chain->refusing_rule)
+		fix_by(found, "%s -t %s -D %s %u", chain->command, table, chain->name,
+		       chain->refusing_rule);
+	else
+		fix_by(found, "%s -t %s -P %s ACCEPT", chain->command, table, chain->name);
+	free(table);
+}
+
 static const struct leg *leg_in(const struct examination *e, const struct object *zone)
 {
 	for_each_leg(leg, e)
@@ -49,6 +72,7 @@ static void check_other_tables(struct examination *e)
 	if (ipv4 != ipv6)
 		question.family = ipv4 ? AF_INET : AF_INET6;
 	nft_find_dropping_chains(&e->facts->host->nft, question, report_chain, e);
+	legacy_read_chains(report_legacy_chain, e);
 }
 
 static bool is_entered(const struct model *model, const struct object *uplink)

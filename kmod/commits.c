@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counts nftables' commits. Many kernels keep their own count from modules, and the cursor is
+ * one bit. So this subscribes to the events that each commit sends before the next can begin.
+ */
+#include "commits.h"
+
+#include "generation.h"
+
+#include <linux/netfilter/nfnetlink.h>
+#include <linux/netlink.h>
+#include <net/sock.h>
+
+/* Also called when an event is lost. */
+static void on_event(struct sock *sk)
+{
+	struct gwnat_gateway *gw = sk->sk_user_data;
+
+	atomic_inc(&gw->commits);
+	/* Pairs with gwnat_commit_is_under_way(). */
+	smp_mb__after_atomic();
+	WRITE_ONCE(gw->announced_cursor, READ_ONCE(gw->net->nft.gencursor));
+	gwnat_generation_bump(gw);
+	skb_queue_purge(&sk->sk_receive_queue);
+}
+
+int gwnat_commits_listen(struct gwnat_gateway *gw)
+{
+	struct sockaddr_nl group = { .nl_family = AF_NETLINK,
+				     .nl_groups = BIT(NFNLGRP_NFTABLES - 1) };
+	struct sock *sk;
+	int err;
+
+	err = sock_create_kern(gw->net, AF_NETLINK, SOCK_RAW, NETLINK_NETFILTER,
+			       &gw->commit_events);
+	if (err)
+		return err;
+	sk = gw->commit_events->sk;
+	sk->sk_user_data = gw;
+	sk->sk_data_ready = on_event;
+	sk->sk_error_report = on_event;
+	/* The argument's type differs between kernels. */
+	err = kernel_bind(gw->commit_events, (void *)&group, sizeof(group));
+	if (err)
+		sock_release(gw->commit_events);
+	WRITE_ONCE(gw->announced_cursor, READ_ONCE(gw->net->nft.gencursor));
+	return err;
+}
+
+/* Netlink waits for a broadcast that is under way. */
+void gwnat_commits_stop(struct gwnat_gateway *gw)
+{
+	sock_release(gw->commit_events);
+}
