@@ -2,6 +2,7 @@
 # The units, the tarball and the packages. Paths are relative to the top of the tree.
 
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+MODPROBEDIR ?= $(if $(filter /lib/%,$(UNITDIR)),,$(PREFIX))/lib/modprobe.d
 DEB_REVISION ?= 1
 RPM_RELEASE ?= 1
 
@@ -20,6 +21,7 @@ install-units:
 	install -D -m 755 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/systemd/hold-forwarding
 	install -D -m 644 packaging/systemd/nftables-gwnat.conf \
 		$(DESTDIR)$(UNITDIR)/nftables.service.d/00-gwnat.conf
+	install -D -m 644 packaging/modprobe.conf $(DESTDIR)$(MODPROBEDIR)/gwnat.conf
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/dbus-1/system.d packaging/dbus/*.conf
 	umask 022 && for unit in $(basename $(notdir $(wildcard packaging/systemd/*.in))); do \
 		sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/$$unit.in \

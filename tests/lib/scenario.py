@@ -1,4 +1,5 @@
 """A seeded random configuration for the gateway of volley.py, in gwnat's form and firewalld's."""
+import ipaddress
 import itertools
 import random
 
@@ -54,6 +55,43 @@ class Scenario:
         sections = [section.lines for section in self.sections]
         sections += [["[policy cluster-out]", "deleted = yes"]]
         return "\n\n".join(map("\n".join, sections)) + "\n"
+
+    def _values(self, section, key):
+        return [line.split(" = ", 1)[1] for line in section.lines if line.startswith(f"{key} = ")]
+
+    def _named(self, name):
+        return next(section for section in self.sections if section.name == name)
+
+    def _holds(self, prefix, host):
+        if prefix.startswith("set:"):
+            return any(self._holds(entry, host)
+                       for entry in self._values(self._named(prefix[4:]), "entry"))
+        return prefix != BOUND_MAC and ipaddress.ip_address(host) in ipaddress.ip_network(prefix)
+
+    def binds(self, host):
+        """Whether the address is a source of some zone."""
+        return any(self._holds(prefix, host) for zone in ZONES
+                   for prefix in self._values(self._named(zone), "source"))
+
+    def _zone_of(self, leg):
+        return next((zone for zone in map(self._named, ZONES)
+                     if f"eno{leg}" in self._values(zone, "interface")), self._named("public"))
+
+    def _end_matches(self, end, host):
+        prefix = end.get("address") or f"set:{end.get('ipset')}"
+        return self._holds(prefix, host) != bool(end.get("invert"))
+
+    def is_uplink(self, leg):
+        return self._zone_of(leg).xml.find(".//masquerade") is not None
+
+    def masquerades(self, leg, source, destination):
+        """Whether the zone of that leg's interface masquerades such a packet."""
+        zone, family = self._zone_of(leg).xml, "ipv6" if ":" in source else "ipv4"
+        ends = {"source": source, "destination": destination}
+        return (family == "ipv4" and zone.find("masquerade") is not None) or any(
+            rule.get("family") == family
+            and all(self._end_matches(end, ends[end.tag]) for end in rule if end.tag in ends)
+            for rule in zone.findall("rule[masquerade]"))
 
     def _chance(self, probability):
         return self._random.random() < probability

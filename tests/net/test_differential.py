@@ -6,7 +6,7 @@ import pytest
 
 from lib.firewalld import Firewalld
 from lib.scenario import FORWARDED_PORT, Scenario, probes
-from lib.volley import Range
+from lib.volley import Range, own_address
 
 
 def seeds():
@@ -19,6 +19,22 @@ def comparable(probe, outcome):
     if probe.what == FORWARDED_PORT:
         return re.sub(rf"(at eno{probe.leg}: )\S+( > \S+ port 80)$", r"\1any\2", outcome)
     return outcome
+
+
+def with_uplinks_translation(scenario, probe, outcome):
+    """
+    firewalld leaves translation to the zone that has the destination as a source. In gwnat, that of
+    the outgoing interface has a say too, unless the packet came by an uplink and a port forward.
+    """
+    sent = re.fullmatch(r"accept at eno(\d): (\S+) > (\S+) port (\S+)", outcome)
+    if not sent:
+        return outcome
+    leg, source, destination, port = sent.groups()
+    forwarded = probe.what == FORWARDED_PORT and port != str(FORWARDED_PORT)
+    if (scenario.binds(destination) and scenario.masquerades(leg, source, destination)
+            and not (forwarded and scenario.is_uplink(probe.leg))):
+        source = own_address(6 if ":" in source else 4, leg)
+    return f"accept at eno{leg}: {source} > {destination} port {port}"
 
 
 def ask_firewalld(scenario, volley):
@@ -45,6 +61,7 @@ def test_gwnat_decides_as_firewalld_does(seed):
     print(scenario.text())
     theirs, ours = ask_firewalld(scenario, volley), ask_gwnat(scenario, volley)
     assert len({outcome.split()[0] for outcome in theirs}) > 1, "the probes tell nothing apart"
+    theirs = [with_uplinks_translation(scenario, *pair) for pair in zip(volley, theirs)]
     differences = [f"{probe}\n    firewalld: {their}\n    gwnat:     {our}"
                    for probe, their, our in zip(volley, theirs, ours)
                    if comparable(probe, their) != comparable(probe, our)]

@@ -5,7 +5,7 @@ import pytest
 
 from lib import packet
 from lib.network import INSIDE, PUBLIC, PUBLIC6, ROUTER, SERVER, SERVER6
-from lib.traffic import UdpFlow, connect, probe
+from lib.traffic import UdpFlow, chat, connect, probe
 from lib.wire import Capture, Injector, mac
 
 CLASSIC = ["ipv4 nat POSTROUTING 0 -o eno1 -j MASQUERADE",
@@ -108,3 +108,12 @@ def test_translations_and_a_clamp(gateway, node, outside):
 def test_what_cannot_be_translated_is_refused(gateway, rule, complaint):
     assert complaint in direct(gateway, rule, status=1).stderr
     assert not gateway.json("direct list")["rule"]
+
+
+def test_what_a_direct_rule_accepts_still_meets_the_node_limit(nat, node, node2, outside):
+    direct(nat, CLASSIC[1])
+    nat.gwctl("zone add internal --node-limit 2")
+    held = [connect(node, outside) for _ in range(2)]
+    assert probe(node, outside, SERVER, 80) == "reject"
+    assert probe(node2, outside, SERVER, 80) == "accept"
+    chat(*held[0])

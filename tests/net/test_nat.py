@@ -144,10 +144,48 @@ def test_a_privileged_source_port_stays_privileged(nat, node, node2, outside):
     assert flows[0].seen[1] == 800 and 800 != second.seen_port < 1024
 
 
-def test_a_flow_whose_destination_leaves_its_zone_is_translated_soon(nat, node, outside):
-    nat.gwctl(f"zone add internal --source {SERVER}")
+def test_a_flow_whose_destination_leaves_its_exemption_is_translated_soon(nat, node, outside):
+    nat.gwctl(f"set add spared --entry {SERVER}")
+    nat.gwctl("direct add --rule 'ipv4 nat POSTROUTING 0 -m set --match-set spared dst -j ACCEPT'")
     flow = UdpFlow(node, outside)
     flow.exchange()
     assert flow.seen[0] == node.address
-    nat.gwctl(f"zone remove internal --source {SERVER}")
+    nat.gwctl(f"set remove spared --entry {SERVER}")
     until(lambda: flow.send() and flow.seen[0] == PUBLIC, "the flow to be translated")
+
+
+CAMPUS = "zone add campus --source 203.0.113.0/24 --service ssh"
+
+
+@pytest.mark.parametrize("campus, seen", [
+    ("", PUBLIC), ("--snat 10.141.0.1/32=198.51.100.3", "198.51.100.3"),
+    ("--snat 10.141.0.2/32=198.51.100.3", PUBLIC)])
+def test_the_uplink_translates_whichever_zone_the_destination_is_in(nat, node, outside, campus,
+                                                                    seen):
+    add_public_addresses(nat, "198.51.100.3")
+    nat.gwctl("policy add out --from internal --to external --port 2049/tcp")
+    nat.gwctl(f"{CAMPUS} {campus}")
+    assert probe(node, outside, SERVER, 2049).seen == seen
+    assert nat.json(f"explain {node.address} {SERVER} 2049/tcp")["new_source"]["to"] == seen
+
+
+def test_a_running_flow_to_another_zone_is_translated_once_its_exemption_ends(nat, node, outside):
+    exemption = "--rule 'ipv4 nat POSTROUTING 0 -d 203.0.113.0/24 -j ACCEPT'"
+    nat.gwctl("policy add out --from internal --to external --target accept")
+    nat.gwctl(CAMPUS)
+    nat.gwctl(f"direct add {exemption}")
+
+    def seen():
+        return probe(node, outside, SERVER, 2049, "udp", source_port=700).seen
+    assert seen() == node.address
+    nat.gwctl(f"direct remove {exemption}")
+    until(lambda: seen() == PUBLIC, "the flow to be translated")
+
+
+def test_a_port_forward_hides_a_node_but_not_an_outsider(gateway, node, outside):
+    gateway.gwctl("zone add public --masquerade --forward-port 2222/tcp:10.141.0.1:22")
+    gateway.gwctl("zone add internal --source 10.141.0.0/16")
+    assert probe(outside, node, PUBLIC, 2222, listen_port=22).seen == ROUTER
+    gateway.gwctl(f"zone add internal --interface eno2 --forward-port 2049/tcp:{SERVER}")
+    gateway.gwctl(CAMPUS)
+    assert probe(node, outside, INSIDE, 2049).seen == PUBLIC

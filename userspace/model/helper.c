@@ -4,18 +4,18 @@
 #include <netinet/in.h>
 
 const struct helper helpers[HELPER_COUNT] = {
-	{ "amanda", "amanda", 0, IPPROTO_UDP, 10080 },
-	{ "ftp", "ftp", 0, IPPROTO_TCP, 21 },
-	{ "irc", "irc", AF_INET, IPPROTO_TCP, 194 },
-	{ "netbios-ns", "netbios-ns", AF_INET, IPPROTO_UDP, 137 },
-	{ "pptp", "pptp", AF_INET, IPPROTO_TCP, 1723 },
-	{ "Q.931", "h323-tcp", 0, IPPROTO_TCP, 1720 },
-	{ "RAS", "h323-udp", 0, IPPROTO_UDP, 1719 },
-	{ "sane", "sane", 0, IPPROTO_TCP, 6566 },
-	{ "sip", "sip-tcp", 0, IPPROTO_TCP, 5060 },
-	{ "sip", "sip-udp", 0, IPPROTO_UDP, 5060 },
-	{ "snmp", "snmp", AF_INET, IPPROTO_UDP, 161 },
-	{ "tftp", "tftp", 0, IPPROTO_UDP, 69 },
+	{ "amanda", "amanda", 0, IPPROTO_UDP, 10080, "nat-amanda" },
+	{ "ftp", "ftp", 0, IPPROTO_TCP, 21, "nat-ftp" },
+	{ "irc", "irc", AF_INET, IPPROTO_TCP, 194, "nat-irc" },
+	{ "netbios-ns", "netbios-ns", AF_INET, IPPROTO_UDP, 137, NULL },
+	{ "pptp", "pptp", AF_INET, IPPROTO_TCP, 1723, "nat-pptp" },
+	{ "Q.931", "h323-tcp", 0, IPPROTO_TCP, 1720, "nat-h323" },
+	{ "RAS", "h323-udp", 0, IPPROTO_UDP, 1719, "nat-h323" },
+	{ "sane", "sane", 0, IPPROTO_TCP, 6566, NULL },
+	{ "sip", "sip-tcp", 0, IPPROTO_TCP, 5060, "nat-sip" },
+	{ "sip", "sip-udp", 0, IPPROTO_UDP, 5060, "nat-sip" },
+	{ "snmp", "snmp", AF_INET, IPPROTO_UDP, 161, "nat-snmp" },
+	{ "tftp", "tftp", 0, IPPROTO_UDP, 69, "nat-tftp" },
 };
 
 bool parse_helper(const char *input, struct parsed *out)

@@ -11,6 +11,7 @@ struct helper {
 	int family; /* 0 for both */
 	uint8_t protocol;
 	uint16_t port;
+	const char *nat_alias; /* see packaging/modprobe.conf; NULL if it has no NAT module */
 };
 
 #define HELPER_COUNT 12

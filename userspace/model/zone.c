@@ -46,31 +46,75 @@ const struct object *zone_of_interface(const struct model *model, const char *in
 	return zone;
 }
 
-static bool source_covers(const struct model *model, const struct item *source,
-			  const struct prefix *prefix)
+bool zone_bans(const struct object *zone)
 {
-	const struct object *set;
-	const struct item *entry;
+	return (streq(zone->name, "block") || streq(zone->name, "drop")) &&
+	       object_number(zone, ITEM_TARGET) != TARGET_ACCEPT;
+}
 
-	if (source->value.prefix.family)
-		return prefix_contains(&source->value.prefix, prefix);
-	set = model_find(model, OBJECT_SET, source_set_name(source->text));
-	object_for_each(entry, set, ITEM_ENTRY)
-		if (prefix_contains(&entry->value.prefix, prefix))
-			return true;
-	return false;
+/* The name that sorts first wins, as in firewalld, but no wider source lifts a ban. */
+bool zone_beats(const struct object *inner, const struct object *outer)
+{
+	return strcmp(inner->name, outer->name) < 0 || (zone_bans(inner) && !zone_bans(outer));
+}
+
+struct claim {
+	const struct object *zone;
+	unsigned int length;
+};
+
+struct claims {
+	struct claim *list;
+	size_t count;
+};
+
+static void claim_if_covers(struct claims *claims, const struct object *zone,
+			    const struct prefix *source, const struct prefix *prefix)
+{
+	if (prefix_contains(source, prefix))
+		*array_push(claims->list, claims->count) = (struct claim){ zone, source->length };
+}
+
+static void add_claims(struct claims *claims, const struct model *model, const struct object *zone,
+		       const struct prefix *prefix)
+{
+	const struct item *source, *entry;
+	const struct object *set;
+
+	object_for_each(source, zone, ITEM_SOURCE) {
+		if (source->value.prefix.family) {
+			claim_if_covers(claims, zone, &source->value.prefix, prefix);
+			continue;
+		}
+		set = model_find(model, OBJECT_SET, source_set_name(source->text));
+		object_for_each(entry, set, ITEM_ENTRY)
+			claim_if_covers(claims, zone, &entry->value.prefix, prefix);
+	}
+}
+
+static int compare_claims(const void *a, const void *b)
+{
+	const struct claim *x = a, *y = b;
+
+	if (x->length != y->length)
+		return x->length < y->length ? -1 : 1;
+	return strcmp(x->zone->name, y->zone->name);
 }
 
 const struct object *zone_of_source(const struct model *model, const struct prefix *prefix)
 {
-	const struct object *zone;
-	const struct item *source;
+	const struct object *zone, *winner = NULL;
+	struct claims claims = { 0 };
 
 	model_for_each(zone, model, OBJECT_ZONE)
-		object_for_each(source, zone, ITEM_SOURCE)
-			if (source_covers(model, source, prefix))
-				return zone;
-	return NULL;
+		add_claims(&claims, model, zone, prefix);
+	if (claims.count)
+		qsort(claims.list, claims.count, sizeof(*claims.list), compare_claims);
+	for (size_t i = 0; i < claims.count; i++)
+		if (!winner || zone_beats(claims.list[i].zone, winner))
+			winner = claims.list[i].zone;
+	free(claims.list);
+	return winner;
 }
 
 bool zone_is_bound(const struct object *zone)
@@ -234,6 +278,16 @@ static bool direct_rules_forward(const struct model *model, int family)
 		     (rule->action == DIRECT_DNAT && rule->chain.hook == DIRECT_PREROUTING)))
 			return true;
 	}
+	return false;
+}
+
+bool direct_rules_redirect(const struct model *model)
+{
+	const struct item *item;
+
+	object_for_each(item, model_direct(model), ITEM_DIRECT_RULE)
+		if (((const struct direct_rule *)item->value.detail)->action == DIRECT_DNAT)
+			return true;
 	return false;
 }
 

@@ -8,6 +8,7 @@
 
 /* The only policy that may lead to UPLINK. */
 #define POLICY_CLUSTER_OUT "cluster-out"
+#define POLICY_HOST_IPV6 "allow-host-ipv6"
 
 const struct object *zone_default(const struct model *model);
 /* The zone that gets traffic which no source binding claims. */
@@ -16,6 +17,10 @@ const struct object *zone_of_interface(const struct model *model, const char *in
 struct dict zones_by_interface(const struct model *model);
 const struct object *zone_in_index(const struct model *model, const struct dict *index,
 				   const char *interface);
+/* Whether its sources are banned: it is block or drop, and has not been made to accept. */
+bool zone_bans(const struct object *zone);
+/* Whether a source of @inner keeps its addresses, where one of @outer holds them too. */
+bool zone_beats(const struct object *inner, const struct object *outer);
 /* The zone whose source binding claims all of @prefix, or NULL. */
 const struct object *zone_of_source(const struct model *model, const struct prefix *prefix);
 bool zone_is_bound(const struct object *zone);
@@ -29,6 +34,7 @@ const struct port_forward *item_port_forward(const struct item *item);
 bool object_has_rule_with(const struct object *object, enum rich_part element);
 bool object_forwards_ports(const struct object *object);
 bool model_forwards_ports(const struct model *model);
+bool direct_rules_redirect(const struct model *model);
 /* Whether a zone or a policy rewrites source addresses. */
 bool object_masquerades(const struct object *object);
 

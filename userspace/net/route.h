@@ -15,6 +15,12 @@ struct route {
 	uint32_t metric, table, mtu;
 };
 
+/* Each is padded with zeroes. */
+struct interface_names {
+	char (*list)[IFNAMSIZ];
+	size_t count;
+};
+
 /* The kernel's values for those that were left out. */
 uint32_t route_metric(const struct route *route);
 uint32_t route_table(const struct route *route);

@@ -163,6 +163,60 @@ bool route_has_router_on(struct netlink *netlink, unsigned int index)
 	return search.found;
 }
 
+static void add_name(struct interface_names *names, unsigned int index)
+{
+	char name[IFNAMSIZ], padded[IFNAMSIZ] = "";
+
+	if (!if_indextoname(index, name))
+		return;
+	memcpy(padded, name, strlen(name));
+	for (size_t i = 0; i < names->count; i++)
+		if (streq(names->list[i], name))
+			return;
+	memcpy(array_push(names->list, names->count), padded, IFNAMSIZ);
+}
+
+static void read_default_route(const struct nlmsghdr *message, void *names)
+{
+	const struct rtmsg *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *table[RTA_MAX + 1] = { 0 };
+	const struct rtnexthop *hop;
+	int left;
+
+	if ((header->rtm_family != AF_INET && header->rtm_family != AF_INET6) ||
+	    header->rtm_dst_len || header->rtm_table != RT_TABLE_MAIN ||
+	    header->rtm_type != RTN_UNICAST)
+		return;
+	netlink_parse(message, sizeof(*header), table, RTA_MAX);
+	if (!table[RTA_MULTIPATH]) {
+		add_name(names, netlink_number(table[RTA_OIF]));
+		return;
+	}
+	hop = mnl_attr_get_payload(table[RTA_MULTIPATH]);
+	for (left = mnl_attr_get_payload_len(table[RTA_MULTIPATH]);
+	     left >= (int)sizeof(*hop) && RTNH_OK(hop, left);
+	     left -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop))
+		add_name(names, hop->rtnh_ifindex);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+struct interface_names default_routes_read(struct netlink *netlink)
+{
+	struct interface_names names = { 0 };
+	struct netlink_request request;
+	struct nlmsghdr *message = netlink_start(&request, RTM_GETROUTE, NLM_F_DUMP);
+
+	mnl_nlmsg_put_extra_header(message, sizeof(struct rtmsg));
+	netlink_ask(netlink, message, read_default_route, &names);
+	if (names.count)
+		qsort(names.list, names.count, IFNAMSIZ, compare_names);
+	return names;
+}
+
 int routes_read(struct netlink *netlink, route_fn *receive, void *context)
 {
 	struct netlink_request request;

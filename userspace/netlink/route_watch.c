@@ -30,6 +30,8 @@ static void read_event(const struct nlmsghdr *message, void *context)
 	case RTM_NEWROUTE:
 	case RTM_DELROUTE:
 		changes->routes = true;
+		changes->default_routes |=
+			!((const struct rtmsg *)mnl_nlmsg_get_payload(message))->rtm_dst_len;
 		break;
 	default:
 		/* A link or an address takes IPv4's routes with it, and they are not announced. */
@@ -42,6 +44,6 @@ struct route_changes route_watch_read(struct netlink *watch)
 	struct route_changes changes = { 0 };
 
 	if (netlink_drain(watch, read_event, &changes))
-		return (struct route_changes){ true, true, true };
+		return (struct route_changes){ true, true, true, true };
 	return changes;
 }

@@ -6,7 +6,7 @@
 #include "netlink/socket.h"
 
 struct route_changes {
-	bool routes, addresses, forwarding;
+	bool routes, default_routes, addresses, forwarding;
 };
 
 /* Listens for changes of links, addresses, routes and the forwarding switches. */

@@ -3,6 +3,7 @@
 #include "ruleset/bindings.h"
 
 #include "model/address_syntax.h"
+#include "model/zone.h"
 #include "ruleset/bulk.h"
 #include "ruleset/rule.h"
 
@@ -54,12 +55,9 @@ static int compare_spans(const void *a, const void *b)
 	return order ? order : (x->zone > y->zone) - (x->zone < y->zone);
 }
 
-/*
- * Emits @outer, less the spans inside it that beat it, and returns the first span past it.
- * Where sources overlap, the zone whose name sorts first wins, as in firewalld.
- */
-static const struct span *flatten(struct spans *out, const struct span *outer,
-				  const struct span *end, size_t size)
+/* Emits @outer, less the spans inside it that beat it, and returns the first span past it. */
+static const struct span *flatten(const struct compiler *c, struct spans *out,
+				  const struct span *outer, const struct span *end, size_t size)
 {
 	const struct span *inner = outer + 1;
 	uint8_t from[KEY_SIZE], to[KEY_SIZE];
@@ -67,7 +65,7 @@ static const struct span *flatten(struct spans *out, const struct span *outer,
 
 	memcpy(from, outer->first, KEY_SIZE);
 	while (inner < end && memcmp(inner->first, outer->last, KEY_SIZE) <= 0) {
-		if (inner->zone >= outer->zone) {
+		if (!zone_beats(c->zones[inner->zone], c->zones[outer->zone])) {
 			inner++;
 			continue;
 		}
@@ -78,7 +76,7 @@ static const struct span *flatten(struct spans *out, const struct span *outer,
 		}
 		memcpy(from, inner->last, KEY_SIZE);
 		more = key_increment(from, size);
-		inner = flatten(out, inner, end, size);
+		inner = flatten(c, out, inner, end, size);
 	}
 	if (more && memcmp(from, outer->last, KEY_SIZE) <= 0)
 		add_span(out, from, outer->last, outer->zone);
@@ -97,7 +95,7 @@ void flatten_sources(struct compiler *c)
 			continue;
 		qsort(all.spans, all.count, sizeof(*all.spans), compare_spans);
 		for (const struct span *span = all.spans; span < all.spans + all.count;)
-			span = flatten(&c->sources[f].spans, span, all.spans + all.count, size);
+			span = flatten(c, &c->sources[f].spans, span, all.spans + all.count, size);
 		free(all.spans);
 		c->sources[f].any = true;
 		extract_bulks(c, &c->sources[f], source_families[f]);

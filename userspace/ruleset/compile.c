@@ -32,6 +32,8 @@ static void collect_zones(struct compiler *c)
 		if (object_forwards_ports(zone))
 			*array_push(c->port_forwarders.positions, c->port_forwarders.count) =
 				c->zone_count;
+		if (zone_bans(zone) && object_has_any(zone, ITEM_SOURCE))
+			*array_push(c->bans.positions, c->bans.count) = c->zone_count;
 		*array_push(c->zones, c->zone_count) = zone;
 	}
 }
@@ -104,6 +106,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	compile_sentinel(&c);
 	set_new(c.ruleset, FIELD_IIFNAME, SET_DYNAMIC, SET_DENIED);
 	c.interfaces = zones_by_interface(model);
+	c.forwards_ports = model_forwards_ports(model) || direct_rules_redirect(model);
 	collect_zones(&c);
 	collect_policies(&c);
 	flatten_sources(&c);
@@ -120,6 +123,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 		free(c.sources[i].spans.spans);
 	free(c.zones);
 	free(c.uplinks.positions);
+	free(c.bans.positions);
 	free(c.port_forwarders.positions);
 	dict_clear(&c.interfaces);
 	dict_free_keys(&c.exits);

@@ -79,6 +79,8 @@ struct compiler {
 	size_t zone_count;
 	size_t default_zone;
 	struct zone_list uplinks, port_forwarders;
+	struct zone_list bans; /* those that ban their sources, and have some */
+	bool forwards_ports; /* a zone, a policy or a direct rule does */
 	struct dict interfaces; /* from zones_by_interface() */
 	struct dict exits; /* struct chain, by the exits that it lets packets take */
 	const struct object **policies; /* the active ones, by priority */

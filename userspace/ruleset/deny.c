@@ -8,6 +8,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include "ruleset/dispatch.h"
 #include "ruleset/names.h"
 #include "ruleset/rule.h"
 
@@ -89,7 +90,8 @@ void deny_with(struct compiler *c, struct rule *rule, const struct reject_type *
 	then_reject_with(last, type);
 }
 
-struct chain *compile_node_limit(struct compiler *c, const struct object *zone)
+/* NULL if the zone has none. */
+static struct chain *compile_node_limit(struct compiler *c, const struct object *zone)
 {
 	int limit = object_number(zone, ITEM_NODE_LIMIT);
 	struct chain *chain;
@@ -101,8 +103,6 @@ struct chain *compile_node_limit(struct compiler *c, const struct object *zone)
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
 		struct rule *r = rule_add(chain);
 
-		/* Every packet of an unanswered flow comes here, and only the first is judged. */
-		match_any_bit(r, FIELD_CT_STATUS, IPS_CONFIRMED)->negated = false;
 		/* An element keeps the limit that it was made with. */
 		match_over_limit(r,
 				 set_new(c->ruleset, address_field(SIDE_SOURCE, families[i]),
@@ -113,6 +113,30 @@ struct chain *compile_node_limit(struct compiler *c, const struct object *zone)
 		deny_by_reject(c, r);
 	}
 	return chain;
+}
+
+void compile_node_limits(struct compiler *c, struct chain *base)
+{
+	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
+	bool any = false;
+
+	for (size_t i = 0; i < c->zone_count; i++) {
+		const struct chain *limit = compile_node_limit(c, c->zones[i]);
+
+		verdicts[i] = (struct verdict){ limit ? VERDICT_GOTO : VERDICT_RETURN, limit };
+		any |= limit != NULL;
+	}
+	if (any) {
+		struct chain *limits = chain_new(c->ruleset, "%s/limits", base->name);
+		struct rule *r = rule_add(base);
+
+		match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_BIT(IP_CT_NEW));
+		/* Every packet of an unanswered flow is new, and only the first is judged. */
+		match_any_bit(r, FIELD_CT_STATUS, IPS_CONFIRMED | IPS_DST_NAT)->negated = false;
+		then_jump(r, limits);
+		dispatch_to_zones(c, limits, SIDE_SOURCE, verdicts, verdicts);
+	}
+	free(verdicts);
 }
 
 /* Conntrack would pick a deleted TCP connection up again in mid-stream. */

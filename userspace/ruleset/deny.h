@@ -13,8 +13,7 @@ void deny_by_drop(struct compiler *c, struct rule *rule);
 void deny_by_reject(struct compiler *c, struct rule *rule);
 /* The rule must match only what @type can answer. NULL answers "port unreachable". */
 void deny_with(struct compiler *c, struct rule *rule, const struct reject_type *type);
-/* NULL if the zone has none. */
-struct chain *compile_node_limit(struct compiler *c, const struct object *zone);
+void compile_node_limits(struct compiler *c, struct chain *base);
 void compile_killed_nodes(struct compiler *c, struct chain *base);
 
 #endif

@@ -14,8 +14,8 @@
 /* Before connection tracking. */
 #define EARLY_CHECK_PRIORITY (-290)
 
-static void dispatch_by_source(struct compiler *c, struct chain *chain, enum side side,
-			       const struct verdict *verdicts)
+void dispatch_by_source(struct compiler *c, struct chain *chain, enum side side,
+			const struct verdict *verdicts)
 {
 	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++) {
 		const struct spans *sources = &c->sources[f].spans;
@@ -24,8 +24,11 @@ static void dispatch_by_source(struct compiler *c, struct chain *chain, enum sid
 
 		for (size_t i = 0; i < c->sources[f].bulk_count; i++) {
 			const struct bulk *bulk = &c->sources[f].bulks[i];
-			struct rule *r = rule_add(chain);
+			struct rule *r;
 
+			if (!verdicts[bulk->zone].code)
+				continue;
+			r = rule_add(chain);
 			match_set(r, address_field(side, family), bulk->set);
 			then_verdict(r, verdicts[bulk->zone]);
 		}
@@ -35,9 +38,14 @@ static void dispatch_by_source(struct compiler *c, struct chain *chain, enum sid
 			      SET_VERDICTS | (family == AF_PACKET ? 0 : SET_INTERVALS), "%s/%s",
 			      chain->name, source_family_name(family));
 		for (size_t i = 0; i < sources->count; i++)
-			set_add_span(map, &sources->spans[i], verdicts[sources->spans[i].zone]);
+			if (verdicts[sources->spans[i].zone].code)
+				set_add_span(map, &sources->spans[i],
+					     verdicts[sources->spans[i].zone]);
 		set_normalise(map);
-		then_dispatch(rule_add(chain), map);
+		if (map->count)
+			then_dispatch(rule_add(chain), map);
+		else
+			set_delete(c->ruleset, map);
 	}
 }
 
@@ -52,11 +60,10 @@ static bool has_wildcards(const struct compiler *c)
 	return false;
 }
 
-static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum side side,
+static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum field field,
 				  const struct verdict *verdicts)
 {
-	struct set *map = set_new(c->ruleset, interface_field(side), SET_VERDICTS, "%s/interface",
-				  chain->name);
+	struct set *map = set_new(c->ruleset, field, SET_VERDICTS, "%s/interface", chain->name);
 	/* No verdict comes back, so without wildcards the default needs no place in the map. */
 	const struct verdict otherwise = verdicts[c->default_zone];
 	bool wildcards = has_wildcards(c);
@@ -76,12 +83,23 @@ static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum 
 			}
 			/* The longest wildcard wins. */
 			r = rule_add_ordered(chain, IFNAMSIZ - (int)strlen(item->text));
-			match_interface(r, side, item->text);
+			match_interface_in(r, field, item->text);
 			then_verdict(r, verdicts[i]);
 		}
 	}
 	set_normalise(map);
 	then_verdict(rule_add(chain), otherwise);
+}
+
+void dispatch_by_uplink(struct compiler *c, struct chain *chain, enum field field,
+			struct verdict uplink, struct verdict other)
+{
+	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
+
+	for (size_t i = 0; i < c->zone_count; i++)
+		verdicts[i] = object_masquerades(c->zones[i]) ? uplink : other;
+	dispatch_by_interface(c, chain, field, verdicts);
+	free(verdicts);
 }
 
 static bool checks_uplink_sources(const struct compiler *c)
@@ -101,18 +119,13 @@ static void check_route_back(struct compiler *c, struct chain *chain, struct ver
 			     const struct chain *forged)
 {
 	struct chain *uplink = chain_new(c->ruleset, "%s/uplink", chain->name);
-	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
-	const struct verdict suspect = { VERDICT_GOTO, uplink };
 	struct rule *r = rule_add(uplink);
 
 	match_no_route_back(r);
 	then_goto(r, forged);
 	then_verdict(rule_add(uplink), genuine);
-
-	for (size_t i = 0; i < c->zone_count; i++)
-		verdicts[i] = object_masquerades(c->zones[i]) ? suspect : genuine;
-	dispatch_by_interface(c, chain, SIDE_SOURCE, verdicts);
-	free(verdicts);
+	dispatch_by_uplink(c, chain, FIELD_IIFNAME, (struct verdict){ VERDICT_GOTO, uplink },
+			   genuine);
 }
 
 void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
@@ -128,21 +141,31 @@ void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
 	dispatch_by_source(c, sources, side, by_source);
 	if (sources != interfaces)
 		then_goto(rule_add(sources), interfaces);
-	dispatch_by_interface(c, interfaces, side, by_interface);
+	dispatch_by_interface(c, interfaces, interface_field(side), by_interface);
+}
+
+struct chain *early_check_chain(struct compiler *c)
+{
+	struct chain *base = chain_find(c->ruleset, CHAIN_ROUTE_CHECK);
+
+	if (!base) {
+		base = chain_new(c->ruleset, CHAIN_ROUTE_CHECK);
+		base->base =
+			(struct attachment){ "filter", NF_INET_PRE_ROUTING, EARLY_CHECK_PRIORITY };
+	}
+	return base;
 }
 
 void compile_early_route_check(struct compiler *c)
 {
-	struct chain *base, *forged;
+	struct chain *forged;
 	struct verdict *drops;
 
 	if (!c->options->early_route_check || !checks_uplink_sources(c))
 		return;
-	base = chain_new(c->ruleset, CHAIN_ROUTE_CHECK);
-	base->base = (struct attachment){ "filter", NF_INET_PRE_ROUTING, EARLY_CHECK_PRIORITY };
 	forged = chain_new(c->ruleset, "route-check/forged");
 	forged->origin.note = "a bound source arrived on an uplink that has no route back to it";
-	check_route_back(c, base, (struct verdict){ VERDICT_ACCEPT, NULL }, forged);
+	check_route_back(c, early_check_chain(c), (struct verdict){ VERDICT_ACCEPT, NULL }, forged);
 
 	drops = xzalloc(c->zone_count * sizeof(*drops));
 	for (size_t i = 0; i < c->zone_count; i++)

@@ -10,6 +10,15 @@
  */
 void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
 		       const struct verdict *by_source, const struct verdict *by_interface);
+/* The first part alone. The sources of a zone whose verdict is VERDICT_NONE go on. */
+void dispatch_by_source(struct compiler *c, struct chain *chain, enum side side,
+			const struct verdict *verdicts);
+/* Ends @chain, by whether the interface that @field names is in a zone that masquerades. */
+void dispatch_by_uplink(struct compiler *c, struct chain *chain, enum field field,
+			struct verdict uplink, struct verdict other);
+
+/* The base chain for kernels that can look up the route back only before routing. */
+struct chain *early_check_chain(struct compiler *c);
 void compile_early_route_check(struct compiler *c);
 
 #endif

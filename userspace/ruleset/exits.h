@@ -6,7 +6,7 @@
 
 /*
  * Appends to @chain what forward-to and cluster-out let @zone reach. They pick the outgoing zone
- * exactly as masquerading does, so what they let into a masquerading zone is sure to be translated.
+ * whose translation comes first, so what they let into a masquerading zone is sure to get it.
  */
 void compile_exits(struct compiler *c, const struct object *zone, struct chain *chain,
 		   const struct chain *cluster_out);

@@ -10,6 +10,8 @@
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
 
+#include "model/zone.h"
+#include "ruleset/bans.h"
 #include "ruleset/deny.h"
 #include "ruleset/direct.h"
 #include "ruleset/dispatch.h"
@@ -17,7 +19,9 @@
 #include "ruleset/ha.h"
 #include "ruleset/hairpin.h"
 #include "ruleset/policy.h"
+#include "ruleset/reverse_path.h"
 #include "ruleset/rule.h"
+#include "ruleset/snat.h"
 #include "ruleset/steps.h"
 
 /* firewalld's offset: iptables rules at the standard priorities keep their precedence. */
@@ -196,7 +200,7 @@ static void call(struct chain *chain, const struct chain *callee)
 /* A zone's chains at one hook. Any may be NULL. */
 struct zone_chains {
 	const struct object *zone;
-	struct chain *limit, *own, *ending;
+	const struct chain *bans, *own, *ending;
 };
 
 static struct verdict enter_zone(struct compiler *c, struct chain *entry,
@@ -204,7 +208,7 @@ static struct verdict enter_zone(struct compiler *c, struct chain *entry,
 				 const struct policy_chains *policies, bool by_source)
 {
 	entry->zone = chains->zone;
-	call(entry, chains->limit);
+	call(entry, chains->bans);
 	call(entry, policies->before[by_source]);
 	call(entry, chains->own);
 	call(entry, policies->after[by_source]);
@@ -212,6 +216,54 @@ static struct verdict enter_zone(struct compiler *c, struct chain *entry,
 		then_goto(rule_add(entry), chains->ending);
 	entry = chain_prune(c->ruleset, entry);
 	return (struct verdict){ entry ? VERDICT_GOTO : VERDICT_RETURN, entry };
+}
+
+/* A banned source gets no way out but those that name its zone. */
+static struct verdict enter_ban(struct compiler *c, enum hook hook, struct chain *entry,
+				const struct zone_chains *usual)
+{
+	struct policy_chains policies = compile_ban_policies(c, hook, usual->zone);
+	struct zone_chains chains = { usual->zone, NULL, usual->own, usual->ending };
+
+	if (hook == HOOK_DNAT) {
+		chains.ending = NULL;
+	} else if (hook == HOOK_FORWARD) {
+		struct chain *ending = chain_new(c->ruleset, "%s/end", entry->name);
+
+		end_forward(c, usual->zone, ending, &policies);
+		chains.ending = ending;
+	}
+	return enter_zone(c, entry, &chains, &policies, true);
+}
+
+/* What the zone of the destination does not translate falls to that of the outgoing interface. */
+static struct verdict visit_zone(struct compiler *c, struct chain *entry,
+				 const struct zone_chains *chains,
+				 const struct policy_chains *policies)
+{
+	bool forwards_ports = c->forwards_ports;
+
+	if (chains->own || forwards_ports)
+		call(entry, policies->before[true]);
+	call(entry, chains->own);
+	if (forwards_ports)
+		spare_forwarded_clients(c, entry, policies->after[true]);
+	entry = chain_prune(c->ruleset, entry);
+	return (struct verdict){ entry ? VERDICT_JUMP : VERDICT_NONE, entry };
+}
+
+static struct verdict enter_by_source(struct compiler *c, enum hook hook,
+				      const struct zone_chains *chains,
+				      const struct policy_chains *policies)
+{
+	struct chain *entry =
+		chain_new(c->ruleset, "%s/zone/%s/by-source", hook_name(hook), chains->zone->name);
+
+	if (plans[hook].side == SIDE_DESTINATION)
+		return visit_zone(c, entry, chains, policies);
+	if (zone_bans(chains->zone))
+		return enter_ban(c, hook, entry, chains);
+	return enter_zone(c, entry, chains, policies, true);
 }
 
 static void compile_zones(struct compiler *c, enum hook hook, struct chain *base,
@@ -226,25 +278,22 @@ static void compile_zones(struct compiler *c, enum hook hook, struct chain *base
 		const struct object *zone = c->zones[i];
 		struct zone_chains chains = { .zone = zone,
 					      .own = compile_own_rules(c, zone, hook) };
-		struct chain *entry;
+		struct chain *chain;
 
 		if (hook == HOOK_FORWARD)
-			chains.limit = compile_node_limit(c, zone);
+			chains.bans = compile_banned_destinations(c, zone);
 		if (plan->end_zone) {
-			chains.ending = chain_new(c->ruleset, "%s/zone/%s/end", hook_name(hook),
-						  zone->name);
-			plan->end_zone(c, zone, chains.ending, policies);
-			chains.ending = chain_prune(c->ruleset, chains.ending);
+			chain = chain_new(c->ruleset, "%s/zone/%s/end", hook_name(hook),
+					  zone->name);
+			plan->end_zone(c, zone, chain, policies);
+			chains.ending = chain_prune(c->ruleset, chain);
 		}
 		/* Where the destination picks the zone, it says nothing about the source. */
-		entry = chain_new(c->ruleset, "%s/zone/%s", hook_name(hook), zone->name);
-		by_source[i] = by_interface[i] =
-			enter_zone(c, entry, &chains, policies, plan->side == SIDE_DESTINATION);
-		if (plan->side == SIDE_SOURCE && object_has_any(zone, ITEM_SOURCE)) {
-			entry = chain_new(c->ruleset, "%s/zone/%s/by-source", hook_name(hook),
-					  zone->name);
-			by_source[i] = enter_zone(c, entry, &chains, policies, true);
-		}
+		chain = chain_new(c->ruleset, "%s/zone/%s", hook_name(hook), zone->name);
+		by_interface[i] =
+			enter_zone(c, chain, &chains, policies, plan->side == SIDE_DESTINATION);
+		if (object_has_any(zone, ITEM_SOURCE))
+			by_source[i] = enter_by_source(c, hook, &chains, policies);
 		any |= by_source[i].chain || by_interface[i].chain;
 	}
 	if (any)
@@ -260,8 +309,11 @@ void compile_hook(struct compiler *c, enum hook hook)
 	struct policy_chains policies = compile_policies(c, hook);
 
 	base->base = plan->attachment;
-	if (hook == HOOK_FORWARD)
+	compile_reverse_path(c, hook, base);
+	if (hook == HOOK_FORWARD) {
 		compile_killed_nodes(c, base);
+		compile_node_limits(c, base);
+	}
 	if (hook == HOOK_INPUT)
 		compile_sync_port(c, base);
 	compile_direct_rules(c, hook, base);

@@ -4,10 +4,13 @@
 
 #include "base/util.h"
 #include "net/host_address.h"
+#include "net/route.h"
 
 /* What the compiler needs to know about the machine. */
 struct compile_options {
 	struct host_addresses addresses; /* needed only where ports are forwarded */
+	struct interface_names default_routes; /* the interfaces that they leave by */
+	bool forwards_ipv6; /* whether or not the model asks for it */
 	const struct prefix *killed; /* nodes whose TCP connections may not be picked up again */
 	size_t killed_count;
 	unsigned int missing_helpers; /* a bit for each row of helpers[] that the kernel lacks */

@@ -43,6 +43,12 @@ static bool applies_at(const struct object *policy, enum hook hook)
 	return hook == HOOK_FORWARD || hook == HOOK_SNAT;
 }
 
+/* NULL if it has none there. */
+static struct chain *rules_at(struct compiler *c, const struct object *policy, enum hook hook)
+{
+	return applies_at(policy, hook) ? compile_own_rules(c, policy, hook) : NULL;
+}
+
 static struct matches match_end(struct compiler *c, const struct object *policy, enum side side,
 				bool with_sources)
 {
@@ -60,12 +66,18 @@ static struct matches match_end(struct compiler *c, const struct object *policy,
 	return matches;
 }
 
-static void call_policy(struct compiler *c, struct chain *chain, const struct object *policy,
-			const struct chain *rules, bool by_source)
+static struct matches match_all(void)
 {
-	struct matches from = match_end(c, policy, SIDE_SOURCE, by_source);
-	struct matches to = match_end(c, policy, SIDE_DESTINATION, true);
+	struct matches matches = { 0 };
 
+	matches_add(&matches);
+	return matches;
+}
+
+/* Uses up both matches. */
+static void call_policy(struct chain *chain, const struct chain *rules, struct matches from,
+			struct matches to)
+{
 	for (size_t i = 0; i < from.count; i++) {
 		for (size_t j = 0; j < to.count; j++) {
 			struct rule *r = rule_add(chain);
@@ -92,9 +104,8 @@ struct policy_chains compile_policies(struct compiler *c, enum hook hook)
 	for (size_t i = 0; i < c->policy_count; i++) {
 		const struct object *policy = c->policies[i];
 		bool early = object_number(policy, ITEM_PRIORITY) < 0;
-		struct chain *rules;
+		struct chain *rules = rules_at(c, policy, hook);
 
-		rules = applies_at(policy, hook) ? compile_own_rules(c, policy, hook) : NULL;
 		if (!rules)
 			continue;
 		if (object_find(policy, ITEM_TO, ZONE_UPLINK)) {
@@ -102,12 +113,58 @@ struct policy_chains compile_policies(struct compiler *c, enum hook hook)
 			continue;
 		}
 		for (int v = 0; v < 2; v++)
-			call_policy(c, early ? chains.before[v] : chains.after[v], policy, rules,
-				    v);
+			call_policy(early ? chains.before[v] : chains.after[v], rules,
+				    match_end(c, policy, SIDE_SOURCE, v),
+				    match_end(c, policy, SIDE_DESTINATION, true));
 	}
 	for (int v = 0; v < 2; v++) {
 		chains.before[v] = chain_prune(c->ruleset, chains.before[v]);
 		chains.after[v] = chain_prune(c->ruleset, chains.after[v]);
 	}
 	return chains;
+}
+
+/* Without neighbour discovery, not even a refusal could reach the source. */
+static bool serves_banned(const struct object *policy, const struct object *zone)
+{
+	return object_find(policy, ITEM_FROM, zone->name) ||
+	       (streq(policy->name, POLICY_HOST_IPV6) && object_find(policy, ITEM_FROM, ZONE_ANY));
+}
+
+struct policy_chains compile_ban_policies(struct compiler *c, enum hook hook,
+					  const struct object *zone)
+{
+	struct chain *before = chain_new(c->ruleset, "%s/before/%s", hook_name(hook), zone->name);
+	struct chain *after = chain_new(c->ruleset, "%s/after/%s", hook_name(hook), zone->name);
+	struct policy_chains chains = { 0 };
+
+	for (size_t i = 0; i < c->policy_count; i++) {
+		const struct object *policy = c->policies[i];
+		struct chain *rules =
+			serves_banned(policy, zone) ? rules_at(c, policy, hook) : NULL;
+
+		if (rules && object_find(policy, ITEM_TO, ZONE_UPLINK))
+			chains.cluster_out = rules;
+		else if (rules)
+			call_policy(object_number(policy, ITEM_PRIORITY) < 0 ? before : after,
+				    rules, match_all(),
+				    match_end(c, policy, SIDE_DESTINATION, true));
+	}
+	chains.before[true] = chain_prune(c->ruleset, before);
+	chains.after[true] = chain_prune(c->ruleset, after);
+	return chains;
+}
+
+void call_policies_to(struct compiler *c, struct chain *chain, const struct object *zone)
+{
+	for (size_t i = 0; i < c->policy_count; i++) {
+		const struct object *policy = c->policies[i];
+		const struct chain *rules = object_find(policy, ITEM_TO, zone->name) ?
+						    rules_at(c, policy, HOOK_FORWARD) :
+						    NULL;
+
+		if (rules)
+			call_policy(chain, rules, match_end(c, policy, SIDE_SOURCE, true),
+				    match_all());
+	}
 }

@@ -14,5 +14,10 @@ struct policy_chains {
 };
 
 struct policy_chains compile_policies(struct compiler *c, enum hook hook);
+/* For the sources that @zone bans: only the policies that name it. They are in [1]. */
+struct policy_chains compile_ban_policies(struct compiler *c, enum hook hook,
+					  const struct object *zone);
+/* Appends the forwarding policies that name @zone as their destination. */
+void call_policies_to(struct compiler *c, struct chain *chain, const struct object *zone);
 
 #endif

@@ -114,10 +114,15 @@ static void require_header(struct rule *rule, enum field field)
 
 struct step *match_interface(struct rule *rule, enum side side, const char *name)
 {
+	return match_interface_in(rule, interface_field(side), name);
+}
+
+struct step *match_interface_in(struct rule *rule, enum field field, const char *name)
+{
 	/* A bare wildcard would compare no bytes; a name that none can have does as well. */
 	bool every = streq(name, "+");
 	struct element key = interface_element(every ? "/" : name);
-	struct step *step = match_equal(rule, interface_field(side), key.first);
+	struct step *step = match_equal(rule, field, key.first);
 
 	if (every)
 		step->negated = true;

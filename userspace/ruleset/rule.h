@@ -21,6 +21,7 @@ struct rule *rule_add_matching(struct chain *chain, int order, const struct rule
 
 /* Those that return their last step let the caller negate it. */
 struct step *match_interface(struct rule *rule, enum side side, const char *name);
+struct step *match_interface_in(struct rule *rule, enum field field, const char *name);
 struct step *match_prefix(struct rule *rule, enum side side, const struct prefix *prefix);
 struct step *match_ports(struct rule *rule, enum side side, const struct port_range *ports);
 struct step *match_set(struct rule *rule, enum field field, const struct set *set);

@@ -33,6 +33,8 @@ enum field {
 	FIELD_CT_STATE,
 	FIELD_CT_STATUS,
 	FIELD_ROUTE_BACK, /* 0 unless the route to the source leaves by the incoming interface */
+	FIELD_ROUTE_BACK_ANY, /* 0 unless it leaves by some interface */
+	FIELD_ROUTE_BACK_NAME, /* that interface */
 	FIELD_SOURCE_TYPE, /* RTN_LOCAL if this host has the address */
 	FIELD_DESTINATION_TYPE,
 	FIELD_UID, /* of this host's own packet */

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ruleset/snat.h"
 
+#include <linux/netfilter/nf_conntrack_common.h>
+
 #include "model/zone.h"
+#include "ruleset/dispatch.h"
+#include "ruleset/names.h"
 #include "ruleset/rich.h"
 #include "ruleset/rule.h"
 
@@ -42,6 +46,27 @@ void compile_source_translation(const struct scope *scope)
 		match_family(r, AF_INET);
 		then_masquerade(r);
 	}
+}
+
+void spare_forwarded_clients(struct compiler *c, struct chain *chain, const struct chain *last)
+{
+	struct chain *forwarded = chain_find(c->ruleset, CHAIN_SNAT "/forwarded");
+	struct rule *r = rule_add(chain);
+
+	if (!forwarded) {
+		struct chain *inbound = chain_new(c->ruleset, CHAIN_SNAT "/inbound");
+
+		if (last)
+			then_jump(rule_add(inbound), last);
+		then_accept(rule_add(inbound));
+		forwarded = chain_new(c->ruleset, CHAIN_SNAT "/forwarded");
+		dispatch_by_uplink(c, forwarded, FIELD_IIFNAME,
+				   (struct verdict){ VERDICT_GOTO, inbound },
+				   (struct verdict){ VERDICT_RETURN, NULL });
+	}
+	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
+	match_forwarded(r);
+	then_jump(r, forwarded);
 }
 
 const struct chain *translated_only(struct compiler *c, const struct object *zone,

@@ -5,6 +5,8 @@
 #include "config/parse.h"
 #include "config/rewrite.h"
 #include "model/validate.h"
+#include "state/discards.h"
+#include "state/rebase.h"
 #include "state/timeouts.h"
 
 struct job {
@@ -40,6 +42,9 @@ static int edit_running(const struct job *job, struct configuration *next,
 
 	if (edit_model(job, next->running))
 		return -1;
+	if (job->text && json_object_size(old->deadlines))
+		model_replace(&next->running,
+			      rebase_timed_changes(old, next->running, job->change->warnings));
 	if (job->change->timeout_at) {
 		/* Only the items that it names matter here, and not whether it holds. */
 		asked = model_copy(old->lasting);
@@ -78,7 +83,7 @@ static int edit_step(const struct job *job, struct configuration *next,
 		return 0;
 
 	/* Models that agree go on sharing their objects, and the work is done once. */
-	if (running && model_equal(old->running, old->saved))
+	if (running && !job->text && model_equal(old->running, old->saved))
 		model_replace(&next->saved, model_copy(next->running));
 	else if (edit_model(job, next->saved))
 		return running ? fail_with(job->error, ERROR_CONFLICT,
@@ -165,6 +170,8 @@ int change_replace(struct state *next, const struct state *old, const struct cha
 	struct job job = { change, edit_step, become, model, text, .error = error };
 	int result = model ? run(&job, next, old) : -1;
 
+	if (!result && !change->timeout_at)
+		warn_of_discards(&old->now, next->now.running, change->warnings);
 	model_free(model);
 	return result;
 }

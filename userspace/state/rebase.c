@@ -101,6 +101,20 @@ static void rebase_configuration(const struct rebase *rebase, struct configurati
 			  config_rewrite(file_text, rebase->stock, rebase->new_file, c->saved);
 }
 
+/* A timed change does not bring back an object that @wanted deletes. */
+struct model *rebase_timed_changes(const struct configuration *old, const struct model *wanted,
+				   json_t *warnings)
+{
+	const struct rebase rebase = { old->lasting, wanted, NULL, warnings };
+	struct model *running = model_copy(old->running);
+
+	for (size_t i = 0; i < old->lasting->count; i++)
+		if (!namesake(wanted, old->lasting->objects[i]))
+			take_object(running, old->lasting, old->lasting->objects[i]);
+	rebase_model(&rebase, &running);
+	return running;
+}
+
 void state_rebase(struct state *state, const struct configuration *file, const struct model *stock,
 		  json_t *warnings)
 {

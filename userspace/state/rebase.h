@@ -16,5 +16,8 @@ void state_rebase(struct state *state, const struct configuration *file, const s
 /* The same, where the file held a reload that awaits confirmation. The revert stays as it is. */
 void state_rebase_unconfirmed(struct state *state, const struct configuration *file,
 			      const struct model *stock, json_t *warnings);
+/* Returns @wanted with the timed changes of @old laid over it, in the same way. */
+struct model *rebase_timed_changes(const struct configuration *old, const struct model *wanted,
+				   json_t *warnings);
 
 #endif

@@ -159,10 +159,10 @@ static void read_setting(struct import *import, const struct line *line, bool se
 			import, line->number,
 			"a packet gets one zone only: what a source's zone does not allow no longer falls "
 			"through to its interface's, or to the default zone");
-	else if (streq(key, "ipv6_rpfilter") && !import_is_off(value))
-		import_note(
-			import, line->number,
-			"gwnat checks the route back of IPv6 only for bound sources on an uplink");
+	else if (streq(key, "ipv6_rpfilter") && import_is_off(value))
+		import_note(import, line->number,
+			    "gwnat checks the route back of IPv6 from outside, unless "
+			    "check-uplink-sources is off");
 	else if (streq(key, "rfc3964_ipv4") && !import_is_off(value))
 		import_note(import, line->number,
 			    "gwnat does not filter 6to4 addresses of private networks");

@@ -91,7 +91,7 @@ const struct command configuration_commands[] = {
 		.summary = "read the configuration file again",
 		.description =
 			"Makes the configuration file the running configuration, which ends --runtime changes.\n"
-			"A file with an error changes nothing.",
+			"Changes with --timeout last their time. A file with an error changes nothing.",
 		.options = change_options,
 		.run = run_plain_change,
 	},

@@ -42,6 +42,8 @@ int explain_find_arrival(struct probe *probe, const char *interface, struct erro
 							       .as_listed = true },
 				     &listed) ||
 			   listed.by_default;
+	if (routed && back.unicast)
+		memcpy(probe->route_back, back.interface, IFNAMSIZ);
 	probe->has_route_back = routed && streq(back.interface, probe->arrival);
 	probe->mac = neighbour_mac(rtnl, back.via.family ? &back.via : &probe->source.address,
 				   probe->arrival);

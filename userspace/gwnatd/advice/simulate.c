@@ -22,6 +22,8 @@ static struct packet first_packet(const struct probe *probe)
 	packet_set_end(&packet, SIDE_SOURCE, family, probe->source.address.address, probe->arrival);
 	packet_set_end(&packet, SIDE_DESTINATION, family, probe->destination.address.address, "");
 	packet_set(&packet, FIELD_ROUTE_BACK, &(uint32_t){ probe->has_route_back });
+	packet_set(&packet, FIELD_ROUTE_BACK_ANY, &(uint32_t){ *probe->route_back != '\0' });
+	packet_set_interface(&packet, FIELD_ROUTE_BACK_NAME, probe->route_back);
 	packet.fields[FIELD_ICMP_TYPE][0] = family == AF_INET ? ICMP_ECHO : ICMP6_ECHO_REQUEST;
 	if (probe->mac.family) {
 		packet_set(&packet, FIELD_IIFTYPE, &(uint16_t){ ARPHRD_ETHER });

@@ -15,6 +15,7 @@ struct probe {
 	uint8_t protocol;
 	char arrival[IFNAMSIZ]; /* empty for this host's own packets */
 	struct prefix mac;
+	char route_back[IFNAMSIZ]; /* where the route to the source leaves; empty if nowhere */
 	bool has_route_back; /* by .arrival */
 	bool from_afar; /* only a default route leads back, or none */
 };

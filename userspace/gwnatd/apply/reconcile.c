@@ -18,7 +18,7 @@
 
 uint64_t kernel_patience(const struct kernel *kernel)
 {
-	unsigned int stale = kernel->watchers.stale;
+	unsigned int stale = kernel->watchers.stale & ~STALE_DEFAULT_ROUTES;
 
 	if ((stale & STALE_TABLE) && boot_time() < kernel->repaired_at + REPAIR_INTERVAL_USEC)
 		return REPAIR_INTERVAL_USEC;
@@ -46,6 +46,10 @@ static void read_host(struct kernel *kernel)
 	if ((*stale & STALE_ADDRESSES) && host_read_addresses(kernel->host) && installed &&
 	    model_forwards_ports(installed))
 		*stale |= STALE_RULES;
+	if ((*stale & STALE_DEFAULT_ROUTES) && host_read_default_routes(kernel->host))
+		*stale |= STALE_RULES;
+	if ((*stale & STALE_FORWARDING) && host_read_forwarding(kernel->host))
+		*stale |= STALE_RULES;
 	if (*stale & STALE_MODULE) {
 		host_find_module(kernel->host);
 		*stale = (*stale & ~STALE_MODULE) | STALE_RULES;
@@ -64,6 +68,8 @@ struct goal kernel_prepare(struct kernel *kernel, const struct model *model)
 		return goal;
 	options.count_slow = !host_module_is_usable(kernel->host);
 	options.addresses = kernel->host->addresses;
+	options.default_routes = kernel->host->default_routes;
+	options.forwards_ipv6 = kernel->host->forwards_ipv6;
 	options.killed = nodes_killed(&kernel->tracking->nodes, &options.killed_count);
 	goal.compiled = compiled_from(model, &options);
 	goal.rules_differ =

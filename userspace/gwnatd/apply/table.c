@@ -57,11 +57,31 @@ static bool do_without(struct netlink *nft, const struct ruleset *installed, str
 	return true;
 }
 
+/* nftables loads a helper, but not the module that rewrites the addresses in its payload. */
+static void load_nat_helpers(struct netlink *nft, const struct ruleset *installed,
+			     const struct ruleset *next)
+{
+	const struct helper *helper;
+
+	dict_for_each(helper, &next->helpers) {
+		struct helper alias = *helper;
+
+		if (!helper->nat_alias ||
+		    (installed && dict_get(&installed->helpers, helper->object_name)))
+			continue;
+		/* The kernel knows no such helper, so it asks modprobe, which knows the alias. */
+		alias.name = alias.object_name = helper->nat_alias;
+		alias.family = AF_INET;
+		nft_has_helper(nft, &alias);
+	}
+}
+
 int table_commit(struct netlink *nft, const struct ruleset *installed, struct compiled *next,
 		 bool *replaced, struct error *error)
 {
 	int result;
 
+	load_nat_helpers(nft, installed, next->rules);
 	do
 		result = nft_commit(nft, installed, next->rules);
 	while (do_without(nft, installed, next, result));

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "gwnatd/host/module_absence.h"
+#include "gwnatd/host/sysctl.h"
 #include "netlink/route.h"
 
 int host_open(struct host *host, struct error *error)
@@ -30,6 +31,7 @@ void host_close(struct host *host)
 	netlink_close(&host->rtnl);
 	netlink_close(&host->module.netlink);
 	free(host->addresses.list);
+	free(host->default_routes.list);
 }
 
 bool host_read_addresses(struct host *host)
@@ -43,6 +45,25 @@ bool host_read_addresses(struct host *host)
 		  (old.count && memcmp(old.list, now->list, old.count * sizeof(*old.list)) != 0);
 	free(old.list);
 	return changed;
+}
+
+bool host_read_default_routes(struct host *host)
+{
+	struct interface_names old = host->default_routes, now = default_routes_read(&host->rtnl);
+	bool changed = now.count != old.count ||
+		       (old.count && memcmp(old.list, now.list, old.count * IFNAMSIZ) != 0);
+
+	host->default_routes = now;
+	free(old.list);
+	return changed;
+}
+
+bool host_read_forwarding(struct host *host)
+{
+	bool old = host->forwards_ipv6;
+
+	host->forwards_ipv6 = sysctl_read(IPV6_FORWARDING) > 0;
+	return host->forwards_ipv6 != old;
 }
 
 bool host_module_is_usable(const struct host *host)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "net/host_address.h"
+#include "net/route.h"
 #include "netlink/module.h"
 
 /* Whichever of the two is the older, this makes both the installed ones. The unit runs modprobe. */
@@ -13,6 +14,8 @@
 struct host {
 	struct netlink rtnl, nft;
 	struct host_addresses addresses;
+	struct interface_names default_routes;
+	bool forwards_ipv6;
 	struct module module;
 	char module_refusal[320]; /* empty if it is usable or absent */
 };
@@ -21,8 +24,10 @@ struct host {
 int host_open(struct host *host, struct error *error);
 void host_close(struct host *host);
 
-/* Returns whether they have changed. */
+/* Each returns whether that has changed. */
 bool host_read_addresses(struct host *host);
+bool host_read_default_routes(struct host *host);
+bool host_read_forwarding(struct host *host);
 /* Looks for gwnat.ko afresh, and logs what it finds. */
 void host_find_module(struct host *host);
 void host_note_module_refusal(struct host *host, int error);

@@ -20,6 +20,7 @@ void watchers_poll(struct watchers *watchers)
 
 	watchers_mark(watchers, (network.addresses ? STALE_ADDRESSES : 0) |
 					(network.routes ? STALE_ROUTES : 0) |
+					(network.default_routes ? STALE_DEFAULT_ROUTES : 0) |
 					(network.forwarding ? STALE_FORWARDING : 0) |
 					(ruleset.table_touched ? STALE_TABLE : 0) |
 					(ruleset.ruleset_changed ? STALE_OTHER_RULES : 0) |

@@ -18,7 +18,8 @@ enum stale {
 	STALE_RULES = BIT(6), /* something besides the model that they are compiled from */
 	STALE_WALK = BIT(7), /* a walk has ended that forwarding waited for */
 	STALE_APPROVAL = BIT(8), /* the module's must be repeated */
-	STALE_ALL = BIT(9) - 1,
+	STALE_DEFAULT_ROUTES = BIT(9),
+	STALE_ALL = BIT(10) - 1,
 };
 
 struct watchers {

@@ -21,11 +21,21 @@ static const char *state_of_daemon(struct call *call)
 							      "FAILED";
 }
 
+static bool checks_reverse_path(struct call *call)
+{
+	const char *value = daemon_setting(call, ITEM_CHECK_UPLINK_SOURCES);
+
+	return value && streq(value, "on");
+}
+
 static json_t *of_root(struct call *call)
 {
+	/* First, because reading the state forgives a daemon that is down. */
+	bool rpfilter = checks_reverse_path(call);
+
 	return json_pack("{s:s, s:s, s:s, s:b, s:b, s:b, s:b, s:b, s:[s, s]}", "version",
 			 FIREWALLD_VERSION, "interface_version", INTERFACE_VERSION, "state",
-			 state_of_daemon(call), "IPv4", true, "IPv6", true, "IPv6_rpfilter", false,
+			 state_of_daemon(call), "IPv4", true, "IPv6", true, "IPv6_rpfilter", rpfilter,
 			 "BRIDGE", false, "IPSet", true, "IPSetTypes", "hash:ip", "hash:net");
 }
 
@@ -34,7 +44,7 @@ static json_t *of_config(struct call *call)
 	return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s}", "DefaultZone",
 			 daemon_setting(call, ITEM_DEFAULT_ZONE), "LogDenied",
 			 daemon_setting(call, ITEM_LOG_DENIED), "FirewallBackend", "nftables",
-			 "CleanupOnExit", "no", "Lockdown", "no", "IPv6_rpfilter", "no",
+			 "CleanupOnExit", "no", "Lockdown", "no", "IPv6_rpfilter", checks_reverse_path(call) ? "yes" : "no",
 			 "FlushAllOnReload", "yes", "AllowZoneDrifting", "no");
 }
 

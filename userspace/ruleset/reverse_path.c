@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel has no rp_filter for IPv6. An interface is outside if its zone masquerades or a
+ * default route leaves by it. Routes may be asymmetric among those, and among the others.
+ */
+#include "ruleset/reverse_path.h"
+
+#include <netinet/icmp6.h>
+#include <linux/rtnetlink.h>
+
+#include "model/zone.h"
+#include "ruleset/deny.h"
+#include "ruleset/dispatch.h"
+#include "ruleset/rule.h"
+
+#define CHECK "reverse-path"
+#define DHCPV6_CLIENT_PORT 546
+
+static const struct counter forged = {
+	"forged_ipv6", "IPv6 packets from outside whose source is not there, which were dropped."
+};
+
+static const struct prefix link_local = { .family = AF_INET6,
+					  .length = 10,
+					  .address = { 0xfe, 0x80 } };
+static const struct verdict pass = { VERDICT_RETURN, NULL };
+
+/* A spare default route does not turn the nodes' network into the outside. */
+static bool holds_nodes(const struct compiler *c, const char *interface)
+{
+	const struct object *policy = model_find(c->model, OBJECT_POLICY, POLICY_CLUSTER_OUT);
+
+	return policy && object_find(policy, ITEM_FROM,
+				     zone_in_index(c->model, &c->interfaces, interface)->name);
+}
+
+static void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
+			     struct verdict outside, struct verdict inside)
+{
+	const struct interface_names *routed = &c->options->default_routes;
+
+	for (size_t i = 0; i < routed->count; i++) {
+		struct rule *r;
+
+		if (holds_nodes(c, routed->list[i]))
+			continue;
+		r = rule_add(chain);
+		/* A name that ends in '+' is no wildcard here. */
+		memcpy(rule_step(r, STEP_EQUAL, field)->value, routed->list[i], IFNAMSIZ);
+		then_verdict(r, outside);
+	}
+	dispatch_by_uplink(c, chain, field, outside, inside);
+}
+
+/* These come before any route does, and are never forwarded. */
+static void pass_link_setup(struct chain *chain)
+{
+	const struct port_range dhcp = { IPPROTO_UDP, DHCPV6_CLIENT_PORT, DHCPV6_CLIENT_PORT };
+	struct rule *r = rule_add(chain);
+	struct step *types;
+
+	match_prefix(r, SIDE_SOURCE, &link_local);
+	then_verdict(r, pass);
+
+	r = rule_add(chain);
+	match_protocol(r, IPPROTO_ICMPV6);
+	types = rule_step(r, STEP_RANGE, FIELD_ICMP_TYPE);
+	types->value[0] = ND_ROUTER_SOLICIT;
+	types->last[0] = ND_NEIGHBOR_ADVERT;
+	match_number(r, FIELD_DESTINATION_TYPE, RTN_UNICAST)->negated = true;
+	then_verdict(r, pass);
+
+	r = rule_add(chain);
+	match_prefix(r, SIDE_DESTINATION, &link_local);
+	match_ports(r, SIDE_DESTINATION, &dhcp);
+	then_verdict(r, pass);
+}
+
+static struct verdict compile_drop(struct compiler *c)
+{
+	struct chain *chain = chain_new(c->ruleset, CHECK "/forged");
+	struct rule *r;
+
+	chain->origin.note = "it comes from outside, but no route back to its source leads there";
+	log_denied(c, chain, 0, &(struct rule){ 0 }, "reverse path", "drop");
+	r = rule_add(chain);
+	then_count(r, c->ruleset, &forged);
+	then_drop(r);
+	return (struct verdict){ VERDICT_GOTO, chain };
+}
+
+static struct verdict compile_outside(struct compiler *c)
+{
+	struct chain *chain = chain_new(c->ruleset, CHECK "/outside");
+	const struct verdict drop = compile_drop(c);
+	struct rule *r = rule_add(chain);
+
+	rule_step(r, STEP_EQUAL, FIELD_ROUTE_BACK)->negated = true;
+	then_verdict(r, pass);
+	pass_link_setup(chain);
+	/* No route gives no name, which would count as an interface of the default zone. */
+	r = rule_add(chain);
+	match_number(r, FIELD_ROUTE_BACK_ANY, 0);
+	then_verdict(r, drop);
+	dispatch_by_side(c, chain, FIELD_ROUTE_BACK_NAME, pass, drop);
+	return (struct verdict){ VERDICT_GOTO, chain };
+}
+
+/* A base chain of its own would cost every IPv4 packet, and so does a rule in forward. */
+static struct chain *place_of_check(struct compiler *c, enum hook hook, struct chain *base)
+{
+	if (c->options->early_route_check)
+		return hook == HOOK_INPUT ? early_check_chain(c) : NULL;
+	if (hook == HOOK_FORWARD)
+		return c->options->forwards_ipv6 || model_forwards(c->model, AF_INET6) ? base :
+											 NULL;
+	return hook == HOOK_INPUT ? base : NULL;
+}
+
+void compile_reverse_path(struct compiler *c, enum hook hook, struct chain *base)
+{
+	struct chain *check = chain_find(c->ruleset, CHECK), *caller;
+	struct rule *r;
+
+	if (!object_number(model_settings(c->model), ITEM_CHECK_UPLINK_SOURCES) ||
+	    (!c->uplinks.count && !c->options->default_routes.count))
+		return;
+	caller = place_of_check(c, hook, base);
+	if (!caller)
+		return;
+	if (!check) {
+		check = chain_new(c->ruleset, CHECK);
+		dispatch_by_side(c, check, FIELD_IIFNAME, compile_outside(c), pass);
+	}
+	r = rule_add(caller);
+	match_family(r, AF_INET6);
+	then_jump(r, check);
+}
