@@ -125,6 +125,6 @@ def across_the_wrap(protocol):
         counters = host.counters() - before
         return {"bits_per_second": rate, "bytes": flows[0].sent[OUTSIDE, "bytes"],
                 "fast": counters.fast_share("eno2", "tx_packets"),
-                "expired": counters["declined.expired"],
+                "extended": counters["events.leases_extended"],
                 "tcp_window": counters["declined.tcp_window"],
                 "compared": _compare(host, flows, counters)}

@@ -18,8 +18,8 @@ RATIOS = {
     "ipv6-noqueue": ("gwnat", {"kind": "udp6", "qdisc": "noqueue"}, 3, 4),
     "ipv6-tcp": ("gwnat", {"kind": "tcp6"}, None, None),
     "general": ("gwnat-general", {}, 1.6, 2),
-    "32768": ("gwnat", {"count": 32768}, 2, 3),
-    "262144": ("gwnat", {"count": 262144}, 1.6, 2.5),
+    "32768": ("gwnat", {"count": 32768}, 3, 4),
+    "262144": ("gwnat", {"count": 262144}, 2.5, 3.5),
 }
 
 # The same for the shapes that have a target, in either family.
@@ -33,7 +33,7 @@ SHAPE_RATIOS = {
     "short": (1, 1.5),
 }
 MOST_DEARER_IPV6, LEAST_FAST, LEAST_DIRECT = 15, 0.95, 0.99
-LEAST_GBITS, LEAST_EXPIRED = 400, 2
+LEAST_GBITS, LEAST_EXTENDED = 400, 2
 
 
 def line(what, figures, value=None, must=None, aim=None):
@@ -95,9 +95,9 @@ class Targets:
             rate = flow["bits_per_second"] / 1e9
             yield check(f"{protocol.upper()}: {rate:.0f} Gbit/s, {flow['bytes'] / 2**30:.0f} GiB",
                         LEAST_GBITS, rate >= LEAST_GBITS, name)
-            yield check("{fast:.1%} of frames fast, {expired} leases expired".format(**flow),
-                        f"{LEAST_FAST:.0%} and {LEAST_EXPIRED}",
-                        flow["fast"] >= LEAST_FAST and flow["expired"] >= LEAST_EXPIRED)
+            yield check("{fast:.1%} of frames fast, {extended} extensions of a lease".format(**flow),
+                        f"{LEAST_FAST:.0%} and {LEAST_EXTENDED}",
+                        flow["fast"] >= LEAST_FAST and flow["extended"] >= LEAST_EXTENDED)
             if protocol == "tcp":
                 yield window_check(flow)
             for what, (found, sent) in flow["compared"].items():

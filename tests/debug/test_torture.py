@@ -95,7 +95,7 @@ def test_torture_leaves_the_log_clean_and_memory_flat(module, kernel_log, capsys
                   dict(total), sep="\n", flush=True)
 
     for proof in ("sent_direct", "sent_general", "slow_sent_direct", "table_full", "no_memory",
-                  "lives", "namespaces"):
+                  "lives", "namespaces", "leases_extended"):
         assert total[proof], f"the run never met {proof}"
     # The first round fills the kernel's own caches.
     assert memory[-1] - memory[1] < NOISE_KIB, memory

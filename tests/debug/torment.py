@@ -28,6 +28,9 @@ STACKED_LINKS = ["link add in type bond mode active-backup", "link set cable mas
                  "link add both up type bond mode balance-xor xmit_hash_policy layer3+4",
                  *(f"link add m{n} master both type dummy" for n in (1, 2)),
                  "link add out link both up type vlan id 7"]
+# What the module's guard looks for. kmod/uapi/gwnat.h has the numbers.
+SENTINEL = """table inet sentinel { chain c { type filter hook output priority 0x67776e61
+    meta mark 0x9d3a51c6 meta mark set 0x62c5ae39; }; }"""
 STACK_CHANGES = ["link set cable nomaster", "link del in", "link del m1", "link set m2 nomaster",
                  "link del both"]
 
@@ -54,6 +57,7 @@ class Torment:
                       self.requests]
         self.ip = {user: open_ip(gateway) for user in ("namespaces", "devices", "rules")}
         self.nft = open_nft(gateway)
+        self.nft(SENTINEL)
 
     def tally(self, host):
         with contextlib.suppress(KeyError):  # not attached
@@ -117,24 +121,30 @@ class Torment:
         self.random.choice([
             lambda: self.nft(MARKING + "\ndelete table inet marks"),
             lambda: self.nft(MARKING),
+            lambda: (self.nft("delete table inet sentinel"), self.nft(SENTINEL)),
             lambda: self.gateway.run("conntrack -D -p udp", status=None),
             lambda: self.gateway.run("ip neigh flush all", status=None),
             lambda: ip(f"route add {SERVER} via {ROUTER}", f"route del {SERVER}",
                        f"route add {SERVER6} via {ROUTER6}", f"route del {SERVER6}"),
         ])()
+        ask(self.gateway, self.vouch)
         return 6
+
+    def vouch(self, module):
+        module.call(genl.GUARD, attribute(genl.SCOPES, b""))
+        module.approve(valid_ms=self.random.choice([0, 0, 5000]))
 
     def requests(self):
         def garbage(module):
             for _ in range(10):
                 payload = b"".join(
-                    attribute(self.random.choice([0, 1, 2, 3, 4, 11, 0x800b, 999]),
+                    attribute(self.random.choice([0, 1, 2, 3, 4, 11, 21, 22, 0x800b, 999]),
                               self.random.randbytes(self.random.choice([0, 1, 3, 9, 300])))
                     for _ in range(self.random.randrange(4)))
                 payload += self.random.choice([b"", b"\1", struct.pack("HH", 999, 2)])
                 with contextlib.suppress(Refusal):
                     module.call(self.random.choice([0, genl.SET, genl.GET, genl.GET_PORTS,
-                                                    genl.GET_CONNS, 99]),
+                                                    genl.GET_CONNS, genl.APPROVE, genl.GUARD, 99]),
                                 payload, self.random.choice([genl.ACK, genl.DUMP]))
         ask(self.gateway, garbage)
         return 6

@@ -1,4 +1,5 @@
 """Proof that traffic is, or is not, on the fast path."""
+from .genl import ModuleSocket
 from .traffic import UdpFlow, chat, connect
 from .wait import until
 
@@ -47,6 +48,12 @@ def stays_slow(gateway, reason, action):
     change = counted(gateway, action)
     assert not change["events.sent_direct"] + change["events.sent_general"], change
     assert change[f"declined.{reason}"], change
+
+
+def overrule(gateway, **terms):
+    """Takes the daemon's place and approves any rules, so that the module's own checks meet them."""
+    gateway.stop()
+    ModuleSocket(gateway).approve(**terms)
 
 
 def converse(prove, client, server, address, port=0, **options):

@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 
 from .host import Host, words
-from .wait import IN_VM, PATIENCE
+from .wait import IN_VM, PATIENCE, until
 
 WARNING = re.compile(r"^<[0-4]>|^(gwnatd: )?(warning|error)\b")
 SANITIZER_REPORT = re.compile(r"Sanitizer|runtime error:")
@@ -163,6 +163,20 @@ class Gateway(Host):
         """The same without gwnat: the oracle and the benchmarks' peer."""
         self.nft(PLAIN_MASQUERADE)
         self.set_sysctls({"net.ipv4.ip_forward": 1})
+
+    def listing(self):
+        """What `nft list ruleset` prints, but for the table's flags, which older nft garbles."""
+        return re.sub(r" # progname.*|\n\tflags.*\n", "", self.run("nft list ruleset").stdout)
+
+    def flush_ruleset(self):
+        """The daemon owns its table where the kernel allows, and otherwise restores it."""
+        def handle():
+            return re.search(r"table inet gwnat { # handle (\d+)",
+                             self.run("nft -a list ruleset").stdout)
+        before = handle()[1]
+        self.nft("flush ruleset")
+        if until(handle, "the table to return")[1] != before:
+            self.expect_warning("restoring")
 
     def log(self):
         """All that this host's daemons have printed."""

@@ -6,9 +6,10 @@ import struct
 
 from .gateway import Counters
 
-SET, GET, GET_PORTS, VOID, DETACH, GET_CONNS = range(1, 7)
+SET, GET, GET_PORTS, VOID, DETACH, GET_CONNS, GET_RULESET, APPROVE, GUARD = range(1, 10)
 (ENABLED, DIRECT, MAX_CONNECTIONS, OPT_OUT_MARK, VERSION, HAS_DIRECT, ATTACHED, INSTANCE,
- CONNECTIONS, STAT, IFINDEX, IFNAME, FAST, SLOW, CT_ID, PORTS, LEASED) = range(2, 19)
+ CONNECTIONS, STAT, IFINDEX, IFNAME, FAST, SLOW, CT_ID, PORTS, LEASED, SOURCE, DESTINATION,
+ RULESET, SCOPES, VALID_MS) = range(2, 24)
 STAT_NAME, STAT_VALUE = 2, 4
 SETTINGS = {"enabled": (ENABLED, "B"), "direct": (DIRECT, "B"),
             "max_connections": (MAX_CONNECTIONS, "I"), "opt_out_mark": (OPT_OUT_MARK, "I")}
@@ -86,6 +87,14 @@ class ModuleSocket:
         self.call(SET, self.version() + b"".join(
             attribute(SETTINGS[name][0], struct.pack(SETTINGS[name][1], value))
             for name, value in settings.items()))
+        if settings.get("enabled"):
+            self.approve()
+
+    def approve(self, valid_ms=0):
+        """Vouches for the present ruleset, whatever is in it."""
+        ruleset = attribute(RULESET, dict(self.call(GET_RULESET)[0])[RULESET])
+        self.call(APPROVE, ruleset + attribute(SCOPES, b"")
+                  + attribute(VALID_MS, struct.pack("I", valid_ms)) * bool(valid_ms))
 
     def state(self, kind):
         return number(dict(self.call(GET)[0])[kind])

@@ -281,6 +281,7 @@ class Stack(contextlib.ExitStack):
     def play_until(self, way, action=None):
         """Repeats the action until the module counts as in `way`. Returns every Outcome."""
         outcomes = []
+        self.module.approve()
 
         def goes_that_way():
             outcomes.append(self.play(action))
@@ -298,6 +299,7 @@ class Stack(contextlib.ExitStack):
             before = self.module.stats()
             self.exchange()
             return (self.module.stats() - before)["fast"] == 2 * len(self.flows)
+        self.module.approve()
         until(all_fast, "every flow to be fast")
         return self
 

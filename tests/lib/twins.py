@@ -33,10 +33,10 @@ class Twin(Host):
         with self.namespace.entered():
             for tap in TAPS:
                 self._add_tap(tap)
-        self.change_nft, self.change_ip = open_nft(self), open_ip(self)
+        self._nft, self.change_ip, self._fast = open_nft(self), open_ip(self), fast
         self._ctnetlink = self.open_socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_NETFILTER)
 
-        self.change_nft(RULES)
+        self._nft(RULES)
         self.change_ip(LINKS)
         for command in POLICY_ROUTING:
             self.run(command)
@@ -53,6 +53,12 @@ class Twin(Host):
         fcntl.ioctl(tap, TUNSETIFF, struct.pack("16sH22x", name.encode(), TAP_WITH_VNET_HEADER))
         self._names[tap] = name
         self._ready.register(tap, select.POLLIN)
+
+    def change_nft(self, commands):
+        answer = self._nft(commands)
+        if self._fast:
+            self.module.approve()
+        return answer
 
     def change_sysctl(self, values):
         self.set_sysctls(values)

@@ -8,6 +8,7 @@ import pytest
 
 from lib.daemons import TOP, Prometheus, promtool
 from lib.gateway import Counters
+from lib.gateway import Gateway
 from lib.network import INSIDE, PUBLIC, SERVER
 from lib.traffic import UdpFlow, probe, repeating
 from lib.wait import until
@@ -34,19 +35,13 @@ def test_denied_packets_count_for_their_interface_and_zone(nat, outside, refusal
     assert re.search(r"denied +3 +99 +B", nat.gwctl("counters").stdout)
 
 
-def flush_the_table(gateway):
-    gateway.expect_warning("restoring")
-    gateway.nft("flush ruleset")
-    until(lambda: "gwnat" in gateway.nft("list tables"), "the table to return")
-
-
 def crash(gateway):
     gateway.kill()
     gateway.start()
 
 
-@pytest.mark.parametrize("upset", [lambda gateway: gateway.gwctl("reload"), flush_the_table, crash,
-                                   lambda gateway: gateway.restart()],
+@pytest.mark.parametrize("upset", [lambda gateway: gateway.gwctl("reload"),
+                                   Gateway.flush_ruleset, crash, Gateway.restart],
                          ids=["reload", "flush", "crash", "restart"])
 def test_counters_go_on_from_where_they_were(nat, node, outside, upset):
     flow = UdpFlow(node, outside)

@@ -4,7 +4,6 @@ import pytest
 from lib import packet
 from lib.network import PUBLIC, SERVER, SERVER6, link
 from lib.traffic import UdpFlow, probe
-from lib.wait import until
 from lib.wire import Capture, Injector, mac
 
 pytestmark = pytest.mark.quick
@@ -132,10 +131,10 @@ def test_slow_traffic_is_counted_exactly_across_changes(nat, node, outside):
     assert counters["eno1.fast.tx_packets"] == 0
 
 
-def test_a_flushed_ruleset_comes_back(nat, node, outside):
-    nat.expect_warning("restoring it")
-    nat.nft("flush ruleset")
-    until(lambda: "gwnat" in nat.run("nft list tables").stdout, "the table to return")
+def test_a_flush_takes_neither_the_gateway_nor_its_runtime_changes(nat, node, outside):
+    nat.gwctl("zone add internal --port 81/tcp --runtime")
+    nat.flush_ruleset()
+    assert [probe(node, nat, INSIDE, port) for port in (81, 82)] == ["accept", "reject"]
     assert probe(node, outside, SERVER, 80).seen == PUBLIC
 
 

@@ -7,7 +7,6 @@ import pytest
 pytestmark = pytest.mark.quick
 
 TOP = Path(__file__).resolve().parents[2]
-NOT_YET_WRITTEN = {TOP / "docs/contributing/testing.md"}
 
 
 def prose(page):
@@ -23,9 +22,7 @@ def anchors(page):
 def resolves(page, link):
     name, _, anchor = link.partition("#")
     target = (page.parent / name).resolve() if name else page
-    if not target.exists():
-        return target in NOT_YET_WRITTEN
-    return not anchor or anchor in anchors(target)
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 def test_every_link_resolves():

@@ -72,6 +72,14 @@ def test_a_runtime_change_that_contradicts_an_edit_ends_alone(gateway, node):
     gateway.gwctl("zone has block --source 192.0.2.9")
 
 
+def test_a_source_that_the_file_takes_lifts_no_other_ban(gateway, node, node2):
+    gateway.gwctl(f"zone add block --source {node.address},{node2.address} --runtime")
+    gateway.config.write_text(f"[zone lab]\ntarget = accept\nsource = {node2.address}\n")
+    gateway.expect_warning(f"source {node2.address} leaves zone block")
+    gateway.restart()
+    assert [probe(host, gateway, INSIDE, 22) for host in (node, node2)] == ["reject", "accept"]
+
+
 @pytest.mark.parametrize("edit, then", [("# a note\n", {82}), ("service = ssh\n", {22, 82})])
 def test_an_unconfirmed_reload_can_be_reverted_after_an_edit_and_a_crash(gateway, node, edit, then):
     def open_ports():
@@ -243,15 +251,6 @@ def test_a_full_disk_changes_nothing(network, folder, option):
     gateway.run(f"rm {folder}/filler")
     gateway.gwctl(f"zone add public --port 82/tcp {option}")
     assert probe(node, gateway, INSIDE, 82) == "accept"
-
-
-def test_a_flush_is_repaired_with_its_runtime_changes(nat, node, outside):
-    nat.gwctl("zone add internal --port 81/tcp --runtime")
-    nat.expect_warning("restoring")
-    nat.nft("flush ruleset")
-    until(lambda: probe(node, nat, INSIDE, 82) == "reject", "the repair")
-    assert probe(node, nat, INSIDE, 81) == "accept"
-    assert probe(node, outside, SERVER, 80).seen == PUBLIC
 
 
 @pytest.mark.parametrize("switch, server", [("ipv4.ip_forward", SERVER),

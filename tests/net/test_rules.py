@@ -131,7 +131,7 @@ def test_nft_can_print_and_reload_every_kind_of_rule(network, nat, node, outside
               "family=ipv6 protocol value=gre reject type=no-route", "tcp-mss-clamp",
               "source mac=02:00:00:00:00:01 mark set=1/2 limit value=3/m",
               where="zone add external")
-    listing = nat.run("nft list ruleset").stdout
+    listing = nat.listing()
     copy = network.add_host("copy")
     copy.nft(listing)
     assert len(copy.run("nft list ruleset").stdout.splitlines()) == len(listing.splitlines())

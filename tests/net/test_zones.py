@@ -96,7 +96,7 @@ def test_nft_can_print_and_reload_the_rules(nat, node, outside):
     nat.gwctl("policy add p --from 1st.lab --to internal --port 1-9/sctp --masquerade")
     assert probe(node, outside, SERVER, 80) == "accept"
     nat.stop()
-    nat.nft("flush ruleset\n" + nat.run("nft list ruleset").stdout)
+    nat.nft("flush ruleset\n" + nat.listing())
     assert probe(node, outside, SERVER, 80).seen == PUBLIC
     assert probe(outside, nat, PUBLIC, 80) == "reject"
 

@@ -285,4 +285,23 @@ SLOW = _in("output.h", {
     "reassembled": ("!gwnat_ip(ipv6, reassembled, skb)", 1, "slow_output: fragments"),
 })
 
-MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT | BATCH | SLOW | STACKED
+RULES = _in("approval.c", {
+    "judged": ("approval->ruleset != gwnat_ruleset_id(gw) ||\n\t    (approval->lapses && "
+               "time_after(jiffies, approval->expires))", "approval->lapses && "
+               "time_after(jiffies, approval->expires)", "other_rules: has_judged"),
+    "hooks": ("(u64)hooks << 32", 0, "other_rules: new_legacy_table"),
+}) | _in("learn.c", {
+    "scopes": ("approval->slow.count", 0, "other_rules: accounting"),
+    "extensible": ("!approval->lapses", 1, "leases: unannounced and udp"),
+}) | _in("scope.c", {
+    "scope_ports": ("ntohs(port) >= end->first_port && ntohs(port) <= end->last_port", 1,
+                    "other_rules: can_reach"),
+}) | _in("guard.c", {
+    "sentinel": ("skb->mark == GWNAT_SENTINEL_ANSWER", 1, "closed: daemon_is_down"),
+    "established": ("info != IP_CT_NEW", 1, "closed: daemon_is_down"),
+    "loopback": ("(state->in->flags & IFF_LOOPBACK)", 0, "closed: ssh_stays"),
+}) | _in("redirect.c", {
+    "ifb": ("likely(!compat_skb_was_redirected_at_ingress(skb))", 1, "guards_tcp: ifb"),
+})
+
+MUTATIONS = LOOKUP | BUFFER | VERDICT | HEADERS | TCP | DIRECT | BATCH | SLOW | STACKED | RULES

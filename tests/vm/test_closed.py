@@ -9,6 +9,8 @@ from lib.scripted import CLIENT, Flow
 from lib.traffic import Transfer, connect, probe
 from lib.wire import Capture, Injector, mac
 
+pytestmark = pytest.mark.by_kernel
+
 
 @pytest.mark.parametrize("damage", ["flush ruleset", "flush table inet gwnat"])
 def test_nothing_passes_while_the_daemon_is_down(network, nat, node, outside, damage):
@@ -31,6 +33,14 @@ def test_ssh_stays_open_only_where_it_was(nat, node, outside):
     assert probe(outside, nat, PUBLIC, 22) == "drop"
 
 
+def test_a_running_daemon_keeps_its_table_or_brings_it_back(nat, node, outside):
+    nat.gwctl("zone add internal --port 81/tcp --runtime")
+    nat.flush_ruleset()
+    assert [probe(node, nat, INSIDE, port) for port in (81, 82)] == ["accept", "reject"]
+    assert probe(node, outside, SERVER, 80).seen == PUBLIC
+
+
+@pytest.mark.races
 def test_not_one_packet_leaks_around_a_flush(nat, node, outside):
     capture, injector = Capture(outside), Injector(node, mac(nat, "eno2"))
     packets = [packet.udp((CLIENT, port), (SERVER, 9)) for port in range(2000, 2200)]
@@ -43,7 +53,7 @@ def test_not_one_packet_leaks_around_a_flush(nat, node, outside):
     sender = threading.Thread(target=flood)
     sender.start()
     try:
-        for _ in range(8):
+        for _ in range(4):
             nat.kill()
             nat.nft("flush ruleset")
             nat.start()

@@ -7,6 +7,7 @@ import struct
 import pytest
 
 from lib import packet
+from lib.fastpath import overrule
 from lib.network import PUBLIC, ROUTER
 from lib.scripted import CLIENT, SERVER, Flow
 from lib.wait import until
@@ -188,6 +189,7 @@ def test_dscp_mark_and_priority_are_repeated(nat, udp):
                                   "ip daddr set 203.0.113.78", "ip protocol set 136"])
 def test_other_changes_by_rules_get_no_lease(nat, udp, rule):
     nat.nft(f"table ip t {{ chain c {{ type filter hook forward priority 0; {rule}; }}; }}")
+    overrule(nat)
     for _ in range(5):
         before = udp.module.stats()
         udp.client.injector.send(udp.client.build())

@@ -3,6 +3,7 @@ import struct
 
 import pytest
 
+from lib.fastpath import overrule
 from lib.hardware import Rig
 from lib.network import PUBLIC
 
@@ -120,6 +121,7 @@ def test_a_neighbour_with_no_cached_header_takes_the_general_tier(rig):
 def test_listed_segments_are_left_to_the_stack_if_their_dscp_changes(rig):
     rig.gateway.nft("""table ip t { chain c { type filter hook forward priority 0
                            ip id 9 drop; ip dscp set af41; }; }""")
+    overrule(rig.gateway)
     client = rig.flow().client
     rig.next_buffer_is("listed")
     assert not client.send(ident=9) and client.declined("buffer")

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from lib import packet
+from lib.fastpath import overrule
 from lib.network import PUBLIC6, ROUTER6
 from lib.scripted import CLIENT6, SERVER6, Flow
 from lib.wait import until
@@ -70,6 +71,7 @@ def test_a_rewritten_flow_label_gets_no_lease(nat, flow):
     """Linux 7.2 ignores the partial write that `ip6 flowlabel set` makes."""
     nat.nft("table ip6 t { chain c { type filter hook forward priority 0; "
             "@nh,0,32 set 0x60000009; }; }")
+    overrule(nat)
     for _ in range(3):
         assert flow.client.send() and not flow.client.was_fast
     assert flow.client.change["mangled"] == 1

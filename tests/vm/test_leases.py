@@ -7,6 +7,7 @@ import time
 import pytest
 
 from lib import genl, packet
+from lib.fastpath import overrule
 from lib.genl import ModuleSocket, Refusal, attribute
 from lib.scripted import CLIENT, SERVER, Flow
 from lib.wait import until
@@ -22,7 +23,8 @@ def stays_slow(flow, reason):
 
 
 @pytest.mark.parametrize("protocol", ["udp", "tcp"])
-def test_a_busy_lease_expires(network, nat, protocol):
+def test_a_busy_lease_expires_if_rules_may_change_unannounced(network, nat, protocol):
+    overrule(nat, valid_ms=3600000)
     flow = Flow(network, protocol).warm()
     until(lambda: flow.client.send(b"") and flow.client.change["expired"], "the lease to expire")
 
@@ -171,7 +173,8 @@ def test_an_ordinary_user_may_do_nothing(network):
     module = ModuleSocket(network.gateway)
     os.seteuid(65534)
     try:
-        for command in genl.SET, genl.GET, genl.GET_PORTS, genl.VOID, genl.DETACH:
+        for command in (genl.SET, genl.GET, genl.GET_PORTS, genl.VOID, genl.DETACH,
+                        genl.GET_RULESET, genl.APPROVE, genl.GUARD):
             with pytest.raises(Refusal) as refusal:
                 module.call(command, flags=genl.DUMP if command == genl.GET_PORTS else genl.ACK)
             assert refusal.value.errno == errno.EPERM

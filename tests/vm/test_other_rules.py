@@ -77,6 +77,7 @@ def test_the_limit_of_our_own_rich_rule_holds_for_an_unanswered_flow(network, na
     assert [bool(one_way.send()) for _ in range(4)] == [True] * 3 + [False]
 
 
+@pytest.mark.by_kernel
 @pytest.mark.parametrize("commits", [1, 2])
 def test_no_lease_is_granted_until_the_daemon_has_judged_a_commit(network, nat, commits):
     flow = Flow(network, "tcp").warm()
@@ -131,6 +132,7 @@ def test_a_new_legacy_table_needs_no_daemon_to_end_the_leases(network, nat):
     becomes_slow(flow, "the new table to be noticed")
 
 
+@pytest.mark.timed
 def test_a_long_lease_keeps_conntrack_s_timeouts_and_counters_right(network, nat):
     timeouts = {"tcp": "tcp_timeout_established", "udp": "udp_timeout_stream"}
     nat.set_sysctls({f"net.netfilter.nf_conntrack_{name}": 7 for name in timeouts.values()})

@@ -4,6 +4,7 @@ import itertools
 import pytest
 
 from lib import packet
+from lib.fastpath import overrule
 from lib.genl import ModuleSocket
 from lib.network import PUBLIC
 from lib.scripted import CLIENT, CLIENT6, SERVER, SERVER6
@@ -40,6 +41,7 @@ def test_a_later_hook_sees_the_packet_first(network, ends):
     }}""")
     gateway.start()
     gateway.masquerade_both_families()
+    overrule(gateway)
     first = opening(b"no", *ends)
     forward(network, first)  # resolves the neighbour
     arrived, direct = forward(network, opening(b"x", *ends), opening(b"yes", *ends))

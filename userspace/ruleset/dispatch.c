@@ -63,31 +63,39 @@ static bool has_wildcards(const struct compiler *c)
 static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum field field,
 				  const struct verdict *verdicts)
 {
-	struct set *map = set_new(c->ruleset, field, SET_VERDICTS, "%s/interface", chain->name);
-	/* No verdict comes back, so without wildcards the default needs no place in the map. */
+	/* No verdict comes back, so without wildcards the default needs no mention. */
 	const struct verdict otherwise = verdicts[c->default_zone];
 	bool wildcards = has_wildcards(c);
 	const struct item *item;
+	struct set *map = NULL;
 
-	then_dispatch(rule_add(chain), map);
+	/* nft 1.0 cannot read back its own listing of a map that is keyed by a route's interface. */
+	if (field != FIELD_ROUTE_BACK_NAME) {
+		map = set_new(c->ruleset, field, SET_VERDICTS, "%s/interface", chain->name);
+		then_dispatch(rule_add(chain), map);
+	}
 	for (size_t i = 0; i < c->zone_count; i++) {
+		if (!wildcards && verdict_equal(verdicts[i], otherwise))
+			continue;
 		object_for_each(item, c->zones[i], ITEM_INTERFACE) {
 			struct element element = interface_element(item->text);
+			bool wildcard = interface_is_wildcard(item->text);
 			struct rule *r;
 
-			if (!interface_is_wildcard(item->text)) {
+			if (map && !wildcard) {
 				element.verdict = verdicts[i];
-				if (wildcards || !verdict_equal(verdicts[i], otherwise))
-					set_add(map, &element);
+				set_add(map, &element);
 				continue;
 			}
 			/* The longest wildcard wins. */
-			r = rule_add_ordered(chain, IFNAMSIZ - (int)strlen(item->text));
+			r = rule_add_ordered(chain,
+					     wildcard ? IFNAMSIZ - (int)strlen(item->text) : 0);
 			match_interface_in(r, field, item->text);
 			then_verdict(r, verdicts[i]);
 		}
 	}
-	set_normalise(map);
+	if (map)
+		set_normalise(map);
 	then_verdict(rule_add(chain), otherwise);
 }
 

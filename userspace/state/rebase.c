@@ -41,6 +41,38 @@ static void merge_difference(const struct difference *difference, void *context)
 		dict_add(&m->objects, object->title, (void *)object);
 }
 
+/* A source or an interface that the file now binds elsewhere takes no other change with it. */
+static void yield_bindings(struct merge *m)
+{
+	const struct object *zone, *changed;
+	struct dict owners = { 0 };
+	const struct item *item;
+
+	model_for_each(zone, m->rebase->new_file, OBJECT_ZONE)
+		dict_for_each(item, &zone->items)
+			if (item_kind(item)->exclusive && namesake(m->result, zone) &&
+			    dict_get(&namesake(m->result, zone)->items, item->key))
+				dict_add(&owners, item->key, (void *)zone);
+	dict_for_each(changed, &m->objects) {
+		struct object *merged = namesake(m->result, changed);
+
+		if (!merged)
+			continue;
+		object_hold(merged);
+		dict_for_each(item, &merged->items) {
+			zone = dict_get(&owners, item->key);
+			if (!zone || !item_kind(item)->exclusive || streq(zone->name, merged->name))
+				continue;
+			object_remove(model_edit(m->result, merged->kind, merged->name), item);
+			warnings_add(m->rebase->warnings,
+				     "%s %s leaves %s, as the file now puts it in %s",
+				     item_kind(item)->name, item->text, merged->title, zone->title);
+		}
+		object_release(merged);
+	}
+	dict_clear(&owners);
+}
+
 /* Takes each merged object that keeps the model valid. One may need another, hence the rounds. */
 static struct model *salvage(struct merge *m)
 {
@@ -80,6 +112,7 @@ static void rebase_model(const struct rebase *rebase, struct model **model)
 		if (object_equal(namesake(rebase->old_file, object),
 				 namesake(rebase->new_file, object)))
 			take_object(m.result, *model, object);
+	yield_bindings(&m);
 	if (model_validate(m.result, &(struct error){ 0 }))
 		model_replace(&m.result, salvage(&m));
 	dict_clear(&m.objects);
