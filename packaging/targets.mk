@@ -21,6 +21,9 @@ install-units:
 	install -D -m 755 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/systemd/hold-forwarding
 	install -D -m 644 packaging/systemd/nftables-gwnat.conf \
 		$(DESTDIR)$(UNITDIR)/nftables.service.d/00-gwnat.conf
+	install -D -m 644 packaging/systemd/conntrackd-gwnat.conf \
+		$(DESTDIR)$(UNITDIR)/conntrackd.service.d/00-gwnat.conf
+	install -D -m 755 packaging/keepalived-script $(DESTDIR)$(PREFIX)/libexec/keepalived/gwnat
 	install -D -m 644 packaging/modprobe.conf $(DESTDIR)$(MODPROBEDIR)/gwnat.conf
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/dbus-1/system.d packaging/dbus/*.conf
 	umask 022 && for unit in $(basename $(notdir $(wildcard packaging/systemd/*.in))); do \

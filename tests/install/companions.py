@@ -11,7 +11,6 @@ from .steps import FILE, MIB, assert_fast, expect, open_connection, step, watche
 
 METRICS = "/var/lib/prometheus/node-exporter/gwnat.prom"
 FLOATING = "198.51.100.10"
-DROP_IN = "/etc/systemd/system/conntrackd.service.d/override.conf"
 
 
 def exported_fast_bytes(guest):
@@ -122,7 +121,6 @@ def assert_active(guest):
 def group(guest, check, _):
     page, heading = Page("tasks/set-up-failover"), "Start each member"
     [config] = (text for language, text in page.blocks("Describe the group"))
-    [drop_in] = (text for language, text in page.blocks(heading) if language == "ini")
     guest.boot()
     # The nodes' router address is to float, so the head node takes another.
     guest.run("sed -i s/10.141.255.254/10.141.255.1/ /etc/systemd/network/10-eno2.network\n"
@@ -130,9 +128,7 @@ def group(guest, check, _):
     until(lambda: "10.141.255.1/" in guest.run("ip address"), "the new address", COMMAND)
     guest.run(f"cat >{FILE}", data=config.replace("masquerade = yes",
                                                   "masquerade = yes\nservice = ssh").encode())
-    guest.run(f"install -Dm644 /dev/stdin {DROP_IN}; systemctl daemon-reload",
-              data=drop_in.encode())
-    for start in "mv", "gwctl reload", "gwctl ha write", "systemctl enable", "systemctl restart":
+    for start in "gwctl reload", "gwctl ha write", "systemctl enable", "systemctl restart":
         guest.run(page.line(heading, start))
     with check("the guide's commands make this member active, and fast by the floating address"):
         assert_active(guest)

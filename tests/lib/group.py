@@ -7,9 +7,12 @@ Gateways that stand by for each other, with Debian's keepalived and conntrackd.
                        └─ eno2  head2  eno1 ─┘
 
 Share N has the nodes 10.141.N.0/24, the inside address 10.141.255.N and the public 198.51.100.10N.
+In IPv6, those are fd00:141::N:0/112, fd00:141::ff:N and 2001:db8:1::10N.
 """
 import contextlib
+import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -17,10 +20,11 @@ from .daemons import unpacked
 from .gateway import Gateway
 from .host import Host
 from .namespace import MS_BIND, MS_REC, mount
-from .network import ROUTER, SERVER, Switch, plug
+from .network import ROUTER, ROUTER6, SERVER, SERVER6, Switch, plug
 from .wait import IN_VM, PATIENCE, until
 
 CABLES = {"eno1": "uplink", "eno2": "inside", "eno3": "sync"}
+IN_STEP = 170  # the lowest priority of a member that has every copy
 
 CONFIGURATION = """\
 [zone external]
@@ -46,12 +50,22 @@ def public_address(share):
     return f"198.51.100.{100 + share}"
 
 
+def inside_address6(share):
+    return f"fd00:141::ff:{share}"
+
+
+def public_address6(share):
+    return f"2001:db8:1::{100 + share}"
+
+
 class Member(Gateway):
     def __init__(self, number):
         super().__init__(f"head{number}", f"10.141.254.{number}")
         self.sync_address, self.helpers = f"192.168.255.{number}", {}
         self.prefixes = {"eno1": f"198.51.100.{10 + number}/24", "eno2": f"{self.address}/16",
                          "eno3": f"{self.sync_address}/24"}
+        self.prefixes6 = {"eno1": f"2001:db8:1::{10 + number}/64",
+                          "eno2": f"fd00:141::fe:{number}/64"}
         self.files = {name: self.path(f"{name}.conf") for name in ("keepalived", "conntrackd")}
         root = unpacked("ha")
         self._environment = dict(
@@ -71,9 +85,9 @@ class Member(Gateway):
                     mount(folder, own / folder.name, flags=MS_BIND | MS_REC)
             mount(own, "/run", flags=MS_BIND | MS_REC)
 
-    def ha(self, words, status=0):
+    def ha(self, words, status=0, **variables):
         files = "".join(f" --{name} {path}" for name, path in self.files.items())
-        return self.gwctl(f"ha {words}{files}", status, env=self._environment)
+        return self.gwctl(f"ha {words}{files}", status, env=dict(self._environment, **variables))
 
     def start_helper(self, name):
         options = {"keepalived": "--dont-fork --log-console --no-syslog --vrrp -f",
@@ -97,6 +111,20 @@ class Member(Gateway):
     def holds(self, share):
         return f"-- {public_address(share)}\n" in self.read("/proc/net/fib_trie")
 
+    def unfitness(self):
+        return json.loads(self.ha("check --json", None).stdout).get("reason", "")
+
+    def wait_until_fit(self):
+        """Asking costs a process, so it watches keepalived's priority first."""
+        until(lambda: self.priority() >= IN_STEP and not self.unfitness(),
+              f"{self.name} to be in step", 2 * PATIENCE)
+
+    def priority(self):
+        """The last that keepalived has logged."""
+        changes = re.findall(r"effective priority from \d+ to (\d+)",
+                             self.path("keepalived.log").read_text())
+        return int(changes[-1]) if changes else 0
+
     def copies(self):
         """The other members' connections, as conntrackd lists them."""
         return self.run(f"conntrackd -C {self.files['conntrackd']} -e ct", status=None,
@@ -108,13 +136,16 @@ class Member(Gateway):
 
 
 class Group(contextlib.ExitStack):
-    def __init__(self, members=2, shares=1, inside_zone="internal", refresh=1, settings=""):
+    def __init__(self, members=2, shares=1, inside_zone="internal", refresh=1, settings="",
+                 ipv6=False):
         super().__init__()
+        self.ipv6 = ipv6
         self.switches = {device: self._own(Switch(name)) for device, name in CABLES.items()}
         self.members = [self._own(Member(number + 1)) for number in range(members)]
-        self.outside = self._own(Host("outside", SERVER))
-        self._plug(self.outside, "eth0", f"{ROUTER}/24", "eno1")
-        self.outside.ip("link set lo up", f"addr add {SERVER} dev lo")
+        self.outside = self._own(Host("outside", SERVER, SERVER6))
+        self._plug(self.outside, "eth0", f"{ROUTER}/24", f"{ROUTER6}/64", "eno1")
+        self.outside.ip("link set lo up", f"addr add {SERVER} dev lo",
+                        f"addr add {SERVER6} dev lo nodad")
         self.nodes = [self.add_node(f"10.141.{n}.1", n) for n in range(1, shares + 1)]
 
         self.text = CONFIGURATION.format(inside_zone=inside_zone, refresh=refresh) + settings
@@ -122,25 +153,37 @@ class Group(contextlib.ExitStack):
             self.text += f"member = {member.name} {member.sync_address}\n"
         for n in range(1, shares + 1):
             nodes = f" 10.141.{n}.0/24" if shares > 1 else ""
+            if ipv6:
+                nodes = (f" {inside_address6(n)}/64 {public_address6(n)}/64{nodes}"
+                         + (f" fd00:141::{n}:0/112" if shares > 1 else ""))
+                self.outside.ip(f"route add fd00:141::{n}:0/112 via {public_address6(n)}")
             self.text += f"share = head{n} {inside_address(n)}/16 {public_address(n)}/24{nodes}\n"
+        if ipv6:
+            self.text += "[settings]\nforward-ipv6 = on\n"
         for member in self.members:
             for device, prefix in member.prefixes.items():
-                self._plug(member, device, prefix, device)
+                self._plug(member, device, prefix, member.prefixes6.get(device), device)
             member.ip("link set lo up", f"route add default via {ROUTER}")
+            if ipv6:
+                member.ip(f"route add default via {ROUTER6}")
             member.config.write_text(self.text)
 
     def _own(self, host):
         self.callback(host.close)
         return host
 
-    def _plug(self, host, device, prefix, cable):
-        plug(host, device, [prefix], self.switches[cable])
+    def _plug(self, host, device, prefix, prefix6, cable):
+        prefixes = [prefix, prefix6] if self.ipv6 and prefix6 else [prefix]
+        plug(host, device, prefixes, self.switches[cable])
         self.switches[cable].wait_for_port(host.name)
 
     def add_node(self, address, share):
-        node = self._own(Host(f"node{address.split('.', 2)[2]}", address))
-        self._plug(node, "eth0", f"{address}/16", "eno2")
+        number = address.split(".", 2)[2]
+        node = self._own(Host(f"node{number}", address, f"fd00:141::{number.replace('.', ':')}"))
+        self._plug(node, "eth0", f"{address}/16", f"{node.address6}/64", "eno2")
         node.ip("link set lo up", f"route add default via {inside_address(share)}")
+        if self.ipv6:
+            node.ip(f"route add default via {inside_address6(share)}")
         return node
 
     def start(self, *members):

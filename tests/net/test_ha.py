@@ -1,12 +1,16 @@
 """Failover and scale-out, with the real keepalived and conntrackd."""
+import hashlib
 import json
+import shutil
+import signal
 import socket
+import time
 
 import pytest
 
-from lib.group import Group, inside_address, public_address
+from lib.group import IN_STEP, Group, inside_address, public_address, public_address6
 from lib.namespace import has_other_users
-from lib.network import SERVER
+from lib.network import ROUTER, ROUTER6, SERVER, SERVER6
 from lib.pulse import Pulse
 from lib.traffic import UdpFlow, chat, connect, probe
 from lib.wait import until
@@ -53,6 +57,7 @@ def test_connections_survive_a_failover_and_the_failback_with_their_ports(make_g
         client.connect((SERVER, 443))
         pairs.append((client, listener.accept()[0]))
     pulse = pulse_of(group, 1, second)
+    second.wait_until_fit()
     assert roles(first) == roles(second) == [("active", "ok"), ("standby", "ok")]
     assert json.loads(second.ha("status --json").stdout)["copies"] == 7
     assert probe(second, group.outside, SERVER, 80).seen == "198.51.100.12"
@@ -156,12 +161,144 @@ def test_a_gateway_without_its_daemon_is_still_fit(make_group):
     member.gwctl("ha check eno1")
 
 
+NO_WAY_OUT = "no route takes packets from 10.141.0.1 out by eno1"
+ROUTINGS = [
+    (["route add default nexthop via 10.141.0.8 nexthop via 10.141.0.9"], NO_WAY_OUT),
+    (["route del default", f"route add default via {ROUTER} table 7"], NO_WAY_OUT),
+    (["rule add from 10.141.0.0/16 iif eno2 table 7 pref 9"], ""),
+    (["rule add iif eno1 prohibit pref 8"], "no route takes replies back"),
+    (["rule del pref 8", "rule del pref 9", f"route add 203.0.113.0/24 via {ROUTER}"], NO_WAY_OUT),
+    ([f"nexthop add id 1 via {ROUTER} dev eno1", "route add default nhid 1"], ""),
+    (["rule add iif eno2 blackhole pref 9"], NO_WAY_OUT),
+    (["rule del pref 9", "nexthop add id 2 via 198.51.100.3 dev eno1", "nexthop add id 3 group 1/2",
+      "route replace default nhid 3"], ""),
+]
+
+
+def test_fitness_agrees_with_what_becomes_of_a_nodes_packet(make_group):
+    group = make_group()
+    member, node, outside = group.members[0], group.nodes[0], group.outside
+    member.start()
+    member.stop()
+    member.set_sysctls({"net.ipv4.nexthop_compat_mode": 0})
+    member.ip(f"addr add {inside_address(1)}/16 dev eno2",
+              f"addr add {public_address(1)}/24 dev eno1", "route del default")
+    outside.ip("addr add 192.0.2.1 dev lo", "addr add 198.51.100.3/24 dev eth0")
+
+    def check(reason):
+        assert reason in member.gwctl("ha check eno1", 1 if reason else 0).stdout
+        assert (probe(node, outside, "192.0.2.1", 80) == "accept") == (not reason)
+    for commands, reason in ROUTINGS:
+        member.ip(*commands)
+        check(reason)
+    for device in "eno1", "eno2":
+        member.set_sysctls({f"net.ipv4.conf.{device}.forwarding": 0})
+        check(f"forwarding is off on {device}")
+        member.set_sysctls({f"net.ipv4.conf.{device}.forwarding": 1})
+
+
+@pytest.mark.parametrize("fault", ["dead", "hung", "deaf"])
+def test_a_member_without_the_copies_leaves_the_takeover_to_one_that_has_them(make_group, fault):
+    # With more time between the standbys, a busy machine cannot change their order.
+    group = make_group(members=3, settings="heartbeat = 400\n").start()
+    first, second, third = group.members
+    second.wait_until_fit()
+    if fault == "dead":
+        second.stop_helper("conntrackd")
+    elif fault == "hung":
+        second.helpers["conntrackd"].send_signal(signal.SIGSTOP)
+        second.defer(second.helpers["conntrackd"].send_signal, signal.SIGCONT)
+    else:
+        second.nft(f"table ip deaf {{ chain in {{ type filter hook input priority -9; "
+                   f"udp dport {SYNC_PORT} drop; }}; }}")
+    ends = connect(group.nodes[0], group.outside)
+    third.wait_for_copies(1, 1)
+    until(lambda: second.priority() < IN_STEP, "the second to step back")
+    assert roles(second, 1)[1] == ("unfit", "behind" if fault == "deaf" else "stopped")
+    assert "conntrackd" in second.unfitness()
+    third.wait_until_fit()
+    group.cut(first)
+    group.wait_for_holder(1, third)
+    chat(*ends)
+
+    group.cut(third)
+    group.wait_for_holder(1, second)
+    chat(*connect(group.nodes[0], group.outside))
+
+
+def test_a_holder_keeps_its_connections_until_they_have_been_copied(make_group):
+    group = make_group(members=3)
+    first, second, third = group.members
+    group.start(second, third).wait_for_holder(1, second)
+    second.wait_until_fit()
+    second.stop_helper("conntrackd")
+    ends = connect(group.nodes[0], group.outside)
+    # The share's own member hears the third, and so believes that it has every copy.
+    first.join()
+    first.wait_until_fit()
+    second.helpers["keepalived"].send_signal(signal.SIGHUP)
+    time.sleep(3)  # longer than keepalived waits before it takes a share back
+    assert roles(first, 1)[:2] == [("standby", "ok"), ("active", "stopped")]
+    chat(*ends)
+    second.start_helper("conntrackd")
+    group.wait_for_holder(1, first)
+    chat(*ends)
+
+
+@pytest.mark.parametrize("translated", [False, True], ids=["routed", "masqueraded"])
+def test_ipv6_connections_survive_a_failover_and_the_failback(make_group, translated):
+    group = make_group(shares=2, ipv6=True)
+    (first, second), node, outside = group.members, group.nodes[0], group.outside
+    for member in group.members if translated else []:
+        member.config.write_text(group.text.replace(
+            "masquerade = yes", "masquerade = yes\nrule = rule family=ipv6 masquerade\n"
+            f"forward-port = 2222/tcp:[{node.address6}]:22"))
+    group.start()
+    for share, sender in enumerate(group.nodes, 1):
+        assert probe(sender, outside, SERVER6, 80).seen == (
+            public_address6(share) if translated else sender.address6)
+    assert probe(first, outside, SERVER6, 80).seen == "2001:db8:1::11"
+    assert public_address6(1) in second.ha("status", None).stdout
+    # The server speaks first, which only a copy lets it do.
+    pairs = [connect(node, outside, SERVER6, 443)[::-1]]
+    if translated:
+        pairs += [connect(client, node, public_address6(1), 2222, listen_port=22)
+                  for client in (outside, group.add_node("10.141.1.2", 1))]
+    until(lambda: second.copies().count("ESTABLISHED") == len(pairs), "the copies")
+    assert "fe80" not in second.copies() and "src=2001:db8:1::11 " not in second.copies()
+
+    # The first is still on both networks, so only the announcements can move the neighbours.
+    for change, holder in ("del", second), ("add", first):
+        first.ip(f"route {change} default via {ROUTER6}")
+        group.wait_for_holder(1, holder)
+        for pair in pairs:
+            chat(*pair)
+    until(lambda: not second.conntrack(dport=443), "the old holder to forget")
+
+
+def test_without_failback_a_holder_yields_only_when_it_cannot_serve(make_group):
+    group = make_group(ipv6=True, settings="failback = off\n")
+    first, second = group.members
+    group.start(second).wait_for_holder(1, second)
+    first.join()
+    first.wait_until_fit()
+    until(lambda: second.priority() > first.priority(), "the holder to outrank the first")
+    second.ip(f"route del default via {ROUTER6}")
+    group.wait_for_holder(1, first)
+    assert "ip -6 route" in second.unfitness()
+    # Now neither can route IPv6, and IPv4 must go on.
+    first.ip(f"route del default via {ROUTER6}")
+    until(lambda: second.priority() < first.priority() < IN_STEP, "the first to notice")
+    assert probe(group.nodes[0], group.outside, SERVER, 80).seen == public_address(1)
+
+
 def test_a_cut_sync_link_moves_nothing_is_shown_and_heals(make_group):
     group = make_group().start()
     first, second = group.members
     group.cut(first, ["eno3"])
     pulse = pulse_of(group, 1)
-    assert roles(second, 1) == [("active", "unreachable"), ("standby", "ok")]
+    until(lambda: "hears no other member" in second.unfitness(), "the standby to notice")
+    assert roles(second, 1) == [("active", "unreachable"), ("unfit", "behind")]
     assert roles(first, 1) == [("active", "ok"), ("unknown", "unreachable")]
     assert not second.copies()
     assert pulse.take_gap() and not second.holds(1)
@@ -179,7 +316,7 @@ def test_a_standby_that_starts_late_learns_the_old_connections(make_group):
     group.start(first)
     idle, pulse = connect(group.nodes[0], group.outside), pulse_of(group, 1)
     second.start()
-    assert roles(first, 1) == [("active", "ok"), ("standby", "stopped")]
+    assert roles(first, 1) == [("active", "ok"), ("unfit", "stopped")]
     second.stop()
     second.join()
     second.wait_for_copies(1, 6)
@@ -318,6 +455,22 @@ def test_only_its_own_unedited_files_are_written_over(make_group):
     assert "was edited" in member.ha("write", 1).stderr and keepalived.read_text() == edited
 
 
+def test_a_packages_example_is_replaced_unless_it_was_edited(make_group, tmp_path):
+    if not shutil.which("dpkg-query"):
+        pytest.skip("it needs dpkg")
+    member = make_group().members[0]
+    member.start()
+    file, example = member.files["conntrackd"], "General {\n}\n"
+    (tmp_path / "status").write_text(
+        "Package: conntrackd\nStatus: install ok installed\nVersion: 1\nArchitecture: all\n"
+        f"Conffiles:\n {file} {hashlib.md5(example.encode()).hexdigest()}\n")
+    file.write_text(example + "# mine\n")
+    member.ha("write", 1, DPKG_ADMINDIR=str(tmp_path))
+    file.write_text(example)
+    member.ha("write", DPKG_ADMINDIR=str(tmp_path))
+    assert "ALARM" in file.read_text() and file.with_suffix(".conf.dist").read_text() == example
+
+
 def test_no_file_is_written_that_would_take_the_hosts_only_address(make_group):
     member = make_group().members[0]
     member.config.write_text(member.config.read_text().replace(public_address(1), "198.51.100.11"))
@@ -366,6 +519,11 @@ MISTAKES = [
     ("100.102/24", "100.101/24", 11, "its own"),
     ("198.51.100.102/24", "10.141.0.7/24", 11, "inside subnet"),
     (" 10.141.1.0/24", "", 11, "same nodes"),
+    ("1.0/24", "1.0/24 fd00::/64", 10, "two floating IPv6 addresses"),
+    ("102/24", "102/24 fd00::1/64", 11, "before any prefix"),
+    ("102/24", "102/24 fd00:1::/64 fd00:2::/64", 11, "before any prefix"),
+    ("102/24", "102/24 fd00::1/64 fe80::1/64", 11, "link-local"),
+    ("102/24", "102/24 fd00::1/64 fd00::2/64", 11, "inside subnet"),
 ]
 
 

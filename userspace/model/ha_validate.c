@@ -97,10 +97,17 @@ static bool has_member(const struct object *ha, const char *name)
 	return false;
 }
 
-static bool has_address(const struct share *share, const struct prefix *address)
+static bool has_either(const struct share *share, const struct floating_pair *pair)
 {
-	return prefix_equal(&share->inside.address, address) ||
-	       prefix_equal(&share->public.address, address);
+	return share_floats(share, &pair->inside.address) ||
+	       share_floats(share, &pair->public.address);
+}
+
+static bool is_public_inside(const struct floating_pair *pair)
+{
+	struct prefix subnet = prefix_shortened(pair->inside.address, pair->inside.subnet_length);
+
+	return subnet.family && prefix_contains(&subnet, &pair->public.address);
 }
 
 /* The longest prefix wins, so only equal ones are in doubt. */
@@ -110,12 +117,13 @@ static bool have_same_nodes(const struct share *a, const struct share *b)
 		for (size_t j = 0; j < b->node_count; j++)
 			if (prefix_equal(&a->nodes[i], &b->nodes[j]))
 				return true;
-	return !a->node_count && !b->node_count;
+	return (share_takes_the_rest(a, AF_INET) && share_takes_the_rest(b, AF_INET)) ||
+	       (share_takes_the_rest(a, AF_INET6) && share_takes_the_rest(b, AF_INET6));
 }
 
 static const char *clash(const struct share *a, const struct share *b)
 {
-	if (has_address(a, &b->inside.address) || has_address(a, &b->public.address))
+	if (has_either(a, &b->ipv4) || has_either(a, &b->ipv6))
 		return "one of these addresses; give each share its own";
 	if (share_router_id(a) == share_router_id(b))
 		return "an inside address with the same last number, which is the VRRP ID; change one";
@@ -125,16 +133,15 @@ static const char *clash(const struct share *a, const struct share *b)
 static void check_share(const struct object *ha, const struct item *item, struct error *error)
 {
 	const struct share *share = item->value.detail;
-	struct prefix subnet = prefix_shortened(share->inside.address, share->inside.subnet_length);
 	const struct item *other;
 
 	if (!has_member(ha, share->member))
 		complain(error, item, "there is no member %s; name one, or add it", share->member);
-	if (prefix_contains(&subnet, &share->public.address))
+	if (is_public_inside(&share->ipv4) || is_public_inside(&share->ipv6))
 		complain(error, item,
 			 "the public address lies in the inside subnet; give the uplink's");
 	object_for_each(other, ha, ITEM_MEMBER)
-		if (has_address(share, &((const struct member *)other->value.detail)->address))
+		if (share_floats(share, &((const struct member *)other->value.detail)->address))
 			complain(error, item,
 				 "member %s has that address for good; give a free one",
 				 other->text);

@@ -251,7 +251,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 	},
 	[ITEM_SHARE] = {
 		.name = "share",
-		.argument = "'MEMBER INSIDE/N PUBLIC/N [PREFIX]...'",
+		.argument = "'MEMBER INSIDE/N PUBLIC/N [INSIDE6/N PUBLIC6/N] [PREFIX]...'",
 		.help = "floating addresses, and their nodes",
 		.objects = HA,
 		.parse = parse_share,

@@ -136,33 +136,6 @@ static void read_route(const struct nlmsghdr *message, void *context)
 		reader->receive(&route, header->rtm_protocol, reader->context);
 }
 
-struct router_search {
-	unsigned int index;
-	bool found;
-};
-
-static void look_for_router(const struct nlmsghdr *message, void *context)
-{
-	const struct nlattr *table[RTA_MAX + 1] = { 0 };
-	struct router_search *search = context;
-
-	netlink_parse(message, sizeof(struct rtmsg), table, RTA_MAX);
-	search->found |= table[RTA_MULTIPATH] || ((table[RTA_GATEWAY] || table[RTA_VIA]) &&
-						  netlink_number(table[RTA_OIF]) == search->index);
-}
-
-bool route_has_router_on(struct netlink *netlink, unsigned int index)
-{
-	struct router_search search = { .index = index };
-	struct netlink_request request;
-	struct nlmsghdr *message = netlink_start(&request, RTM_GETROUTE, NLM_F_DUMP);
-	struct rtmsg *header = mnl_nlmsg_put_extra_header(message, sizeof(*header));
-
-	header->rtm_family = AF_INET;
-	netlink_ask(netlink, message, look_for_router, &search);
-	return search.found;
-}
-
 static void add_name(struct interface_names *names, unsigned int index)
 {
 	char name[IFNAMSIZ], padded[IFNAMSIZ] = "";

@@ -45,8 +45,6 @@ typedef void route_fn(const struct route *route, uint8_t protocol, void *context
 int routes_read(struct netlink *netlink, route_fn *receive, void *context);
 /* Where the main table's default routes leave, sorted. The caller frees the list. */
 struct interface_names default_routes_read(struct netlink *netlink);
-/* Whether an IPv4 route leads to a router on that interface, or to several routers anywhere. */
-bool route_has_router_on(struct netlink *netlink, unsigned int index);
 /* Never replaces a route: it gives -EEXIST. */
 int route_add(struct netlink *netlink, const struct route *route);
 int route_delete(struct netlink *netlink, const struct route *route);

@@ -6,6 +6,7 @@
 
 #include "model/direct.h"
 #include "ruleset/deny.h"
+#include "ruleset/ha.h"
 #include "ruleset/rich.h"
 #include "ruleset/rule.h"
 
@@ -62,7 +63,7 @@ static void then_act(struct compiler *c, struct rule *rule, const struct direct_
 		deny_with(c, rule, direct->reject);
 		break;
 	case DIRECT_MASQUERADE:
-		then_masquerade(rule);
+		compile_masquerade(c, rule);
 		break;
 	case DIRECT_CLAMP_MSS:
 		then_clamp_mss(rule, direct->mss);

@@ -18,6 +18,7 @@
 #define ARRIVING_PRIORITY (-150)
 #define LEAVING_PRIORITY 200
 
+static const int families[] = { AF_INET, AF_INET6 };
 static const struct port_range sync_port = { IPPROTO_UDP, SYNC_PORT, SYNC_PORT };
 
 static const struct counter not_held = {
@@ -92,22 +93,27 @@ void compile_heartbeats(struct compiler *c, struct chain *input)
 	input->origin.note = NULL;
 }
 
+static void translate_nodes(struct chain *chain, const struct item *item,
+			    const struct prefix *nodes, const struct prefix *to)
+{
+	struct rule *r = rule_add_ordered(chain, -nodes->length);
+
+	r->origin.item = item;
+	if (nodes->length)
+		match_prefix(r, SIDE_SOURCE, nodes);
+	match_family(r, to->family);
+	then_translate(r, &(struct translation){ .side = SIDE_SOURCE, .first = *to, .last = *to });
+}
+
 static void translate(struct chain *chain, const struct item *item, const struct prefix *to)
 {
 	const struct share *share = item->value.detail;
 
-	/* With no prefix, the first is all zeroes. */
-	for (size_t i = 0; !i || i < share->node_count; i++) {
-		const struct prefix *nodes = &share->nodes[i];
-		struct rule *r = rule_add_ordered(chain, -nodes->length);
-
-		r->origin.item = item;
-		if (nodes->length)
-			match_prefix(r, SIDE_SOURCE, nodes);
-		match_family(r, AF_INET);
-		then_translate(
-			r, &(struct translation){ .side = SIDE_SOURCE, .first = *to, .last = *to });
-	}
+	if (share_takes_the_rest(share, to->family))
+		translate_nodes(chain, item, &(struct prefix){ 0 }, to);
+	for (size_t i = 0; i < share->node_count; i++)
+		if (share->nodes[i].family == to->family)
+			translate_nodes(chain, item, &share->nodes[i], to);
 }
 
 /* A masquerade would have the server answer to this member's own address, which does not move. */
@@ -123,53 +129,95 @@ void compile_floating_hairpins(struct compiler *c, struct chain *returns)
 	chain = chain_new(c->ruleset, "ha/hairpin");
 	chain->origin.object = ha;
 	object_for_each(item, ha, ITEM_SHARE) {
-		const struct share *share = item->value.detail;
+		for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+			const struct floating_pair *pair =
+				share_pair(item->value.detail, families[i]);
 
-		if (host_has_address(&c->options->addresses, &share->inside.address))
-			translate(chain, item, &share->inside.address);
+			if (pair && !prefix_is_link_local(&pair->inside.address) &&
+			    host_has_address(&c->options->addresses, &pair->inside.address))
+				translate(chain, item, &pair->inside.address);
+		}
 	}
 	r = rule_on(c, returns, SIDE_SOURCE, ITEM_INSIDE);
 	match_interface(r, SIDE_DESTINATION, object_text(ha, ITEM_INSIDE));
 	then_jump(r, chain);
 }
 
-void compile_shares(struct compiler *c, struct chain *snat)
+static void translate_shares(struct compiler *c, struct chain *from, int family)
 {
 	const struct object *ha = model_ha(c->model);
+	struct chain *chain = chain_new(c->ruleset, "ha/shares%s", family == AF_INET ? "" : "6");
 	const struct item *item;
-	struct chain *chain;
 	struct rule *r;
 
-	if (!ha_is_on(ha))
-		return;
-	chain = chain_new(c->ruleset, "ha/shares");
 	chain->origin.object = ha;
 	object_for_each(item, ha, ITEM_SHARE)
-		translate(chain, item, &((const struct share *)item->value.detail)->public.address);
-	r = rule_on(c, snat, SIDE_SOURCE, ITEM_INSIDE);
+		if (share_pair(item->value.detail, family))
+			translate(chain, item,
+				  &share_pair(item->value.detail, family)->public.address);
+	r = rule_on(c, from, SIDE_SOURCE, ITEM_INSIDE);
 	match_interface(r, SIDE_DESTINATION, object_text(ha, ITEM_OUTSIDE));
 	then_jump(r, chain);
+}
+
+void compile_shares(struct compiler *c, struct chain *snat)
+{
+	if (ha_is_on(model_ha(c->model)))
+		translate_shares(c, snat, AF_INET);
+}
+
+/* IPv6 is routed unless a rule masquerades it, so a share's address replaces only a masquerade. */
+void compile_masquerade(struct compiler *c, struct rule *rule)
+{
+	struct chain *chain = chain_find(c->ruleset, "ha/masquerade");
+
+	if (rule->family == AF_INET || !ha_has_ipv6(model_ha(c->model))) {
+		then_masquerade(rule);
+		return;
+	}
+	if (!chain) {
+		chain = chain_new(c->ruleset, "ha/masquerade");
+		chain->origin.note = "the masquerade of what is in no share";
+		translate_shares(c, chain, AF_INET6);
+		then_masquerade(rule_add(chain));
+	}
+	then_goto(rule, chain);
+}
+
+static const struct set *public_addresses(struct compiler *c, const struct chain *user,
+					  enum side side, int family)
+{
+	struct set *publics = set_new(c->ruleset, address_field(side, family), 0, "%s%s",
+				      user->name, family == AF_INET ? "" : "6");
+	const struct item *item;
+
+	object_for_each(item, model_ha(c->model), ITEM_SHARE) {
+		const struct floating_pair *pair = share_pair(item->value.detail, family);
+
+		if (pair) {
+			struct element element = prefix_element(&pair->public.address);
+
+			set_add(publics, &element);
+		}
+	}
+	set_normalise(publics);
+	return publics;
 }
 
 /* What holds for a packet that has a public address at that end. */
 static struct chain *guard_address(struct compiler *c, struct chain *base, enum side side)
 {
 	struct chain *chain = chain_new(c->ruleset, "%s/public", base->name);
-	struct set *publics =
-		set_new(c->ruleset, address_field(side, AF_INET), 0, "%s", chain->name);
-	const struct item *item;
 	struct rule *r;
 
-	object_for_each(item, model_ha(c->model), ITEM_SHARE) {
-		struct element element =
-			prefix_element(&((const struct share *)item->value.detail)->public.address);
+	for (size_t i = 0; i < (ha_has_ipv6(model_ha(c->model)) ? 2 : 1); i++) {
+		const struct set *publics = public_addresses(c, chain, side, families[i]);
 
-		set_add(publics, &element);
+		r = rule_on(c, base, side == SIDE_SOURCE ? SIDE_DESTINATION : SIDE_SOURCE,
+			    ITEM_OUTSIDE);
+		match_set(r, publics->key, publics);
+		then_goto(r, chain);
 	}
-	set_normalise(publics);
-	r = rule_on(c, base, side == SIDE_SOURCE ? SIDE_DESTINATION : SIDE_SOURCE, ITEM_OUTSIDE);
-	match_set(r, publics->key, publics);
-	then_goto(r, chain);
 
 	/* The kernel itself says who holds it, so this is so from the moment that it goes. */
 	r = rule_add(chain);
@@ -185,6 +233,16 @@ static struct chain *guard_address(struct compiler *c, struct chain *base, enum 
 	then_count(r, c->ruleset, &unknown_tcp);
 	then_drop(r);
 	return chain;
+}
+
+/* A refusal in that same moment would end the sender's UDP socket. */
+static void drop_own_refusal(struct rule *r, int family)
+{
+	struct parsed refusal = value_of(parse_icmp_type, "communication-prohibited");
+
+	match_number(r, FIELD_IIF, 0);
+	match_icmp(r, family, refusal.value.icmp);
+	then_drop(r);
 }
 
 /* Neither a login user nor a node may speak on the sync link as this member. */
@@ -203,9 +261,7 @@ static void guard_sync_link(struct compiler *c, struct chain *leaving)
 
 void compile_floating_guards(struct compiler *c)
 {
-	struct parsed refusal = value_of(parse_icmp_type, "communication-prohibited");
 	struct chain *arriving, *leaving;
-	struct rule *r;
 
 	if (!ha_is_on(model_ha(c->model)))
 		return;
@@ -216,9 +272,8 @@ void compile_floating_guards(struct compiler *c)
 	leaving = chain_new(c->ruleset, CHAIN_HA_LEAVING);
 	leaving->base = (struct attachment){ "filter", NF_INET_POST_ROUTING, LEAVING_PRIORITY };
 	guard_sync_link(c, leaving);
-	/* A refusal in that same moment would end the sender's UDP socket. */
-	r = rule_add(guard_address(c, leaving, SIDE_SOURCE));
-	match_number(r, FIELD_IIF, 0);
-	match_icmp(r, AF_INET, refusal.value.icmp);
-	then_drop(r);
+	/* That of a routed packet comes from this member's own address. */
+	if (ha_has_ipv6(model_ha(c->model)))
+		drop_own_refusal(rule_on(c, leaving, SIDE_DESTINATION, ITEM_OUTSIDE), AF_INET6);
+	drop_own_refusal(rule_add(guard_address(c, leaving, SIDE_SOURCE)), AF_INET);
 }

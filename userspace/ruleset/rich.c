@@ -8,6 +8,7 @@
 #include "ruleset/bindings.h"
 #include "ruleset/deny.h"
 #include "ruleset/dnat.h"
+#include "ruleset/ha.h"
 #include "ruleset/rule.h"
 
 void match_address(struct compiler *c, struct rule *part, enum side side,
@@ -188,7 +189,7 @@ static void compile_effect(const struct scope *scope, const struct rich_rule *ri
 	else if (rich->element == RICH_ICMP_BLOCK)
 		deny_by_reject(scope->compiler, rule_add_matching(scope->chain, order, part));
 	else if (rich->element == RICH_MASQUERADE)
-		then_masquerade(rule_add_matching(scope->chain, order, part));
+		compile_masquerade(scope->compiler, rule_add_matching(scope->chain, order, part));
 	else if (rich->element == RICH_FORWARD_PORT)
 		then_forward_port(scope, rule_add_matching(scope->chain, order, part),
 				  &rich->forward);

@@ -3,9 +3,20 @@
 #include "gwctl/ha/fitness.h"
 
 #include "base/file.h"
+#include "model/ha.h"
 #include "netlink/nft_chains.h"
 #include "netlink/route.h"
 #include "ruleset/names.h"
+
+/* A multipath route hashes the destination, so one question would see only one of its paths. */
+#define DESTINATIONS 32
+#define NODE_GUESSES 128
+
+struct path {
+	struct netlink rtnl;
+	const char *inside, *outside; /* the first is NULL for this host's own packets */
+	struct prefix node;
+};
 
 static bool has_rules(void)
 {
@@ -17,25 +28,148 @@ static bool has_rules(void)
 	return found;
 }
 
-static bool has_router(const char *outside)
-{
-	struct netlink rtnl = { 0 };
-	bool found = !netlink_open(&rtnl, NETLINK_ROUTE) &&
-		     route_has_router_on(&rtnl, if_nametoindex(outside));
-
-	netlink_close(&rtnl);
-	return found;
-}
-
-const char *unfitness(const char *outside)
+static char *basic_fault(const char *outside)
 {
 	if (!has_rules())
-		return "the group's rules are not in the kernel, or only root may look; see gwctl status";
-	if (read_long("/proc/sys/net/ipv4/ip_forward") < 1)
-		return "forwarding is off; run: sysctl -w net.ipv4.ip_forward=1";
+		return xstrdup(
+			"the group's rules are not in the kernel, or only root may look; see "
+			"gwctl status");
 	if (!if_nametoindex(outside) || read_long("/sys/class/net/%s/carrier", outside) < 1)
-		return "the outside interface is down; see ip link";
-	if (!has_router(outside))
-		return "no route leads to a router on the outside interface; see ip route";
+		return xasprintf("the outside interface %s is down; see ip link", outside);
 	return NULL;
+}
+
+static char *forwarding_fault(const char *interface, int family)
+{
+	if (family == AF_INET && read_long("/proc/sys/net/ipv4/conf/%s/forwarding", interface) < 1)
+		return xasprintf(
+			"forwarding is off on %s; run: sysctl -w net/ipv4/conf/%s/forwarding=1",
+			interface, interface);
+	if (family == AF_INET6 && read_long("/proc/sys/net/ipv6/conf/all/forwarding") < 1 &&
+	    read_long("/proc/sys/net/ipv6/conf/%s/force_forwarding", interface) < 1)
+		return xstrdup("IPv6 forwarding is off; run: gwctl settings --forward-ipv6 on");
+	return NULL;
+}
+
+static bool leaves_by(struct path *path, const struct route_question *question,
+		      const char *interface)
+{
+	struct route_answer answer;
+
+	return !route_ask(&path->rtnl, question, &answer) && answer.unicast &&
+	       streq(answer.interface, interface);
+}
+
+static char *route_fault(struct path *path, int family)
+{
+	struct route_question out = { .destination = route_far_address(family),
+				      .source = path->node,
+				      .arrival = path->inside };
+	char node[ADDRESS_TEXT_MAX] = "this host", far[ADDRESS_TEXT_MAX];
+	bool gets_out = false;
+
+	for (int i = 1; i <= DESTINATIONS; i++) {
+		struct route_question back = { .destination = path->node,
+					       .arrival = path->outside };
+
+		out.destination.address[out.destination.length / 8 - 1] = i;
+		back.source = out.destination;
+		if (!leaves_by(path, &out, path->outside))
+			continue;
+		if (!path->inside || leaves_by(path, &back, path->inside))
+			return NULL;
+		gets_out = true;
+	}
+	if (path->inside)
+		prefix_text(&path->node, node);
+	prefix_text(&out.destination, far);
+	if (gets_out)
+		return xasprintf(
+			"no route takes replies back to %s; see ip route get %s from %s iif %s",
+			node, node, far, path->outside);
+	return xasprintf("no route takes packets from %s out by %s; see ip%s route and ip%s rule",
+			 node, path->outside, family == AF_INET ? "" : " -6",
+			 family == AF_INET ? "" : " -6");
+}
+
+/* The kernel refuses a source that is this host's own, or that lies behind another interface. */
+static bool find_node(struct path *path, const struct group *group, struct prefix network)
+{
+	path->node = prefix_of_address(network.family, network.address);
+	for (int i = 0; i < NODE_GUESSES && !prefix_is_link_local(&network); i++) {
+		if (network.length < path->node.length)
+			path->node.address[path->node.length / 8 - 1]++;
+		if (!prefix_contains(&network, &path->node))
+			break;
+		if (!group_holds(group, &path->node) && !group_floats(group, &path->node))
+			return leaves_by(path,
+					 &(struct route_question){ .destination = path->node },
+					 path->inside);
+	}
+	return false;
+}
+
+static bool find_node_of(struct path *path, const struct group *group, const struct share *share,
+			 int family)
+{
+	const struct floating *router = &share_pair(share, family)->inside;
+
+	for (size_t i = 0; i < share->node_count; i++)
+		if (share->nodes[i].family == family && find_node(path, group, share->nodes[i]))
+			return true;
+	if (find_node(path, group, prefix_shortened(router->address, router->subnet_length)))
+		return true;
+	/* The route to a floating address's subnet may come only with that address. */
+	host_addresses_for_each(own, &group->addresses)
+		if (own->address.family == family && streq(own->interface, path->inside) &&
+		    find_node(path, group, prefix_shortened(own->address, own->subnet_length)))
+			return true;
+	return false;
+}
+
+char *unfitness(const struct group *group, int family)
+{
+	struct path path = { .inside = object_text(group->ha, ITEM_INSIDE),
+			     .outside = object_text(group->ha, ITEM_OUTSIDE) };
+	const struct item *item;
+	char *cause;
+
+	if (family == AF_INET6 && !ha_has_ipv6(group->ha))
+		return NULL;
+	cause = basic_fault(path.outside);
+	cause = cause ? cause : forwarding_fault(path.inside, family);
+	cause = cause ? cause : forwarding_fault(path.outside, family);
+	netlink_open(&path.rtnl, NETLINK_ROUTE);
+	object_for_each(item, group->ha, ITEM_SHARE) {
+		if (cause || !share_pair(item->value.detail, family))
+			continue;
+		if (find_node_of(&path, group, item->value.detail, family))
+			cause = route_fault(&path, family);
+		else
+			cause = xasprintf(
+				"no IPv%d route leads to the nodes on %s; bring it up, with an "
+				"address of its own",
+				family == AF_INET ? 4 : 6, path.inside);
+	}
+	netlink_close(&path.rtnl);
+	return cause;
+}
+
+char *any_unfitness(const struct group *group)
+{
+	char *cause = unfitness(group, AF_INET);
+
+	return cause ? cause : unfitness(group, AF_INET6);
+}
+
+char *uplink_unfitness(const char *outside)
+{
+	struct path path = { .outside = outside };
+	char *cause = basic_fault(outside);
+
+	cause = cause ? cause : forwarding_fault(outside, AF_INET);
+	netlink_open(&path.rtnl, NETLINK_ROUTE);
+	cause = cause ? cause : route_fault(&path, AF_INET);
+	netlink_close(&path.rtnl);
+	return cause;
 }

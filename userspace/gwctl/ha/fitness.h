@@ -2,9 +2,12 @@
 #ifndef GWNAT_GWCTL_HA_FITNESS_H
 #define GWNAT_GWCTL_HA_FITNESS_H
 
-#include "base/util.h"
+#include "gwctl/ha/group.h"
 
-/* Why this host must not hold the addresses, or NULL. It needs no daemon. */
-const char *unfitness(const char *outside);
+/* Each says why this host cannot carry the nodes' packets, or gives NULL. The caller frees it. */
+char *unfitness(const struct group *group, int family);
+char *any_unfitness(const struct group *group);
+/* Where the group is not known, this host's own packets stand for the nodes'. */
+char *uplink_unfitness(const char *outside);
 
 #endif

@@ -10,17 +10,18 @@ bool group_holds(const struct group *group, const struct prefix *address)
 	return host_has_address(&group->addresses, address);
 }
 
+bool group_serves(const struct group *group, const struct share *share)
+{
+	return group_holds(group, &share->ipv4.inside.address);
+}
+
 bool group_floats(const struct group *group, const struct prefix *address)
 {
 	const struct item *item;
 
-	object_for_each(item, group->ha, ITEM_SHARE) {
-		const struct share *share = item->value.detail;
-
-		if (prefix_equal(address, &share->inside.address) ||
-		    prefix_equal(address, &share->public.address))
+	object_for_each(item, group->ha, ITEM_SHARE)
+		if (share_floats(item->value.detail, address))
 			return true;
-	}
 	return false;
 }
 
@@ -51,10 +52,11 @@ void group_check_interfaces(const struct group *group, json_t *problems)
 	}
 }
 
-static int find_self(struct group *group, const char *name, struct error *error)
+int group_find_self(struct group *group, const char *name, struct error *error)
 {
 	const struct item *item;
 
+	group->is_named = name;
 	object_for_each(item, group->ha, ITEM_MEMBER) {
 		const struct member *member = item->value.detail;
 
@@ -71,7 +73,7 @@ static int find_self(struct group *group, const char *name, struct error *error)
 			 object_text(group->ha, ITEM_SYNC));
 }
 
-int group_init(struct group *group, json_t *section, const char *name, struct error *error)
+int group_init(struct group *group, json_t *section, struct error *error)
 {
 	json_t *request =
 		json_pack("{s:s, s:O}", "kind", object_classes[OBJECT_HA].name, "items", section);
@@ -79,7 +81,6 @@ int group_init(struct group *group, json_t *section, const char *name, struct er
 
 	json_object_del(section, "name");
 	group->ha = object_from_request(request, error);
-	group->is_named = name;
 	json_decref(request);
 	if (!group->ha)
 		return -1;
@@ -91,10 +92,7 @@ int group_init(struct group *group, json_t *section, const char *name, struct er
 		addresses_read(&rtnl, &group->addresses);
 	netlink_close(&rtnl);
 	group->gwctl = must(realpath("/proc/self/exe", NULL));
-	group->conntrackd = find_program("conntrackd");
-	if (!group->conntrackd)
-		group->conntrackd = xstrdup("/usr/sbin/conntrackd");
-	return find_self(group, name, error);
+	return 0;
 }
 
 void group_uninit(struct group *group)
@@ -102,5 +100,4 @@ void group_uninit(struct group *group)
 	object_release(group->ha);
 	free(group->addresses.list);
 	free(group->gwctl);
-	free(group->conntrackd);
 }

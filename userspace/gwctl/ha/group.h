@@ -15,17 +15,20 @@ struct group {
 	bool is_named; /* by --member, so this host need not be ready */
 	struct host_addresses addresses; /* this host's */
 	const char *keepalived_file, *conntrackd_file;
-	char *gwctl, *conntrackd; /* the programs' paths */
+	char *gwctl; /* this program's path */
 };
 
 /*
- * Fills in the rest of a group whose files are set. @section is [ha] as gwnatd shows it. @name is
- * this host's member, or NULL to find it by its address. Call group_uninit() either way.
+ * Fills in a group whose files are set, except for .self. @section is [ha] as gwnatd shows it.
+ * Call group_uninit() either way.
  */
-int group_init(struct group *group, json_t *section, const char *name, struct error *error);
+int group_init(struct group *group, json_t *section, struct error *error);
+/* @name is this host's member, or NULL to find it by its address. */
+int group_find_self(struct group *group, const char *name, struct error *error);
 void group_uninit(struct group *group);
 
 bool group_holds(const struct group *group, const struct prefix *address);
+bool group_serves(const struct group *group, const struct share *share);
 bool group_floats(const struct group *group, const struct prefix *address);
 /* Appends a sentence for each interface that is missing, or has only floating addresses. */
 void group_check_interfaces(const struct group *group, json_t *problems);

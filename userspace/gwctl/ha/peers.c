@@ -95,3 +95,18 @@ int ask_peers(const struct group *group, struct peer *peers, size_t count, uint8
 	close(sockets[1].fd);
 	return error;
 }
+
+void greet_peers(const struct group *group)
+{
+	struct sockaddr_in from = socket_address(&group->self->address, 0), to = from;
+	int fd = open_on(object_text(group->ha, ITEM_SYNC), SOCK_DGRAM, 0), loop = 0;
+
+	to.sin_addr.s_addr = inet_addr(SYNC_GROUP);
+	to.sin_port = htons(SYNC_PORT);
+	/* A port of its own each time would fill conntrack with greetings. */
+	from.sin_port = htons(SYNC_PORT + 1);
+	setsockopt(fd, IPPROTO_IP, IP_MULTICAST_LOOP, &loop, sizeof(loop));
+	if (!bind(fd, (struct sockaddr *)&from, sizeof(from)) || errno == EADDRINUSE)
+		sendto(fd, "", 0, 0, (struct sockaddr *)&to, sizeof(to));
+	close(fd);
+}

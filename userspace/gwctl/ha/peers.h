@@ -12,5 +12,7 @@ struct peer {
 
 /* Listens for some heartbeats. Gives the priority last heard for each VRRP ID, or 0. */
 int ask_peers(const struct group *group, struct peer *peers, size_t count, uint8_t priorities[256]);
+/* Has the other members' conntrackd count a datagram, even if this one has nothing to say. */
+void greet_peers(const struct group *group);
 
 #endif

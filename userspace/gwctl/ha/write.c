@@ -10,13 +10,16 @@
 #include "gwctl/cli/call.h"
 #include "gwctl/common/report.h"
 #include "gwctl/ha/configurations.h"
+#include "gwctl/ha/stock.h"
 
+#define STOCK_SUFFIX ".dist"
 #define SEAL_START "# Written by gwctl ha write "
 #define SEAL SEAL_START "(%016" PRIx64 "). Edit [ha] in gwnat.conf, and not this file.\n"
 
 struct output {
 	const char *path, *service;
 	char *text, *old;
+	bool is_stock; /* the old one is the package's example, which is kept beside it */
 	struct staged_file staged;
 };
 
@@ -93,14 +96,25 @@ static void check_path(const char *path, struct error *error)
 			path);
 }
 
-static void check_owner(const struct output *output, struct error *error)
+static void check_owner(struct output *output, struct error *error)
 {
-	if (output->old && *output->old && !is_intact(output->old))
+	if (!output->old || !*output->old || is_intact(output->old))
+		return;
+	output->is_stock = file_is_stock(output->path);
+	if (!output->is_stock)
 		fail_with(error, ERROR_CONFLICT,
 			  "%s %s; move it away, or name another file with --%s", output->path,
 			  strstr(output->old, SEAL_START) ? "was edited since gwctl wrote it" :
 							    "was not written by gwctl",
 			  output->service);
+}
+
+static void keep_stock(const struct output *output, struct error *error)
+{
+	char *path = xasprintf("%s" STOCK_SUFFIX, output->path);
+
+	file_write(path, output->old, error);
+	free(path);
 }
 
 static void refuse_unready_host(const struct group *group, struct error *error)
@@ -140,17 +154,20 @@ int write_configurations(struct invocation *in, const struct group *group)
 	if (!group->is_named)
 		refuse_unready_host(group, &error);
 	check_path(group->gwctl, &error);
-	check_path(group->conntrackd, &error);
+	check_path(group->keepalived_file, &error);
 	check_path(group->conntrackd_file, &error);
 	if (streq(group->conntrackd_file, group->keepalived_file))
 		fail_with(&error, ERROR_INVALID, "keepalived and conntrackd each need a file");
 	prepare(outputs, group, &error);
 	for (output = outputs; output < end; output++)
 		check_owner(output, &error);
-	for (output = outputs; output < end && !error.count && !check; output++)
+	for (output = outputs; output < end && !error.count && !check; output++) {
+		if (output->is_stock)
+			keep_stock(output, &error);
 		if (differs(output))
 			file_stage(&output->staged, output->path, output->text, FILE_DURABLE,
 				   &error);
+	}
 	for (output = outputs; output < end; output++) {
 		if (!error.count && output->staged.temporary &&
 		    !file_publish(&output->staged, &error))

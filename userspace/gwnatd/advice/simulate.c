@@ -152,10 +152,13 @@ static bool is_for_another_gateway(const struct probe *probe, const struct objec
 	const struct prefix *to = &probe->destination.address;
 	const struct item *item;
 
-	object_for_each(item, ha, ITEM_SHARE)
-		if (prefix_equal(to, &((const struct share *)item->value.detail)->public.address))
+	object_for_each(item, ha, ITEM_SHARE) {
+		const struct floating_pair *pair = share_pair(item->value.detail, to->family);
+
+		if (pair && prefix_equal(to, &pair->public.address))
 			return streq(probe->arrival, object_text(ha, ITEM_OUTSIDE)) &&
 			       !host_has_address(&probe->facts->host->addresses, to);
+	}
 	return false;
 }
 

@@ -2,7 +2,10 @@
 /* Each deletion also takes the copy from the new holder, which must have committed it by then. */
 #include "gwnatd/apply/shares.h"
 
+#include <linux/netfilter/nf_conntrack_common.h>
+
 #include "model/ha.h"
+#include "netlink/route.h"
 
 #define GRACE_SECONDS 3
 /* When a split heals, there is a commit though no address moves. */
@@ -10,31 +13,48 @@
 
 static bool holds(const struct host *host, const struct share *share)
 {
-	return host_has_address(&host->addresses, &share->public.address);
+	return host_has_address(&host->addresses, &share->ipv4.public.address);
+}
+
+static bool lies_behind(struct host *host, const struct prefix *address, const char *interface)
+{
+	struct route_answer route;
+
+	return !route_lookup(&host->rtnl, address, &route) && route.unicast &&
+	       streq(route.interface, interface);
+}
+
+static bool is_routed_by_another(struct host *host, const struct object *ha,
+				 const struct prefix *node, const struct prefix *remote)
+{
+	const struct share *share = share_of_node(ha, node);
+
+	return share && !holds(host, share) &&
+	       lies_behind(host, node, object_text(ha, ITEM_INSIDE)) &&
+	       lies_behind(host, remote, object_text(ha, ITEM_OUTSIDE));
 }
 
 static bool is_anothers(const struct conntrack_entry *entry, void *context)
 {
 	const struct shares *shares = context;
 	const struct object *ha = model_ha(shares->installed->model);
+	const struct prefix *source = &entry->source.address, *to = &entry->destination.address;
 	const struct item *item;
 
+	/* A node of another share may well talk to this one's address. */
+	object_for_each(item, ha, ITEM_SHARE)
+		if (share_floats(item->value.detail, &entry->reply_destination.address))
+			return !holds(shares->host, item->value.detail);
 	object_for_each(item, ha, ITEM_SHARE) {
-		const struct share *share = item->value.detail;
+		const struct floating_pair *pair = share_pair(item->value.detail, to->family);
 
-		/* A node of another share may well talk to this one's address. */
-		if (prefix_equal(&entry->reply_destination.address, &share->public.address) ||
-		    prefix_equal(&entry->reply_destination.address, &share->inside.address))
-			return !holds(shares->host, share);
+		if (pair && prefix_equal(to, &pair->public.address) &&
+		    !prefix_equal(&entry->reply_source.address, to))
+			return !holds(shares->host, item->value.detail);
 	}
-	object_for_each(item, ha, ITEM_SHARE) {
-		const struct share *share = item->value.detail;
-
-		if (prefix_equal(&entry->destination.address, &share->public.address) &&
-		    !prefix_equal(&entry->reply_source.address, &share->public.address))
-			return !holds(shares->host, share);
-	}
-	return false;
+	return source->family == AF_INET6 && !(entry->status & IPS_NAT_MASK) &&
+	       (is_routed_by_another(shares->host, ha, source, to) ||
+		is_routed_by_another(shares->host, ha, to, source));
 }
 
 static void on_due(void *context)

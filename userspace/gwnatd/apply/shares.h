@@ -14,7 +14,7 @@
 #include "gwnatd/host/host.h"
 
 struct shares {
-	const struct host *host;
+	struct host *host;
 	const struct compiled *installed;
 	uint64_t held; /* a bit for each share, as when .due was set */
 	struct revocation foreign;
