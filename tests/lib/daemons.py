@@ -2,16 +2,19 @@
 import functools
 import json
 import os
+import re
 import subprocess
 import urllib.parse
 import urllib.request
 from pathlib import Path
 
-from .namespace import mount
+from .namespace import MS_BIND, mount
 from .wait import PATIENCE, until
 
 TOP = Path(__file__).parents[2]
-JOURNALD_CONFIG = "[Journal]\nStorage=volatile\nReadKMsg=no\nRateLimitIntervalSec=0\n"
+UNIT = TOP / "packaging/systemd/gwnatd.service.in"
+# The kernel's log is the machine's. All else is as shipped.
+JOURNALD_CONFIG = "[Journal]\nReadKMsg=no\n"
 PROMETHEUS_CONFIG = """
 global: {{scrape_interval: 250ms, evaluation_interval: 250ms}}
 rule_files: [{rules}]
@@ -27,7 +30,7 @@ def unpacked(name):
 class Journal:
     """Make it before the daemon that is to write to it."""
 
-    def __init__(self, host):
+    def __init__(self, host, settings=""):
         self.host, self.process, root = host, None, unpacked("journald")
         self._program = root / "lib/systemd/systemd-journald"
         libraries = root / f"usr/lib/{os.uname().machine}-linux-gnu"
@@ -40,10 +43,11 @@ class Journal:
                 os.makedirs(folder, exist_ok=True)
                 mount("tmpfs", folder, "tmpfs")
             os.mkdir("/run/systemd/journald.conf.d")
+            os.mkdir("/run/systemd/units")
             os.makedirs("/sys/fs/cgroup/systemd")
         # It insists on control groups, and takes these for the old kind.
         host.write("/proc/1/cgroup", "1:name=systemd:/\n")
-        host.write("/run/systemd/journald.conf.d/test.conf", JOURNALD_CONFIG)
+        host.write("/run/systemd/journald.conf.d/test.conf", JOURNALD_CONFIG + settings)
 
     def start(self):
         # It would switch the machine's auditing on.
@@ -53,10 +57,29 @@ class Journal:
         until(lambda: self.entries("_TRANSPORT=driver"), "journald to start")
         return self
 
+    def put_in_unit(self, pid, systemd=252):
+        """Shows journald what PID 1 would of gwnatd.service. It limits only a unit's entries."""
+        cgroup = self.host.path("cgroup")
+        cgroup.write_text("1:name=systemd:/system.slice/gwnatd.service\n")
+        unit = dict(re.findall(r"^LogRateLimit(\w+)=(.*)", UNIT.read_text(), re.M))
+        limits = {"interval": int(unit.get("IntervalSec", "0").rstrip("s")) * 1000000,
+                  "burst": int(unit.get("Burst", "0"))}
+        with self.host.namespace.entered():
+            mount(cgroup, f"/proc/{pid}/cgroup", flags=MS_BIND)
+            for name, value in limits.items():
+                if value and systemd >= 240:
+                    os.symlink(str(value),
+                               f"/run/systemd/units/log-rate-limit-{name}:gwnatd.service")
+
+    def journalctl(self, *arguments):
+        return self.host.run([self._journalctl, "-q", *arguments], status=None,
+                             env=self._environment, timeout=6 * PATIENCE).stdout
+
     def entries(self, *matches):
-        done = self.host.run([self._journalctl, "-qo", "json", *matches], status=None,
-                             env=self._environment)
-        return [json.loads(line) for line in done.stdout.splitlines()]
+        return [json.loads(line) for line in self.journalctl("-o", "json", *matches).splitlines()]
+
+    def count(self, *matches):
+        return self.journalctl("-o", "cat", *matches).count("\n")
 
 
 class Prometheus:

@@ -1,6 +1,7 @@
 """The NAT log in the real journald, and gwctl who."""
 import os
 import signal
+import socket
 import time
 
 import pytest
@@ -9,20 +10,56 @@ from lib import crowd
 from lib.daemons import Journal
 from lib.network import PUBLIC, PUBLIC6, ROUTER, SERVER, SERVER6
 from lib.traffic import UdpFlow
-from lib.wait import until
+from lib.wait import PATIENCE, until
 
 PORT = 5000
+OLD_RECORD = f"""MESSAGE_ID=6f0d1c5ba7e44b0c9d53e1a2c84f7b31
+PRIORITY=6
+MESSAGE=start
+GWNAT_EVENT=start
+GWNAT_ID=0000000000000001
+GWNAT_PROTOCOL=udp
+GWNAT_NODE=10.141.0.1
+GWNAT_NODE_PORT={PORT}
+GWNAT_PUBLIC={PUBLIC}
+GWNAT_PUBLIC_PORT={PORT}
+GWNAT_REMOTE={SERVER}
+GWNAT_REMOTE_PORT=53
+GWNAT_START_USEC={{start}}
+"""
+
+
+def start_logging(gateway, settings="", systemd=252):
+    journal = Journal(gateway, settings).start()
+    gateway.start_masquerading()
+    journal.put_in_unit(gateway.daemon.pid, systemd)
+    gateway.gwctl("settings --nat-log on")
+    # This waits its turn behind the log's roll call, which would record a new flow a second time.
+    gateway.connections()
+    return journal
 
 
 @pytest.fixture
 def journal(network):
-    journal = Journal(network.gateway).start()
-    network.gateway.start()
-    network.gateway.masquerade_both_families()
-    network.gateway.gwctl("settings --nat-log on")
-    # This waits its turn behind the log's roll call, which would record a new flow a second time.
-    network.gateway.connections()
-    return journal
+    return start_logging(network.gateway)
+
+
+def settle(gateway):
+    until(lambda: not gateway.ask("status")["nat_log"]["delay_usec"], "the log to be read back",
+          12 * PATIENCE)
+
+
+def doubts(gateway, port, at, status=None):
+    return [doubt["cause"]
+            for doubt in gateway.json(f"who {PUBLIC}:{port} --at {at}", status)["incomplete"]]
+
+
+def translate(network, count):
+    """In portions that conntrack's socket holds."""
+    for first in range(0, count, 5000):
+        crowd.send_flows(network, ((0, 2000 + number, 9)
+                                   for number in range(first, min(count, first + 5000))))
+        network.gateway.ask("nodes")
 
 
 def records(journal, event, count):
@@ -63,6 +100,7 @@ def test_a_port_that_changed_hands_is_told_by_the_time(journal, network, node, n
     for address, second in held.items():
         [translation] = gateway.json(f"who {PUBLIC}:{PORT} --at @{second}")["translations"]
         assert translation["node"] == address and translation["start"] and translation["end"]
+        assert not doubts(gateway, PORT, f"@{second}")
     assert "no node" in gateway.gwctl(f"who {PUBLIC}:{PORT} --at '1h ago'", status=1).stderr
 
 
@@ -110,8 +148,82 @@ def test_a_stalled_journal_holds_nothing_up_and_misses_nothing(journal, network)
     journal.process.send_signal(signal.SIGSTOP)
     crowd.send_flows(network, ((0, 2000 + number, 9) for number in range(2000)))
     network.gateway.gwctl("zone add internal --port 1/tcp")
+    until(lambda: doubts(network.gateway, 3999, "now") == ["behind"], "who to notice")
     journal.process.send_signal(signal.SIGCONT)
-    assert len(records(journal, "start", 2000)) == 2000
+    settle(network.gateway)
+    assert journal.count("GWNAT_EVENT=start") == 2000
+    assert not doubts(network.gateway, 3999, "now", status=0)
+
+
+def test_the_unit_lifts_the_rate_limit_that_journald_ships_with(journal, network):
+    translate(network, 60002)
+    settle(network.gateway)
+    assert journal.count("GWNAT_EVENT=start", "_SYSTEMD_UNIT=gwnatd.service") == 60002
+    assert network.gateway.counters()["events.nat_log_lost"] == 0
+
+
+@pytest.mark.parametrize("settings", ["RateLimitBurst=100\nRateLimitIntervalSec=1h\n",
+                                      "MaxLevelStore=notice\n"], ids=["limit", "level"])
+def test_what_journald_drops_is_counted_and_told(network, settings):
+    gateway = network.gateway
+    journal = start_logging(gateway, settings, systemd=239)
+    gateway.expect_warning("journald did not store")
+    translate(network, 2000)
+    settle(gateway)
+    lost = 2000 - journal.count("GWNAT_EVENT=start")
+    assert gateway.counters()["events.nat_log_lost"] == lost > 0
+    answer = gateway.json(f"who {PUBLIC}:3999 --at now", status=1)
+    assert (answer["lost"], answer["incomplete"][0]["cause"]) == (lost, "lost")
+
+    # These are still to be read back when the daemon stops.
+    gateway.run("conntrack -F")
+    gateway.stop()
+    assert gateway.json(f"who {PUBLIC}:3999 --at now", status=1)["lost"] == lost + 2000
+
+
+def test_a_death_is_told(journal, network, node, outside):
+    gateway = network.gateway
+    settle(gateway)
+    gateway.kill()
+    UdpFlow(node, outside, source_port=PORT).send()
+    gateway.run("conntrack -F")
+    dead = next_second()
+    assert doubts(gateway, PORT, f"@{dead}", status=1) == ["broken-off"]
+    gateway.start()
+    settle(gateway)
+    assert doubts(gateway, PORT, f"@{dead}", status=1) == ["broken-off"]
+    assert not doubts(gateway, PORT, f"@{next_second()}", status=1)
+
+
+def test_a_vacuumed_journal_is_told(journal, network, node, node2, outside):
+    gateway = network.gateway
+    UdpFlow(node, outside, source_port=PORT).send()
+    then = next_second()
+    settle(gateway)
+    assert not doubts(gateway, PORT, f"@{then}", status=0)
+    journal.journalctl("--rotate")
+    journal.journalctl("--vacuum-size=1")
+    UdpFlow(node2, outside, port=54, source_port=PORT + 1).send()
+    settle(gateway)
+    later = next_second()
+    for second in then, later:
+        assert doubts(gateway, PORT, f"@{second}", status=1) == ["rotated"]
+    assert not doubts(gateway, PORT + 1, f"@{later}", status=0)
+
+
+def test_the_log_of_release_0_2_is_read_with_its_losses(network):
+    gateway = network.gateway
+    journal = Journal(gateway, "RateLimitBurst=1\nRateLimitIntervalSec=1s\n").start()
+    journal.put_in_unit(os.getpid(), systemd=239)
+    writer = gateway.open_socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+    with gateway.namespace.entered():
+        writer.connect("/run/systemd/journal/socket")
+    record = OLD_RECORD.format(start=time.time_ns() // 1000).encode()
+    [note, *_] = until(lambda: [writer.send(record) for _ in range(50)]
+                       and journal.entries("MESSAGE_ID=a596d6fe7bfa4994828e72309e95d61e"),
+                       "journald to tell of its limit")
+    answer = gateway.json(f"who {PUBLIC}:{PORT} --at now")
+    assert answer["node"] == "10.141.0.1" and answer["lost"] >= int(note["N_DROPPED"])
 
 
 def test_lost_records_are_counted_and_told(journal, network, node, outside):

@@ -3,6 +3,7 @@
 #include "gwctl/commands/who.h"
 
 #include "base/json.h"
+#include "control/protocol.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/names.h"
 #include "gwctl/common/nat_log.h"
@@ -91,16 +92,32 @@ static int ask_daemon(struct invocation *in, const struct question *q, json_t *f
 	return status;
 }
 
-static int ask_journal(struct question *q, json_t *found)
+/* Only gwnatd knows of what has yet to reach the journal. */
+static struct log_writer ask_writer(struct invocation *in)
 {
-	int error = nat_log_search(&q->search);
+	const json_t *log;
 
+	json_object_clear(in->request);
+	json_object_set_new(in->request, "version", json_integer(CONTROL_VERSION));
+	in->mute = true;
+	if (call(in, "status"))
+		return (struct log_writer){ 0 };
+	log = json_object_get(in->result, "nat_log");
+	return (struct log_writer){ json_flag(log, "on"), json_count(log, "delay_usec") };
+}
+
+static int ask_journal(struct invocation *in, struct question *q, json_t *found)
+{
+	int error;
+
+	q->search.or_latest = !q->at;
+	if (!q->search.directory)
+		q->search.writer = ask_writer(in);
+	error = nat_log_search(&q->search);
 	if (error)
 		return failure("cannot read the journal%s: %s",
 			       q->search.directory ? " in that directory" : "", strerror(-error));
 	json_array_extend(found, q->search.translations);
-	if (!q->at && !json_array_size(found) && q->search.latest)
-		json_array_append(found, q->search.latest);
 	return 0;
 }
 
@@ -150,16 +167,53 @@ static const char *sole_node(const json_t *found)
 	return *node ? node : NULL;
 }
 
-static void comment(const struct question *q, const json_t *found)
+PRINTF(3, 4) static void add_doubt(json_t *list, const char *cause, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	json_array_append_new(list, json_pack("{s:s, s:o}", "cause", cause, "message",
+					      json_vsprintf(format, arguments)));
+	va_end(arguments);
+}
+
+static json_t *doubts_to_json(const struct log_doubts *doubts)
+{
+	char time[MOMENT_TEXT_MAX];
+	json_t *list = json_array();
+
+	if (doubts->no_log)
+		add_doubt(list, "off",
+			  "the journal has no NAT log that you may read; to keep one from now on: gwctl settings --nat-log on");
+	if (doubts->off)
+		add_doubt(list, "off", "the NAT log was off at that time, or gwnatd was stopped");
+	if (doubts->lost)
+		add_doubt(list, "lost", "the NAT log lost %llu records that may bear on that time",
+			  (unsigned long long)doubts->lost);
+	if (doubts->broken_off)
+		add_doubt(list, "broken-off",
+			  "the NAT log breaks off at %s, as it does when gwnatd or the host dies",
+			  moment_text(doubts->broken_off, time));
+	if (doubts->rotated)
+		add_doubt(list, "rotated",
+			  "the journal has nothing left of the NAT log before %s; read an archive with --directory",
+			  moment_text(doubts->rotated, time));
+	if (doubts->behind)
+		add_doubt(list, "behind",
+			  "the journal lacks records since %s; see: systemctl status systemd-journald",
+			  moment_text(doubts->behind, time));
+	return list;
+}
+
+static void comment(const struct question *q, const json_t *found, const json_t *doubts)
 {
 	char time[MOMENT_TEXT_MAX], public[ENDPOINT_TEXT_MAX];
+	const json_t *doubt;
+	size_t i;
 
-	if (q->search.lost)
-		fprintf(stderr,
-			"gwctl: warning: the NAT log lost %llu records that may bear on that time\n",
-			(unsigned long long)q->search.lost);
-	if (q->search.paused)
-		print_complaint("warning: the NAT log was off at that time, or gwnatd was stopped");
+	json_array_foreach(doubts, i, doubt)
+		fprintf(stderr, "gwctl: warning: the answer may be incomplete: %s\n",
+			json_text(doubt, "message"));
 	if (json_array_size(found) && !sole_node(found))
 		print_complaint(
 			"warning: several nodes held that port; tell them apart with --remote, "
@@ -168,10 +222,6 @@ static void comment(const struct question *q, const json_t *found)
 		return;
 	fprintf(stderr, "gwctl: no node is known to have held %s at %s\n",
 		endpoint_text(&q->search.public, public), moment_text(q->search.at.first, time));
-	if (!q->search.has_log)
-		print_complaint(
-			"the journal has no NAT log that you may read; to keep one from now "
-			"on: gwctl settings --nat-log on");
 }
 
 static int run_who(struct invocation *in)
@@ -183,19 +233,19 @@ static int run_who(struct invocation *in)
 	if (!status && !q.at && !q.search.directory)
 		status = ask_daemon(in, &q, found);
 	if (!status && !json_array_size(found))
-		status = ask_journal(&q, found);
+		status = ask_journal(in, &q, found);
 	if (!status) {
 		if (q.names)
 			add_names(found, "node", "node_name", NAMES_WAIT_SECONDS);
 		json_decref(in->result);
-		in->result = json_pack("{s:s?, s:O, s:I}", "node", sole_node(found), "translations",
-				       found, "lost", q.search.lost);
+		in->result = json_pack("{s:s?, s:O, s:I, s:o}", "node", sole_node(found),
+				       "translations", found, "lost", q.search.doubts.lost,
+				       "incomplete", doubts_to_json(&q.search.doubts));
 		print_result(in, render_who);
-		comment(&q, found);
+		comment(&q, found, json_object_get(in->result, "incomplete"));
 		status = json_array_size(found) ? 0 : EXIT_REFUSED;
 	}
 	json_decref(q.search.translations);
-	json_decref(q.search.latest);
 	json_decref(found);
 	return status;
 }

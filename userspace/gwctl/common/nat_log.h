@@ -5,23 +5,19 @@
 #include <jansson.h>
 
 #include "base/util.h"
-#include "gwctl/common/moment.h"
+#include "gwctl/common/nat_gaps.h"
 #include "net/address.h"
-
-/* Near a time means within this of it. */
-#define LOSS_WINDOW_HOURS 1
 
 struct log_search {
 	const char *directory; /* of journal files; NULL for this host's */
 	struct endpoint public;
 	struct prefix remote; /* of family 0 for any */
 	struct moment at;
+	bool or_latest; /* if none held it then, the last before will do */
+	struct log_writer writer;
 
 	json_t *translations; /* those that held .public then, oldest first */
-	json_t *latest; /* the last that ended before then, or NULL */
-	uint64_t lost; /* records that the log lost near then */
-	bool paused; /* the log was not being kept then */
-	bool has_log; /* it has any record at all */
+	struct log_doubts doubts;
 };
 
 /* Whether its port and its remote are those asked for. */

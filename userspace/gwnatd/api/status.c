@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Beyond these, timeouts are only counted. */
 #include "gwnatd/api/status.h"
 
 #include "gwnatd/api/differences.h"
@@ -8,6 +7,7 @@
 #include "netlink/nft_chains.h"
 #include "state/timeouts.h"
 
+/* Beyond these, timeouts are only counted. */
 #define LISTED_TIMEOUTS_MAX 100
 
 static void describe_fastpath(struct host *host, const struct model *running, json_t *result)
@@ -98,6 +98,13 @@ static json_t *slow_rules_to_json(const struct judgement *judgement)
 	return array;
 }
 
+static void describe_nat_log(const struct nat_log *log, json_t *result)
+{
+	json_object_set_new(result, "nat_log",
+			    json_pack("{s:b, s:I}", "on", log->on, "delay_usec",
+				      (json_int_t)nat_log_delay_usec(log)));
+}
+
 static int handle_status(struct request *request)
 {
 	const struct gateway *gateway = request->gateway;
@@ -127,6 +134,7 @@ static int handle_status(struct request *request)
 			    json_boolean(!model_equal(running, gateway->state.now.saved)));
 	json_object_set(result, "waiting_routes", gateway->kernel->waiting_routes);
 	describe_deadlines(&gateway->state, result);
+	describe_nat_log(&gateway->kernel->tracking->log, result);
 	nft_find_dropping_chains(&host->nft, (struct chain_question){ 0 }, list_chain, chains);
 	json_object_set_new(result, "dropping_chains", chains);
 	return 0;

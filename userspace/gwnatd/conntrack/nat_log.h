@@ -9,7 +9,9 @@
 #include <sys/queue.h>
 #include <systemd/sd-event.h>
 
+#include "base/timer.h"
 #include "gwnatd/conntrack/connection.h"
+#include "gwnatd/conntrack/nat_batch.h"
 #include "gwnatd/conntrack/walker.h"
 #include "gwnatd/counters/counters.h"
 
@@ -21,7 +23,10 @@ struct nat_log {
 	sd_event_source *writable;
 	STAILQ_HEAD(, record) queue;
 	size_t queued;
-	uint64_t untold_losses;
+	uint64_t untold_losses, untold_since_usec;
+	struct nat_batch batch;
+	struct timer batch_timer;
+	bool has_complained;
 };
 
 void nat_log_init(struct nat_log *log, sd_event *loop, struct counters *counters);
@@ -34,5 +39,7 @@ void nat_log_pause(struct nat_log *log);
 void nat_log_write(struct nat_log *log, const struct conntrack_entry *entry,
 		   const struct connection *connection);
 void nat_log_note_loss(struct nat_log *log, uint32_t events);
+/* For how long the journal has lacked a record, or the news of its loss. */
+uint64_t nat_log_delay_usec(const struct nat_log *log);
 
 #endif
