@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+from .daemons import TOP
 from .host import words
 from .wait import PATIENCE, until
 
@@ -13,14 +14,9 @@ ROOT = Path(os.environ.get("FIREWALLD_ROOT", "/"))
 STOCK = ROOT / "usr/lib/firewalld"
 FOLDERS = {"zone": "zones", "policy": "policies", "ipset": "ipsets", "service": "services"}
 
-BUS_CONFIG = """
-<busconfig>
-  <listen>{address}</listen>
-  <auth>EXTERNAL</auth>
-  <policy context="default">
-    <allow user="*"/> <allow own="*"/> <allow send_destination="*"/> <allow receive_sender="*"/>
-  </policy>
-</busconfig>"""
+# What ties the stock bus to the machine. Its policy and limits stay.
+BUS_PLUMBING = {"user", "fork", "pidfile", "syslog", "listen", "servicehelper", "include",
+                "includedir", "standard_system_servicedirs"}
 ASK_STATE = """dbus-send --system --print-reply=literal --reply-timeout={milliseconds}
     --dest=org.fedoraproject.FirewallD1 /org/fedoraproject/FirewallD1
     org.freedesktop.DBus.Properties.Get string:org.fedoraproject.FirewallD1 string:state"""
@@ -33,6 +29,16 @@ def element(tag, attributes=(), *children, text=None):
     return made
 
 
+def write_bus_config(path, address, policies):
+    stock = ElementTree.parse(ROOT / "usr/share/dbus-1/system.conf").getroot()
+    ElementTree.ElementTree(element(
+        "busconfig", (), element("listen", text=address),
+        *(part for part in stock if part.tag not in BUS_PLUMBING),
+        element("includedir", text=str(ROOT / "usr/share/dbus-1/system.d")),
+        element("includedir", text=str(TOP / "packaging/dbus")),
+        element("includedir", text=str(policies)))).write(path)
+
+
 class Bus:
     """A system bus for one host, and firewalld's client on it."""
 
@@ -43,11 +49,18 @@ class Bus:
             PATH=f"{ROOT}/usr/bin:{os.environ['PATH']}",
             PYTHONPATH=f"{ROOT}/usr/lib/python3/dist-packages", PYTHONDONTWRITEBYTECODE="",
             LD_LIBRARY_PATH=f"{ROOT}/usr/lib/{os.uname().machine}-linux-gnu")
-        host.path("bus.conf").write_text(BUS_CONFIG.format(address=f"unix:path={bus}"))
+        host.path("bus.d").mkdir()
+        write_bus_config(host.path("bus.conf"), f"unix:path={bus}", host.path("bus.d"))
         with host.path("bus.log").open("w") as log:
             host.spawn(["dbus-daemon", "--nofork", f"--config-file={host.path('bus.conf')}"],
                        env=self.environment, stderr=log)
         until(bus.exists, "the bus")
+
+    def install_policy(self, path):
+        """As another package would."""
+        shutil.copy(path, self.host.path("bus.d"))
+        self.host.run("dbus-send --system --print-reply --dest=org.freedesktop.DBus / "
+                      "org.freedesktop.DBus.ReloadConfig", env=self.environment)
 
     def state(self, timeout=PATIENCE):
         return self.host.run(ASK_STATE.format(milliseconds=int(timeout * 1000)), status=None,

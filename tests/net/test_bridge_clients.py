@@ -132,6 +132,8 @@ def nmcli(bridge):
     """NetworkManager has eno2, and a profile `inside` for it that is not up."""
     host, environment = bridge.host, environment_for(bridge, "network-manager")
     host.path("manager.conf").write_text(MANAGER)
+    bridge.install_policy(unpacked("network-manager")
+                          / "usr/share/dbus-1/system.d/org.freedesktop.NetworkManager.conf")
     with host.namespace.entered():
         for folder in "/etc/NetworkManager", "/var/lib/NetworkManager", "/run/NetworkManager":
             if Path(folder).is_symlink():  # isolate() made it so
