@@ -10,6 +10,8 @@ from .steps import (FILE, MIB, assert_fast, assert_slow, expect, fast_bytes, ope
 from .watch import FAULTS, Watch
 
 ROUTE = f"192.0.2.0/24 via {ROUTER}"
+FORWARD_AT_BOOT = ("printf 'net.%s=1\\n' ipv4.ip_forward ipv4.conf.eno2.forwarding "
+                   "ipv6.conf.all.forwarding >>/etc/sysctl.conf")
 DOWN, ENTER = "\x1b[B", "\r"
 
 page = Page("install")
@@ -45,9 +47,11 @@ def reboot(guest, check, _):
     with watched(guest, check, "booting"):
         guest.boot()
     saved = guest.run(f"gwctl route add {ROUTE} >/dev/null; gwctl export")
-    guest.run("echo net.ipv4.ip_forward=1 >>/etc/sysctl.conf")
-    with watched(guest, check, "rebooting with ip_forward=1 in sysctl.conf"):
+    guest.run(FORWARD_AT_BOOT)
+    with watched(guest, check, "rebooting with forwarding on in sysctl.conf"):
         guest.reboot()
+    with check("the hold has ended for IPv6 too"):
+        assert guest.run("sysctl -n net.ipv6.conf.all.forwarding") == "1\n"
     with check("the configuration is back, with its route"):
         assert guest.run("gwctl export") == saved
         expect(ROUTE, guest.run("ip route"))

@@ -56,6 +56,7 @@ class Watch:
             self._from_outside.send(packet.tcp((SERVER, port), (PUBLIC, closed), SYN))
         self._from_outside.send(packet.tcp((ROUTER6, port), (PUBLIC6, LISTENING), SYN))
         self._from_outside.send(packet.udp((SERVER, port), (node, UNUSED)))
+        self._from_outside.send(packet.udp((ROUTER6, port), (self._guest.node.address6, UNUSED)))
 
     def _look(self):
         for one in self._at_outside.drain(0):

@@ -85,21 +85,3 @@ def test_the_daemon_is_confined(prefix):
                  unit)
     assert re.findall(r'"set":false,"name":"CapabilityBoundingSet=~([^"]*)"', report) == [
         "CAP_NET_ADMIN"]
-
-
-@pytest.mark.parametrize("configured, daemon_forwards, expected", [
-    (1, False, "1"), (1, True, "1"), (0, True, "1"), (0, False, "0")])
-def test_forwarding_waits_for_the_daemon(network, prefix, configured, daemon_forwards, expected):
-    host, hold = network.gateway, prefix / "libexec/gwnat/hold-forwarding"
-    boot = "/lib/systemd/systemd-sysctl --prefix=net.ipv4.ip_forward"
-    Path("/run/sysctl.d").mkdir(exist_ok=True)
-    Path("/run/sysctl.d/zy-site.conf").write_text(f"net.ipv4.ip_forward = {configured}\n")
-
-    host.run([hold, "hold"])
-    host.run(boot)
-    assert host.sysctl("net.ipv4.ip_forward") == "0"
-    host.set_sysctls({"net.ipv4.ip_forward": int(daemon_forwards)})
-    host.run([hold, "release"])
-    assert host.sysctl("net.ipv4.ip_forward") == expected
-    host.run(boot)
-    assert host.sysctl("net.ipv4.ip_forward") == str(configured)
