@@ -42,6 +42,12 @@ def monitoring(guest, check, _):
     guest.run(Page("tasks/trace-a-connection").commands("Find which node made a connection"))
     server, _ = open_connection(guest)
     question = f"gwctl who {PUBLIC}:{server.getpeername()[1]} --at @{guest.run('date +%s')}"
+    with check("systemd gives journald the unit's own rate limit"):
+        expect("^10000000$",
+               guest.run("readlink /run/systemd/units/log-rate-limit-burst:gwnatd.service"))
+    with check("from within its sandbox, the daemon reads the NAT log back"):
+        until(lambda: not guest.status()["nat_log"]["delay_usec"], "the log", COMMAND)
+        assert "did not store" not in guest.run("journalctl -u gwnatd")
     guest.reboot()
     with check("after a reboot, who names the node from the journal"):
         expect(guest.node.address, guest.run(question))
@@ -59,12 +65,6 @@ def become_firewalld_host(guest):
     guest.run("firewall-cmd --state")
 
 
-def follow(guest, script):
-    """Line by line, since `timeout` is meant to fail."""
-    for line in script.splitlines():
-        guest.run(line, status=124 if line.startswith("timeout") else 0)
-
-
 def active_firewalls(guest):
     return guest.run("systemctl list-units --state=active --plain --no-legend "
                      "firewalld.service gwnatd.service gwnat-firewalld.service "
@@ -79,7 +79,7 @@ def migration(guest, check, packages):
         transfer = Transfer(*open_connection(guest), rate=MIB // 8)
         transfer.advance(1)
         with watched(guest, check, heading.lower()):
-            follow(guest, page.commands(heading))
+            guest.run(page.commands(heading))
         with check(f"{heading.lower()}: a running transfer survives"):
             transfer.advance(1)
             transfer.finish()
@@ -106,6 +106,9 @@ def migration(guest, check, packages):
     with check("firewalld alone is left"):
         assert active_firewalls(guest) == ["firewalld"]
         assert "gwnat" not in guest.run("nft list tables; lsmod")
+    with check("removing the packages leaves firewalld forwarding"):
+        guest.run("apt-get purge -y gwnat gwnat-firewalld", timeout=BOOT)
+        assert probe(guest.node, guest.outside, SERVER, 80).seen == PUBLIC
 
 
 def assert_active(guest):

@@ -135,7 +135,7 @@ static void serve(struct host *host, struct store *store, struct server *server,
 
 static void clean_up(struct host *host, struct store *store, struct error *error)
 {
-	if (!kernel_cleanup(host, &store->kept[KEPT_SYSCTLS], error))
+	if (!kernel_cleanup(host, store, error))
 		store_forget_boot(store);
 }
 

@@ -183,8 +183,9 @@ static json_t *doubts_to_json(const struct log_doubts *doubts)
 	json_t *list = json_array();
 
 	if (doubts->no_log)
-		add_doubt(list, "off",
-			  "the journal has no NAT log that you may read; to keep one from now on: gwctl settings --nat-log on");
+		add_doubt(
+			list, "off",
+			"the journal has no NAT log that you may read; to keep one from now on: gwctl settings --nat-log on");
 	if (doubts->off)
 		add_doubt(list, "off", "the NAT log was off at that time, or gwnatd was stopped");
 	if (doubts->lost)
@@ -195,13 +196,15 @@ static json_t *doubts_to_json(const struct log_doubts *doubts)
 			  "the NAT log breaks off at %s, as it does when gwnatd or the host dies",
 			  moment_text(doubts->broken_off, time));
 	if (doubts->rotated)
-		add_doubt(list, "rotated",
-			  "the journal has nothing left of the NAT log before %s; read an archive with --directory",
-			  moment_text(doubts->rotated, time));
+		add_doubt(
+			list, "rotated",
+			"the journal has nothing left of the NAT log before %s; read an archive with --directory",
+			moment_text(doubts->rotated, time));
 	if (doubts->behind)
-		add_doubt(list, "behind",
-			  "the journal lacks records since %s; see: systemctl status systemd-journald",
-			  moment_text(doubts->behind, time));
+		add_doubt(
+			list, "behind",
+			"the journal lacks records since %s; see: systemctl status systemd-journald",
+			moment_text(doubts->behind, time));
 	return list;
 }
 

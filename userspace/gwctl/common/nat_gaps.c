@@ -15,7 +15,12 @@
 #define USUAL_DELAY_USEC (3 * NAT_LOG_BATCH_USEC)
 
 struct log_gap {
-	enum gap_kind { GAP_OFF, GAP_LOST, GAP_BROKEN_OFF, GAP_BEHIND } kind;
+	enum gap_kind {
+		GAP_OFF,
+		GAP_LOST,
+		GAP_BROKEN_OFF,
+		GAP_BEHIND
+	} kind;
 	uint64_t since, until;
 	uint64_t lost;
 };

@@ -1,24 +1,88 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwnatd/apply/cleanup.h"
 
+#include <unistd.h>
+
 #include "base/log.h"
 #include "gwnatd/apply/routes.h"
 #include "gwnatd/apply/sysctls.h"
 #include "gwnatd/host/sysctl.h"
 #include "netlink/nft_commit.h"
+#include "netlink/nft_translators.h"
 #include "ruleset/names.h"
 
-int kernel_cleanup(struct host *host, const struct kept_file *sysctls, struct error *error)
+struct handover {
+	int family;
+	const char *title, *sysctl;
+	struct translators translators;
+};
+
+#define FAMILIES 2
+
+/* accept_ra goes with forwarding: set back, it would lose the advertised router. */
+static bool is_taken_over(const char *name, const void *context)
+{
+	const struct handover *ipv4 = context, *ipv6 = ipv4 + 1;
+
+	return (ipv4->translators.other && streq(name, IPV4_FORWARDING)) ||
+	       (ipv6->translators.other && strstr(name, "net/ipv6/"));
+}
+
+/* Even if it was on before gwnat: what translated then, such as firewalld, is gone now. */
+static int end_forwarding(const struct handover *h, bool has_run, struct error *error)
+{
+	/* After a flush, nothing tells what the table did. */
+	bool translated = h->translators.has_own_rules ? h->translators.gwnat : has_run;
+
+	if (!forwarding_is_on(h->family))
+		return 0;
+	if (h->translators.other) {
+		log_info("%s forwarding stays on, because another firewall translates", h->title);
+	} else if (translated) {
+		if (sysctl_write(h->sysctl, 0))
+			return fail_with(error, ERROR_KERNEL,
+					 "cannot set %s to 0: %m; gwnat's rules stay", h->sysctl);
+		log_info(
+			"switched %s forwarding off, because nothing else is seen to translate; if something does: sysctl -w %s=1",
+			h->title, h->sysctl);
+	}
+	return 0;
+}
+
+static int hand_over(struct host *host, const struct store *store, struct error *error)
+{
+	struct handover families[FAMILIES] = {
+		{ .family = AF_INET, .title = "IPv4", .sysctl = IPV4_FORWARDING },
+		{ .family = AF_INET6, .title = "IPv6", .sysctl = IPV6_FORWARDING },
+	};
+	bool has_run = !access(store->kept[KEPT_SYSCTLS].path, F_OK) ||
+		       !access(store->kept[KEPT_COUNTERS].path, F_OK);
+
+	host_read_default_routes(host);
+	for (struct handover *h = families; h < families + FAMILIES; h++) {
+		int result = nft_find_translators(&host->nft, h->family, &host->default_routes,
+						  &h->translators);
+
+		if (result)
+			return fail_with(error, ERROR_KERNEL, "cannot read the ruleset: %s (%s)",
+					 strerror(-result), nft_advice(result));
+	}
+	if (sysctls_restore(&store->kept[KEPT_SYSCTLS], is_taken_over, families, error))
+		return -1;
+	for (struct handover *h = families; h < families + FAMILIES; h++)
+		if (end_forwarding(h, has_run, error))
+			return -1;
+	return 0;
+}
+
+int kernel_cleanup(struct host *host, const struct store *store, struct error *error)
 {
 	struct object *no_routes;
 	int result;
 
 	/* Forwarding ends first, or private sources would leave once the rules are gone. */
-	if (sysctls_restore(sysctls, error))
+	if (hand_over(host, store, error))
 		return -1;
-	if (forwarding_is_on(AF_INET))
-		log_info(
-			"forwarding stays on, as it was before gwnat, and nothing is masqueraded now");
 	if (!module_find(&host->module))
 		module_detach(&host->module);
 	no_routes = object_new(OBJECT_ROUTES, "");

@@ -9,7 +9,7 @@
 
 #define NAME_MAX_LENGTH 127
 
-static int write_setting(const char *name, int value)
+int sysctl_write(const char *name, int value)
 {
 	char path[PATH_MAX];
 	FILE *file;
@@ -44,44 +44,44 @@ void sysctl_change(struct kept_file *found, const char *name, int value)
 	if (old == value)
 		return;
 	note(found, name, old);
-	if (write_setting(name, value))
+	if (sysctl_write(name, value))
 		log_error("cannot set %s: %m; set it to %d with sysctl", name, value);
 	else
 		log_info("set %s to %d", name, value);
 }
 
 /* The last change is undone first. */
-static void restore_rest(const char *list, const char *only, struct error *error)
+static void restore_rest(const char *list, sysctl_filter_fn *spares, const void *context,
+			 struct error *error)
 {
 	char name[NAME_MAX_LENGTH + 1];
 	int value, used;
 
 	if (sscanf(list, "%127s %d%n", name, &value, &used) != 2)
 		return;
-	restore_rest(list + used, only, error);
-	if (value >= 0 && (!only || streq(name, only)) && write_setting(name, value) &&
-	    errno != ENOENT)
+	restore_rest(list + used, spares, context, error);
+	if (value >= 0 && !spares(name, context) && sysctl_write(name, value) && errno != ENOENT)
 		fail_with(error, ERROR_KERNEL, "cannot set %s back to %d: %m", name, value);
 }
 
-static void restore(const struct kept_file *found, const char *only, struct error *error)
+int sysctls_restore(const struct kept_file *found, sysctl_filter_fn *spares, const void *context,
+		    struct error *error)
 {
+	unsigned int errors = error->count;
 	char *list = kept_file_read(found);
 
 	if (list)
-		restore_rest(list, only, error);
+		restore_rest(list, spares, context, error);
 	free(list);
+	return error->count == errors ? 0 : -1;
+}
+
+static bool is_another(const char *name, const void *wanted)
+{
+	return !streq(name, wanted);
 }
 
 void sysctl_restore(const struct kept_file *found, const char *name)
 {
-	restore(found, name, &(struct error){ 0 });
-}
-
-int sysctls_restore(const struct kept_file *found, struct error *error)
-{
-	unsigned int errors = error->count;
-
-	restore(found, NULL, error);
-	return error->count == errors ? 0 : -1;
+	sysctls_restore(found, is_another, name, &(struct error){ 0 });
 }

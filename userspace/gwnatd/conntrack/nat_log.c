@@ -39,7 +39,8 @@ struct relisting {
 };
 
 static const struct counter records_lost = {
-	"nat_log_lost", "Records of the NAT log that the journal did not take in time, or did not store."
+	"nat_log_lost",
+	"Records of the NAT log that the journal did not take in time, or did not store."
 };
 
 static void print_end(FILE *text, const char *field, const struct endpoint *end)
