@@ -40,7 +40,6 @@ socket = {folder}/fail2ban.sock
 pidfile = {folder}/fail2ban.pid
 dbfile = None
 dbpurgeage = 1d
-allowipv6 = no
 """
 JAIL = """
 [logins]
