@@ -95,7 +95,7 @@ class Targets:
             rate = flow["bits_per_second"] / 1e9
             yield check(f"{protocol.upper()}: {rate:.0f} Gbit/s, {flow['bytes'] / 2**30:.0f} GiB",
                         LEAST_GBITS, rate >= LEAST_GBITS, name)
-            yield check("{fast:.1%} of frames fast, {extended} extensions of a lease".format(**flow),
+            yield check("{fast:.1%} of frames fast, {extended} leases extended".format(**flow),
                         f"{LEAST_FAST:.0%} and {LEAST_EXTENDED}",
                         flow["fast"] >= LEAST_FAST and flow["extended"] >= LEAST_EXTENDED)
             if protocol == "tcp":

@@ -51,7 +51,7 @@ def stays_slow(gateway, reason, action):
 
 
 def overrule(gateway, **terms):
-    """Takes the daemon's place and approves any rules, so that the module's own checks meet them."""
+    """Takes the daemon's place and approves any rules, to reach the module's own checks."""
     gateway.stop()
     ModuleSocket(gateway).approve(**terms)
 

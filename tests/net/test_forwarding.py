@@ -4,6 +4,7 @@ import pytest
 from lib import packet
 from lib.network import PUBLIC, SERVER, SERVER6, link
 from lib.traffic import UdpFlow, probe
+from lib.wait import until
 from lib.wire import Capture, Injector, mac
 
 pytestmark = pytest.mark.quick

@@ -159,7 +159,8 @@ def test_iptables_matches_and_targets_are_read(gateway):
 
 
 def test_many_rules_widen_what_is_slow_and_never_lose_any(gateway):
-    install(gateway, "\n".join(f"ip saddr 10.141.7.{n} tcp dport 22 log" for n in range(250, 0, -1)))
+    install(gateway, "\n".join(f"ip saddr 10.141.7.{n} tcp dport 22 log"
+                               for n in range(250, 0, -1)))
     assert slow_flows(gateway) == {OTHER_NODE} and len(causes(gateway)) == 100
 
 

@@ -11,7 +11,6 @@ from lib.network import link
 from lib.packet import ACK, FIN, RST, SYN
 from lib.scripted import CLIENT, Flow
 from lib.traffic import Transfer, connect
-from lib.wait import until
 from lib.wire import Injector, mac
 
 WINDOW = 2000

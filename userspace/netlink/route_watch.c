@@ -35,7 +35,7 @@ static void read_event(const struct nlmsghdr *message, void *context)
 		break;
 	default:
 		/* A link or an address takes IPv4's routes with it, and they are not announced. */
-		changes->routes = changes->addresses = true;
+		changes->routes = changes->default_routes = changes->addresses = true;
 	}
 }
 

@@ -35,8 +35,9 @@ static json_t *of_root(struct call *call)
 
 	return json_pack("{s:s, s:s, s:s, s:b, s:b, s:b, s:b, s:b, s:[s, s]}", "version",
 			 FIREWALLD_VERSION, "interface_version", INTERFACE_VERSION, "state",
-			 state_of_daemon(call), "IPv4", true, "IPv6", true, "IPv6_rpfilter", rpfilter,
-			 "BRIDGE", false, "IPSet", true, "IPSetTypes", "hash:ip", "hash:net");
+			 state_of_daemon(call), "IPv4", true, "IPv6", true, "IPv6_rpfilter",
+			 rpfilter, "BRIDGE", false, "IPSet", true, "IPSetTypes", "hash:ip",
+			 "hash:net");
 }
 
 static json_t *of_config(struct call *call)
@@ -44,8 +45,9 @@ static json_t *of_config(struct call *call)
 	return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s}", "DefaultZone",
 			 daemon_setting(call, ITEM_DEFAULT_ZONE), "LogDenied",
 			 daemon_setting(call, ITEM_LOG_DENIED), "FirewallBackend", "nftables",
-			 "CleanupOnExit", "no", "Lockdown", "no", "IPv6_rpfilter", checks_reverse_path(call) ? "yes" : "no",
-			 "FlushAllOnReload", "yes", "AllowZoneDrifting", "no");
+			 "CleanupOnExit", "no", "Lockdown", "no", "IPv6_rpfilter",
+			 checks_reverse_path(call) ? "yes" : "no", "FlushAllOnReload", "yes",
+			 "AllowZoneDrifting", "no");
 }
 
 static json_t *of_object(struct call *call)
