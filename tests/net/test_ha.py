@@ -393,6 +393,28 @@ def test_what_arrives_before_its_copy_is_dropped_without_an_answer(make_group):
     assert not captures[1].drain(src=public_address(1)) and not captures[0].drain(src=SERVER)
 
 
+def test_a_hairpin_that_sends_before_its_copy_is_not_reset(make_group):
+    group = make_group(inside_zone="trusted")
+    member, server, client = group.members[0], group.nodes[0], group.add_node("10.141.1.2", 1)
+    member.ip(f"addr add {inside_address(1)}/16 dev eno2",
+              f"addr add {public_address(1)}/24 dev eno1")
+    member.start()
+    member.gwctl(f"zone add external --forward-port 2222/tcp:{server.address}:22")
+    member.gwctl("zone add trusted --target accept")
+    hairpin = connect(client, server, public_address(1), 2222, listen_port=22)
+    # A connection to the host itself has no copy to wait for.
+    own = connect(server, member, inside_address(1), 2049)[0]
+    member.run("conntrack -F")
+    captures = [Capture(client), Capture(server)]
+    for end in hairpin:
+        end.send(b"early")
+    until(lambda: member.counters()["events.ha_unknown_tcp"] >= 2, "the drops")
+    assert not captures[0].drain(src=public_address(1))
+    assert not captures[1].drain(src=inside_address(1))
+    own.send(b"late")
+    until(lambda: member.conntrack(dport=2049), "the host to pick it up")
+
+
 def test_the_sync_port_is_open_to_members_on_the_sync_link_alone(make_group):
     group = make_group(inside_zone="trusted")
     (first, second), node = group.members, group.nodes[0]

@@ -142,7 +142,7 @@ static void add_name(struct interface_names *names, unsigned int index)
 
 	if (!if_indextoname(index, name))
 		return;
-	memcpy(padded, name, strlen(name));
+	snprintf(padded, sizeof(padded), "%s", name);
 	for (size_t i = 0; i < names->count; i++)
 		if (streq(names->list[i], name))
 			return;

@@ -11,6 +11,7 @@
 #include "model/address_syntax.h"
 #include "model/ha.h"
 #include "model/protocol_syntax.h"
+#include "model/zone.h"
 #include "ruleset/names.h"
 #include "ruleset/rule.h"
 
@@ -184,24 +185,43 @@ void compile_masquerade(struct compiler *c, struct rule *rule)
 	then_goto(rule, chain);
 }
 
-static const struct set *public_addresses(struct compiler *c, const struct chain *user,
-					  enum side side, int family)
+static const struct set *floating_addresses(struct compiler *c, const struct chain *user,
+					    enum side side, int family, bool public)
 {
-	struct set *publics = set_new(c->ruleset, address_field(side, family), 0, "%s%s",
-				      user->name, family == AF_INET ? "" : "6");
+	struct set *set = set_new(c->ruleset, address_field(side, family), 0, "%s%s", user->name,
+				  family == AF_INET ? "" : "6");
 	const struct item *item;
 
 	object_for_each(item, model_ha(c->model), ITEM_SHARE) {
 		const struct floating_pair *pair = share_pair(item->value.detail, family);
 
 		if (pair) {
-			struct element element = prefix_element(&pair->public.address);
+			struct element element = prefix_element(public ? &pair->public.address :
+									 &pair->inside.address);
 
-			set_add(publics, &element);
+			set_add(set, &element);
 		}
 	}
-	set_normalise(publics);
-	return publics;
+	set_normalise(set);
+	return set;
+}
+
+static size_t family_count(const struct compiler *c)
+{
+	return ha_has_ipv6(model_ha(c->model)) ? 2 : 1;
+}
+
+/* Its copy may be about to arrive. Picked up now, it could get another port, and a reset. */
+static void match_unknown_tcp(struct rule *r)
+{
+	match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_BIT(IP_CT_NEW));
+	match_tcp_flag(r, TH_SYN)->negated = false;
+}
+
+static void then_drop_unknown(struct compiler *c, struct rule *r)
+{
+	then_count(r, c->ruleset, &unknown_tcp);
+	then_drop(r);
 }
 
 /* What holds for a packet that has a public address at that end. */
@@ -210,8 +230,8 @@ static struct chain *guard_address(struct compiler *c, struct chain *base, enum 
 	struct chain *chain = chain_new(c->ruleset, "%s/public", base->name);
 	struct rule *r;
 
-	for (size_t i = 0; i < (ha_has_ipv6(model_ha(c->model)) ? 2 : 1); i++) {
-		const struct set *publics = public_addresses(c, chain, side, families[i]);
+	for (size_t i = 0; i < family_count(c); i++) {
+		const struct set *publics = floating_addresses(c, chain, side, families[i], true);
 
 		r = rule_on(c, base, side == SIDE_SOURCE ? SIDE_DESTINATION : SIDE_SOURCE,
 			    ITEM_OUTSIDE);
@@ -226,13 +246,57 @@ static struct chain *guard_address(struct compiler *c, struct chain *base, enum 
 	then_count(r, c->ruleset, &not_held);
 	then_drop(r);
 
-	/* Its copy may be about to arrive. Picked up now, it could get another port, and a reset. */
 	r = rule_add(chain);
-	match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_BIT(IP_CT_NEW));
-	match_tcp_flag(r, TH_SYN)->negated = false;
-	then_count(r, c->ruleset, &unknown_tcp);
-	then_drop(r);
+	match_unknown_tcp(r);
+	then_drop_unknown(c, r);
 	return chain;
+}
+
+static void drop_servers_replies(struct compiler *c, struct chain *chain,
+				 const struct object *object)
+{
+	const struct item *item;
+
+	dict_for_each(item, &object->items) {
+		const struct port_forward *forward = item_port_forward(item);
+		struct port_range ports;
+		struct rule *r;
+
+		if (!forward || !forward->to_address.family ||
+		    forward->ports.protocol != IPPROTO_TCP)
+			continue;
+		ports = forward->to_ports.last ? forward->to_ports : forward->ports;
+		r = rule_add(chain);
+		match_prefix(r, SIDE_SOURCE, &forward->to_address);
+		match_ports(r, SIDE_SOURCE, &ports);
+		then_drop_unknown(c, r);
+	}
+}
+
+/* Both ends of a hairpin send to this host. Other clients of the inside address need their reset. */
+static void guard_hairpins(struct compiler *c, struct chain *arriving)
+{
+	struct chain *unknown = chain_new(c->ruleset, "%s/hairpin", arriving->name);
+	struct chain *replies = chain_new(c->ruleset, "%s/replies", arriving->name);
+	struct rule *r = rule_on(c, arriving, SIDE_SOURCE, ITEM_INSIDE);
+
+	match_unknown_tcp(r);
+	then_goto(r, unknown);
+	for (size_t i = 0; i < family_count(c); i++) {
+		const struct set *publics =
+			floating_addresses(c, unknown, SIDE_DESTINATION, families[i], true);
+		const struct set *insides =
+			floating_addresses(c, replies, SIDE_DESTINATION, families[i], false);
+
+		r = rule_add(unknown);
+		match_set(r, publics->key, publics);
+		then_drop_unknown(c, r);
+		r = rule_add(unknown);
+		match_set(r, insides->key, insides);
+		then_goto(r, replies);
+	}
+	for (size_t i = 0; i < c->model->count; i++)
+		drop_servers_replies(c, replies, c->model->objects[i]);
 }
 
 /* A refusal in that same moment would end the sender's UDP socket. */
@@ -268,6 +332,8 @@ void compile_floating_guards(struct compiler *c)
 	arriving = chain_new(c->ruleset, "ha/arriving");
 	arriving->base = (struct attachment){ "filter", NF_INET_PRE_ROUTING, ARRIVING_PRIORITY };
 	guard_address(c, arriving, SIDE_DESTINATION);
+	if (model_forwards_ports(c->model))
+		guard_hairpins(c, arriving);
 
 	leaving = chain_new(c->ruleset, CHAIN_HA_LEAVING);
 	leaving->base = (struct attachment){ "filter", NF_INET_POST_ROUTING, LEAVING_PRIORITY };
