@@ -1,7 +1,8 @@
 """A source in the zone block or drop, and changes that are timed or not saved."""
 import pytest
 
-from lib.network import INSIDE, PUBLIC, SERVER
+from lib.links import SECOND_PUBLIC, add_uplink
+from lib.network import INSIDE, PUBLIC, SERVER, SERVER6
 from lib.traffic import probe
 from lib.wait import until
 
@@ -46,6 +47,18 @@ def test_a_wider_source_does_not_lift_a_ban(nat, node, node2, outside):
     assert probe(node, outside, SERVER, 80) == "reject"
     assert probe(node2, outside, SERVER, 80) == "accept"
     assert "block" in nat.gwctl(f"zone of {node.address}").stdout
+
+
+def test_a_ban_holds_on_an_uplink_that_has_no_route_back(network, nat, node, outside):
+    add_uplink(network)
+    nat.gwctl(f"zone add external --interface eno3 --forward-port 2222/tcp:{node.address}:22")
+    nat.gwctl(f"zone add drop --source {SERVER},{SERVER6}")
+    for address, banned in zip(SECOND_PUBLIC, (SERVER, SERVER6)):
+        assert probe(outside, nat, address, 22) == "accept"
+        assert probe(outside, nat, address, 22, source=banned) == "drop"
+    assert probe(outside, node, SECOND_PUBLIC[0], 2222, source=SERVER, listen_port=22) == "drop"
+    assert nat.json(f"explain {SERVER} {SECOND_PUBLIC[0]} 22/tcp --interface eno3")[
+        "verdict"] == "drop"
 
 
 def test_a_timed_ban_lasts_its_time(nat, node, node2, outside):

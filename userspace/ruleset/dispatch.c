@@ -136,6 +136,25 @@ static void check_route_back(struct compiler *c, struct chain *chain, struct ver
 			   genuine);
 }
 
+/* A binding counts for nothing without a route back, but a ban must not fall with it. */
+static const struct chain *drop_bans_before(struct compiler *c, const struct chain *next)
+{
+	struct verdict *drops;
+	struct chain *chain;
+
+	if (!c->bans.count)
+		return next;
+	chain = chain_new(c->ruleset, "%s/bans", next->name);
+	chain->origin.note = "its source is banned, as a source of zone block or drop";
+	drops = xzalloc(c->zone_count * sizeof(*drops));
+	for (size_t i = 0; i < c->bans.count; i++)
+		drops[c->bans.positions[i]].code = VERDICT_DROP;
+	dispatch_by_source(c, chain, SIDE_SOURCE, drops);
+	then_goto(rule_add(chain), next);
+	free(drops);
+	return chain;
+}
+
 void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
 		       const struct verdict *by_source, const struct verdict *by_interface)
 {
@@ -144,7 +163,8 @@ void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
 	if (side == SIDE_SOURCE && checks_uplink_sources(c) && !c->options->early_route_check) {
 		sources = chain_new(c->ruleset, "%s/sources", chain->name);
 		interfaces = chain_new(c->ruleset, "%s/interfaces", chain->name);
-		check_route_back(c, chain, (struct verdict){ VERDICT_GOTO, sources }, interfaces);
+		check_route_back(c, chain, (struct verdict){ VERDICT_GOTO, sources },
+				 drop_bans_before(c, interfaces));
 	}
 	dispatch_by_source(c, sources, side, by_source);
 	if (sources != interfaces)
