@@ -33,6 +33,22 @@ def test_ssh_stays_open_only_where_it_was(nat, node, outside):
     assert probe(outside, nat, PUBLIC, 22) == "drop"
 
 
+@pytest.mark.parametrize("change", [
+    "zone add external --rule 'rule source ipset=campus service name=ssh accept'",
+    f"zone add external --rule 'rule family=ipv4 source address={SERVER} service name=ssh accept'",
+    "zone add work --source set:campus"], ids=["rule-set", "rule-address", "source-set"])
+def test_ssh_stays_open_to_an_administrator_whom_a_rule_or_a_set_names(nat, outside, change):
+    nat.gwctl("zone remove external --service ssh")
+    nat.gwctl("service add ssh --port 2222/tcp")
+    nat.gwctl("set add campus --entry 203.0.113.0/24")
+    nat.gwctl(change)
+    nat.kill()
+    nat.nft("flush ruleset")
+    for port in 22, 2222:
+        assert probe(outside, nat, PUBLIC, port, source=SERVER) == "accept"
+    assert probe(outside, nat, PUBLIC, 22) == "drop"
+
+
 def test_a_running_daemon_keeps_its_table_or_brings_it_back(nat, node, outside):
     nat.gwctl("zone add internal --port 81/tcp --runtime")
     nat.flush_ruleset()
