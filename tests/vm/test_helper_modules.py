@@ -11,8 +11,15 @@ from lib.wait import until
 ALIASES = Path(__file__).parents[2] / "packaging/modprobe.conf"
 
 
-@pytest.fixture(autouse=True)
-def aliases():
+@pytest.fixture(autouse=True, params=["as in its unit", "by hand"])
+def daemon(request, nat):
+    """Run by hand, it has every capability, and may lack the installed aliases."""
+    if request.param == "by hand":
+        yield
+        return
+    nat.stop()
+    nat.daemon = nat.spawn("setpriv --bounding-set=-sys_module gwnatd")
+    nat.gwctl("status --wait")
     installed = Path("/run/modprobe.d/gwnat.conf")
     installed.parent.mkdir(exist_ok=True)
     shutil.copy(ALIASES, installed)

@@ -2,6 +2,7 @@
 #include "gwnatd/apply/table.h"
 
 #include <errno.h>
+#include <net/if.h>
 
 #include "base/log.h"
 #include "netlink/nft_commit.h"
@@ -65,6 +66,7 @@ static void load_nat_helpers(struct netlink *nft, const struct ruleset *installe
 
 	dict_for_each(helper, &next->helpers) {
 		struct helper alias = *helper;
+		char module[IFNAMSIZ];
 
 		if (!helper->nat_alias ||
 		    (installed && dict_get(&installed->helpers, helper->object_name)))
@@ -73,6 +75,12 @@ static void load_nat_helpers(struct netlink *nft, const struct ruleset *installe
 		alias.name = alias.object_name = helper->nat_alias;
 		alias.family = AF_INET;
 		nft_has_helper(nft, &alias);
+		/*
+		 * Run from a build or a DESTDIR, gwnatd has no aliases, but has CAP_SYS_MODULE. For
+		 * such a caller, the kernel tries a missing interface's name as a module's.
+		 */
+		snprintf(module, sizeof(module), "nf_%s", helper->nat_alias);
+		if_nametoindex(module);
 	}
 }
 
