@@ -2,7 +2,7 @@
 import pytest
 
 from lib import packet
-from lib.network import PUBLIC, SERVER, SERVER6, link
+from lib.network import INSIDE, PUBLIC, SERVER, SERVER6, link
 from lib.traffic import UdpFlow, probe
 from lib.wait import until
 from lib.wire import Capture, Injector, mac
