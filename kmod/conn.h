@@ -179,6 +179,12 @@ static inline bool gwnat_conn_is_ipv6(const struct gwnat_conn *conn)
 	return conn->keys[0].tuple.protocol & GWNAT_TUPLE_IPV6;
 }
 
+/* The bits that a verdict may depend on. To the daemon, a rule that tests "assured" is per-packet. */
+static __always_inline u16 gwnat_conn_status(const struct gwnat_conn *conn)
+{
+	return READ_ONCE(conn->ct->status) | IPS_ASSURED;
+}
+
 static inline bool gwnat_conn_is_tcp(const struct gwnat_conn *conn)
 {
 	return (conn->keys[0].tuple.protocol & ~GWNAT_TUPLE_IPV6) == IPPROTO_TCP;

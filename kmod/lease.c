@@ -4,6 +4,7 @@
 
 #include <linux/hash.h>
 #include <net/netfilter/nf_conntrack_acct.h>
+#include <net/netfilter/nf_conntrack_ecache.h>
 #include <net/netfilter/nf_conntrack_l4proto.h>
 #include <net/netfilter/nf_conntrack_timeout.h>
 
@@ -148,9 +149,7 @@ static bool answers_pass_our_hook(struct gwnat_conn *conn, int dir)
 	return true;
 }
 
-/* Conntrack gives an answered UDP flow its long timeout only on seeing a packet
- * after two seconds, so until then no lease may linger.
- */
+/* Most answered UDP flows end at once. Their entries should not wait for a lease to linger. */
 static bool may_linger(const struct nf_conn *ct)
 {
 	unsigned long status = READ_ONCE(ct->status);
@@ -167,7 +166,8 @@ static u32 set_terms(struct gwnat_conn *conn, int dir, u32 timeout, bool extensi
 	u32 limit = timeout / 2;
 	bool lingers;
 
-	extensible &= LIFE_EXTENSIBLE <= limit && may_linger(conn->ct);
+	extensible &=
+		LIFE_EXTENSIBLE <= limit && (may_linger(conn->ct) || !gwnat_conn_is_tcp(conn));
 	life = extensible ? LIFE_EXTENSIBLE : min(life, limit);
 	lingers = life + GWNAT_LEASE_GRACE <= limit && may_linger(conn->ct);
 	WRITE_ONCE(lease->deadline, gwnat_now() + life);
@@ -179,14 +179,21 @@ static u32 set_terms(struct gwnat_conn *conn, int dir, u32 timeout, bool extensi
 	return lingers ? life + GWNAT_LEASE_GRACE : life;
 }
 
-/* What a packet would set the entry's timeout to. may_linger() holds. */
-static u32 udp_timeout(struct nf_conn *ct)
+/* An answered flow that is still in use after two seconds is assured, and has the long timeout.
+ * Returns the timeout that a packet would give it now.
+ */
+static u32 udp_refresh(struct nf_conn *ct)
 {
 	const unsigned int *timeouts = nf_ct_timeout_lookup(ct);
 
 	if (!timeouts)
 		timeouts = nf_udp_pernet(nf_ct_net(ct))->timeouts;
-	return timeouts[test_bit(IPS_ASSURED_BIT, &ct->status) ? UDP_CT_REPLIED : UDP_CT_UNREPLIED];
+	if (!test_bit(IPS_SEEN_REPLY_BIT, &ct->status) || !compat_ct_udp_is_stream(ct))
+		return timeouts[UDP_CT_UNREPLIED];
+	if (!test_bit(IPS_ASSURED_BIT, &ct->status) &&
+	    !test_and_set_bit(IPS_ASSURED_BIT, &ct->status))
+		nf_conntrack_event(IPCT_ASSURED, ct);
+	return timeouts[UDP_CT_REPLIED];
 }
 
 /* Does for conntrack what a slow packet would have done. Needs the lock. */
@@ -200,7 +207,7 @@ static void extend(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
 		gwnat_tcp_sync(conn, dir);
 		set_terms(conn, dir, gwnat_tcp_refresh(conn), true);
 	} else {
-		timeout = udp_timeout(ct);
+		timeout = udp_refresh(ct);
 		WRITE_ONCE(ct->timeout,
 			   nfct_time_stamp + timeout + set_terms(conn, dir, timeout, true));
 	}

@@ -44,7 +44,7 @@ static inline bool gwnat_lease_may_extend(const struct gwnat_gateway *gw,
 
 	return path && atomic64_read(&lease->carried) && lease->extensions &&
 	       path->verdict.generation == gwnat_generation(gw) &&
-	       path->verdict.ct_status == (u16)READ_ONCE(conn->ct->status);
+	       path->verdict.ct_status == gwnat_conn_status(conn);
 }
 
 /* Counts a buffer, as one packet like conntrack does. True if the count must be flushed now.

@@ -14,16 +14,13 @@ static inline void gwnat_sample_state(struct gwnat_verdict *state, const struct 
 	state->generation = generation;
 	state->route_generation = gwnat_ip(gwnat_conn_is_ipv6(conn), route_generation, gw->net);
 	state->ct_mark = READ_ONCE(conn->ct->mark);
-	state->ct_status = READ_ONCE(conn->ct->status);
+	state->ct_status = gwnat_conn_status(conn);
 }
 
-/* Tells a packet from the others of its flow, as long as that state lasts. Never 0.
- * The packet itself may make its connection assured, before any rule can look.
- */
+/* Tells a packet from the others of its flow, as long as that state lasts. Never 0. */
 static inline u32 gwnat_note_tag(const struct sk_buff *skb, const struct gwnat_verdict *state)
 {
-	u32 mixed = __hash_32(state->generation + state->route_generation) +
-		    (state->ct_status | IPS_ASSURED);
+	u32 mixed = __hash_32(state->generation + state->route_generation) + state->ct_status;
 
 	mixed = hash_32(__hash_32(mixed) + state->ct_mark, GWNAT_NOTE_TAG_BITS);
 	return (((unsigned long)skb >> 6 ^ mixed) & GENMASK(GWNAT_NOTE_TAG_BITS - 1, 0)) | 1;

@@ -148,7 +148,7 @@ static __always_inline enum gwnat_stat check_verdict(const struct gwnat_gateway 
 						     const struct gwnat_verdict *verdict, bool ipv6)
 {
 	/* Above all, a dying entry's port may already be another node's. */
-	if (unlikely(verdict->ct_status != (u16)READ_ONCE(conn->ct->status) ||
+	if (unlikely(verdict->ct_status != gwnat_conn_status(conn) ||
 		     verdict->ct_mark != READ_ONCE(conn->ct->mark)))
 		return nf_ct_is_dying(conn->ct) ? GWNAT_DECLINE_CONNTRACK_GONE :
 						  GWNAT_DECLINE_CONNTRACK_CHANGED;

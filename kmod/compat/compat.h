@@ -33,6 +33,16 @@ static inline bool compat_skb_was_redirected_at_ingress(const struct sk_buff *sk
 #endif
 }
 
+/* Whether a UDP flow is old enough for conntrack's long timeout. */
+static inline bool compat_ct_udp_is_stream(const struct nf_conn *ct)
+{
+#ifdef HAVE_UDP_STREAM_TS
+	return time_after(jiffies, ct->proto.udp.stream_ts);
+#else
+	return true;
+#endif
+}
+
 /* The head of a chain in a table that is not nested. */
 static inline struct rhash_head *compat_rht_first(const struct bucket_table *table, u32 bucket)
 {

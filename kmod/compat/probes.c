@@ -27,6 +27,9 @@
 #line 1 "RHT_PTR_RCU"
 PROBE(rht_ptr_rcu, struct bucket_table *table) { rht_ptr_rcu(&table->buckets[0]); }
 
+#line 1 "UDP_STREAM_TS"
+PROBE(udp_stream_ts, struct nf_conn *ct) { ct->proto.udp.stream_ts = 0; }
+
 #line 1 "IPH_TOTLEN"
 PROBE(iph_totlen, struct sk_buff *skb) { iph_totlen(skb, ip_hdr(skb)); }
 

@@ -67,7 +67,7 @@ BUFFER = _in("repeat.c", {
 VERDICT = _in("repeat.c", {
     "no_lease": ("!path", 0, "guards_tcp: odd_flags"),
     "expiry": ("gwnat_lease_expired(lease)", 0, "leases: busy_lease_expires"),
-    "ct_status": ("verdict->ct_status != (u16)READ_ONCE(conn->ct->status)", 0,
+    "ct_status": ("verdict->ct_status != gwnat_conn_status(conn)", 0,
                   "guards: deleted_entry"),
     "ct_mark": ("verdict->ct_mark != READ_ONCE(conn->ct->mark)", 0, "guards: conntrack_mark"),
     "generation": ("verdict->generation != gwnat_generation(gw)", 0, "guards: same_as_a_slow"),

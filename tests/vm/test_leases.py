@@ -36,10 +36,12 @@ def test_a_slow_flow_keeps_its_lease_for_some_packets(network, nat):
     assert flow.client.send() and flow.client.was_fast
 
 
-def test_a_udp_stream_earns_the_long_timeout(network, nat):
+@pytest.mark.timed
+def test_a_udp_stream_earns_the_long_timeout_with_no_slow_packet(network, nat):
     flow = Flow(network, "udp", assured=False).warm()
+    before = flow.module.stats()
     until(lambda: flow.client.send() and "ASSURED" in flow.entry().flags, "an assured entry")
-    assert flow.entry().timeout > 115
+    assert flow.entry().timeout > 115 and not (flow.module.stats() - before)["leases_granted"]
 
 
 @pytest.mark.timed

@@ -157,8 +157,12 @@ void load_ct(struct cell *cells, const struct setting *setting, uint32_t key)
 		else
 			cells_forget(cells, sizeof(uint32_t), false);
 		break;
-	case NFT_CT_DIRECTION:
 	case NFT_CT_STATUS:
+		cells_forget(cells, sizeof(uint32_t), false);
+		/* A lease outlasts this bit's change. */
+		cells[htonl(1) == 1 ? sizeof(uint32_t) - 1 : 0].varying = IPS_ASSURED;
+		break;
+	case NFT_CT_DIRECTION:
 	case NFT_CT_MARK:
 	case NFT_CT_L3PROTOCOL:
 	case NFT_CT_PROTOCOL:

@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 #include <sys/param.h>
 #include <linux/netfilter.h>
+#include <linux/netfilter/nf_conntrack_common.h>
 #include <linux/netfilter/nf_tables_compat.h>
 #include <linux/netfilter/xt_conntrack.h>
 #include <linux/netfilter/xt_iprange.h>
@@ -130,6 +131,9 @@ static void match_conntrack(struct rule_run *run, const struct extension *e)
 {
 	uint32_t states = e->revision == 1 ? e->conntrack1.state_mask : e->conntrack2.state_mask;
 	uint16_t tests = e->conntrack2.match_flags, inverted = e->conntrack2.invert_flags;
+	uint32_t status = e->revision == 1 ? e->conntrack1.status_mask : e->conntrack2.status_mask;
+	bool varies = (tests & XT_CONNTRACK_EXPIRES) ||
+		      ((tests & XT_CONNTRACK_STATUS) && (status & IPS_ASSURED));
 	enum match match = state_within(run, states);
 
 	if (match == MATCH_NEVER && (states & (XT_CONNTRACK_STATE_SNAT | XT_CONNTRACK_STATE_DNAT)))
@@ -138,9 +142,7 @@ static void match_conntrack(struct rule_run *run, const struct extension *e)
 		rule_match(run, inverted & XT_CONNTRACK_STATE ? match_inverted(match) : match, NULL,
 			   NULL);
 	if (!run->never && (tests & ~(XT_CONNTRACK_STATE | XT_CONNTRACK_STATE_ALIAS)))
-		rule_match(run,
-			   tests & XT_CONNTRACK_EXPIRES ? MATCH_BY_PACKET : MATCH_BY_CONNECTION,
-			   NULL, "ctexpire");
+		rule_match(run, varies ? MATCH_BY_PACKET : MATCH_BY_CONNECTION, NULL, "conntrack");
 }
 
 /* Matches and targets number their attributes alike. */
