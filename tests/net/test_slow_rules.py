@@ -118,6 +118,16 @@ def test_a_rule_that_treats_all_packets_alike_slows_nothing(gateway):
         assert (rules, causes(gateway), slow_flows(gateway)) == (rules, [], set())
 
 
+def test_a_set_that_packets_fill_is_dynamic_even_without_the_flag(gateway):
+    install(gateway, "")
+    gateway.nft("add set inet other caught { type ipv4_addr; }")
+    gateway.nft("add rule inet other base ip saddr @caught drop")
+    assert causes(gateway) == []
+    gateway.nft("table inet other { chain trap { type filter hook input priority 0; }; }\n"
+                "add rule inet other trap tcp dport 23 add @caught { ip saddr }")
+    assert (causes(gateway), slow_flows(gateway)) == (["dynamic set"], IPV4)
+
+
 def test_only_the_chains_that_a_fast_packet_skips_count(gateway):
     for hook, flows in [("prerouting priority 0", ALL), ("postrouting priority 0", ALL),
                         ("input priority 0", set()), ("output priority 0", set()),

@@ -28,6 +28,8 @@ struct table {
 	struct nft_chain_name name;
 	const struct setting *setting;
 	struct dict chains, sets;
+	struct dict written_sets; /* those that a rule of any chain adds to or deletes from */
+	bool knows_written_sets;
 	int depth;
 	int error;
 };
@@ -61,6 +63,48 @@ static struct chain *chain_named(struct table *table, const char *name)
 	return chain;
 }
 
+static const char *parse_expression(const struct nlattr *nest, const struct nlattr **data,
+				    expression_fields fields)
+{
+	const struct nlattr *parts[NFTA_EXPR_MAX + 1] = { 0 };
+
+	netlink_parse_nest(nest, parts, NFTA_EXPR_MAX);
+	*data = parts[NFTA_EXPR_DATA];
+	netlink_parse_nest(*data, fields, EXPRESSION_FIELDS_MAX);
+	return netlink_string(parts[NFTA_EXPR_NAME]);
+}
+
+static void note_written_set(struct table *table, const struct nlattr *nest)
+{
+	expression_fields fields = { 0 };
+	const struct nlattr *data;
+	const char *set;
+
+	if (!streq(parse_expression(nest, &data, fields), "dynset"))
+		return;
+	set = netlink_string(fields[NFTA_DYNSET_SET_NAME]);
+	if (!dict_get(&table->written_sets, set))
+		dict_add_copy(&table->written_sets, set, table);
+}
+
+/* A set gets the flag "dynamic" by itself only if the rule that writes it is of the same commit. */
+static bool is_written_by_packets(struct table *table, const char *set)
+{
+	const struct nft_chain_name all = { table->name.family, table->name.table, NULL };
+	const struct nlattr *nest;
+	struct nft_rules rules;
+
+	if (!table->knows_written_sets) {
+		table->knows_written_sets = true;
+		table->error = nft_read_rules(table->nft, &all, &rules);
+		for (size_t i = 0; i < rules.count; i++)
+			mnl_attr_for_each_nested(nest, rules.list[i].expressions)
+				note_written_set(table, nest);
+		nft_rules_clear(&rules);
+	}
+	return dict_get(&table->written_sets, set);
+}
+
 static const struct nft_set *set_named(struct table *table, const struct nlattr *attribute)
 {
 	const char *name = netlink_string(attribute);
@@ -72,6 +116,8 @@ static const struct nft_set *set_named(struct table *table, const struct nlattr 
 	dict_add_copy(&table->sets, name, set);
 	if (!table->error)
 		table->error = nft_read_set(table->nft, &table->name, name, set);
+	if (!table->error && !(set->flags & NFT_SET_CONSTANT) && is_written_by_packets(table, name))
+		set->flags |= NFT_SET_EVAL;
 	return set;
 }
 
@@ -170,15 +216,12 @@ static void read_objref(struct reading *r, expression_fields fields)
 
 static void read_expression(struct reading *r, const struct nlattr *nest)
 {
-	const struct nlattr *parts[NFTA_EXPR_MAX + 1] = { 0 };
 	expression_fields fields = { 0 };
+	const struct nlattr *data;
+	const char *name = parse_expression(nest, &data, fields);
 	struct rule_run *run = &r->run;
 	struct nft_verdict verdict;
-	const char *name;
 
-	netlink_parse_nest(nest, parts, NFTA_EXPR_MAX);
-	netlink_parse_nest(parts[NFTA_EXPR_DATA], fields, EXPRESSION_FIELDS_MAX);
-	name = netlink_string(parts[NFTA_EXPR_NAME]);
 	if (streq(name, "immediate") && nft_verdict_of(fields[NFTA_IMMEDIATE_DATA], &verdict))
 		read_verdict(r, verdict.code, verdict.chain);
 	else if (streq(name, "lookup"))
@@ -186,9 +229,9 @@ static void read_expression(struct reading *r, const struct nlattr *nest)
 	else if (streq(name, "objref"))
 		read_objref(r, fields);
 	else if (streq(name, "match"))
-		read_xt_match(run, parts[NFTA_EXPR_DATA]);
+		read_xt_match(run, data);
 	else if (streq(name, "target"))
-		read_xt_target(run, parts[NFTA_EXPR_DATA]);
+		read_xt_target(run, data);
 	else if (streq(name, "counter"))
 		run->counts = true;
 	else if (streq(name, "log"))
@@ -353,6 +396,7 @@ static void table_clear(struct table *table)
 	}
 	dict_free_keys(&table->chains);
 	dict_free_keys(&table->sets);
+	dict_free_keys(&table->written_sets);
 }
 
 static int judge_base_chain(struct judgement *judgement, struct netlink *nft,

@@ -54,10 +54,10 @@ static int ask(struct netlink *netlink, uint16_t type, uint16_t flags,
 	struct nlmsghdr *message = nftnl_nlmsg_build_hdr(
 		request.bytes, type, where ? where->family : NFPROTO_UNSPEC, flags, 0);
 
-	if (where) {
+	if (where)
 		mnl_attr_put_strz(message, NFTA_RULE_TABLE, where->table);
+	if (name)
 		mnl_attr_put_strz(message, NFTA_RULE_CHAIN, name);
-	}
 	return netlink_ask(netlink, message, receive, context);
 }
 

@@ -40,6 +40,7 @@ struct nft_rules {
 	size_t count;
 };
 
+/* Those of the whole table, if @name has no chain. */
 int nft_read_rules(struct netlink *netlink, const struct nft_chain_name *name,
 		   struct nft_rules *rules);
 void nft_rules_clear(struct nft_rules *rules);
