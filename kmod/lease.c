@@ -164,12 +164,13 @@ static u32 set_terms(struct gwnat_conn *conn, int dir, u32 timeout, bool extensi
 	u32 dice = hash_32(hash32_ptr(lease) ^ gwnat_now(), 16);
 	u32 life = LIFE_MIN + (dice >> 8) * LIFE_SPREAD / 256;
 	u32 limit = timeout / 2;
-	bool lingers;
+	/* Where the rules may change unannounced, only its end makes a flow meet them again. */
+	bool lingers = extensible;
 
 	extensible &=
 		LIFE_EXTENSIBLE <= limit && (may_linger(conn->ct) || !gwnat_conn_is_tcp(conn));
 	life = extensible ? LIFE_EXTENSIBLE : min(life, limit);
-	lingers = life + GWNAT_LEASE_GRACE <= limit && may_linger(conn->ct);
+	lingers &= life + GWNAT_LEASE_GRACE <= limit && may_linger(conn->ct);
 	WRITE_ONCE(lease->deadline, gwnat_now() + life);
 	WRITE_ONCE(lease->credit, lingers ? CREDIT_MIN + dice % CREDIT_SPREAD : 0);
 	if (!extensible)

@@ -32,7 +32,7 @@ def test_a_busy_lease_expires_if_rules_may_change_unannounced(network, nat, prot
 @pytest.mark.timed
 def test_a_slow_flow_keeps_its_lease_for_some_packets(network, nat):
     flow = Flow(network, "tcp").warm()
-    time.sleep(2)
+    time.sleep(5)
     assert flow.client.send() and flow.client.was_fast
 
 

@@ -125,6 +125,16 @@ def test_legacy_iptables_is_watched_though_it_announces_nothing(network, nat):
     assert flow.module.stats()["leases_extended"] == extended
 
 
+@pytest.mark.timed
+def test_a_legacy_policy_reaches_a_flow_of_few_packets(network, nat):
+    iptables.run(nat, "iptables-legacy -A INPUT -p udp --dport 9 -j DROP")
+    assert judged(nat) == []
+    flow = Flow(network, "tcp").warm()
+    iptables.run(nat, "iptables-legacy -P FORWARD DROP")
+    time.sleep(1.3)
+    assert not flow.client.send()
+
+
 def test_a_new_legacy_table_needs_no_daemon_to_end_the_leases(network, nat):
     flow = Flow(network, "tcp").warm()
     nat.kill()
