@@ -10,7 +10,6 @@
 #include <linux/netlink.h>
 #include <net/sock.h>
 
-/* Also called when an event is lost. */
 static void on_event(struct sock *sk)
 {
 	struct gwnat_gateway *gw = sk->sk_user_data;
@@ -21,6 +20,28 @@ static void on_event(struct sock *sk)
 	WRITE_ONCE(gw->announced_cursor, READ_ONCE(gw->net->nft.gencursor));
 	gwnat_generation_bump(gw);
 	skb_queue_purge(&sk->sk_receive_queue);
+}
+
+/* An event was lost, and netlink delivers no more until somebody has tried to read. */
+static void on_loss(struct sock *sk)
+{
+	struct gwnat_gateway *gw = sk->sk_user_data;
+
+	on_event(sk);
+	schedule_work(&gw->commit_recovery);
+}
+
+static void recover(struct work_struct *work)
+{
+	struct gwnat_gateway *gw = container_of(work, struct gwnat_gateway, commit_recovery);
+	struct socket *socket = READ_ONCE(gw->commit_events);
+	struct msghdr message = {};
+
+	if (!socket)
+		return;
+	kernel_recvmsg(socket, &message, NULL, 0, 0, MSG_DONTWAIT);
+	/* For the commits since the loss. */
+	on_event(socket->sk);
 }
 
 int gwnat_commits_listen(struct gwnat_gateway *gw)
@@ -34,10 +55,11 @@ int gwnat_commits_listen(struct gwnat_gateway *gw)
 			       &gw->commit_events);
 	if (err)
 		return err;
+	INIT_WORK(&gw->commit_recovery, recover);
 	sk = gw->commit_events->sk;
 	sk->sk_user_data = gw;
 	sk->sk_data_ready = on_event;
-	sk->sk_error_report = on_event;
+	sk->sk_error_report = on_loss;
 	/* The argument's type differs between kernels. */
 	err = kernel_bind(gw->commit_events, (void *)&group, sizeof(group));
 	if (err)
@@ -49,5 +71,9 @@ int gwnat_commits_listen(struct gwnat_gateway *gw)
 /* Netlink waits for a broadcast that is under way. */
 void gwnat_commits_stop(struct gwnat_gateway *gw)
 {
-	sock_release(gw->commit_events);
+	struct socket *socket = xchg(&gw->commit_events, NULL);
+
+	flush_work(&gw->commit_recovery);
+	sock_release(socket);
+	cancel_work_sync(&gw->commit_recovery);
 }

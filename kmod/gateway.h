@@ -33,6 +33,7 @@ struct gwnat_settings {
  * @approval: see approval.h; NULL until the daemon sends one
  * @guard: see guard.c; NULL until the daemon asks for it
  * @commit_events: the socket that keeps @commits current
+ * @commit_recovery: gets that socket going after a lost event
  * @paths: every &struct gwnat_path in use
  * @ports: each device's &struct gwnat_port by ifindex, changed under RTNL
  * @nearby_ports: of @ports, the first to come for each remainder of an ifindex
@@ -59,6 +60,7 @@ struct gwnat_gateway {
 	struct gwnat_approval __rcu *approval;
 	struct gwnat_guard __rcu *guard;
 	struct socket *commit_events;
+	struct work_struct commit_recovery;
 	struct rhashtable paths ____cacheline_aligned_in_smp;
 	struct xarray ports;
 	struct gwnat_port __rcu *nearby_ports[64];

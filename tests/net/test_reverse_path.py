@@ -57,7 +57,7 @@ def test_the_check_follows_the_default_route(gateway, outside):
     open_everything(gateway, "")
     gateway.ip(f"route del default via {ROUTER}", f"route del default via {ROUTER6}")
     until(lambda: arrives(gateway, outside, "eno1", FORGED, gateway, PUBLIC6), "no outside")
-    gateway.ip(f"route add default via {ROUTER6}")
+    gateway.ip(f"route add 2000::/3 via {ROUTER6}")
     until(lambda: not arrives(gateway, outside, "eno1", FORGED, gateway, PUBLIC6), "the check")
 
 

@@ -157,7 +157,7 @@ static void read_default_route(const struct nlmsghdr *message, void *names)
 	int left;
 
 	if ((header->rtm_family != AF_INET && header->rtm_family != AF_INET6) ||
-	    header->rtm_dst_len || header->rtm_table != RT_TABLE_MAIN ||
+	    header->rtm_dst_len > DEFAULT_ROUTE_LENGTH_MAX || header->rtm_table != RT_TABLE_MAIN ||
 	    header->rtm_type != RTN_UNICAST)
 		return;
 	netlink_parse(message, sizeof(*header), table, RTA_MAX);

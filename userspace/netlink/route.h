@@ -12,6 +12,9 @@
 /* Marks our routes, as "proto 71". Only those are ever deleted. */
 #define ROUTE_PROTOCOL_GWNAT 71
 
+/* 2000::/3 and the two halves of IPv4 are default routes in all but name. */
+#define DEFAULT_ROUTE_LENGTH_MAX 3
+
 struct route_question {
 	struct prefix destination;
 	struct prefix source; /* of family 0 for any */

@@ -3,7 +3,7 @@
 
 #include <linux/rtnetlink.h>
 
-#include "base/util.h"
+#include "netlink/route.h"
 
 int route_watch_open(struct netlink *watch)
 {
@@ -31,7 +31,8 @@ static void read_event(const struct nlmsghdr *message, void *context)
 	case RTM_DELROUTE:
 		changes->routes = true;
 		changes->default_routes |=
-			!((const struct rtmsg *)mnl_nlmsg_get_payload(message))->rtm_dst_len;
+			((const struct rtmsg *)mnl_nlmsg_get_payload(message))->rtm_dst_len <=
+			DEFAULT_ROUTE_LENGTH_MAX;
 		break;
 	default:
 		/* A link or an address takes IPv4's routes with it, and they are not announced. */
