@@ -197,22 +197,28 @@ static u32 udp_refresh(struct nf_conn *ct)
 	return timeouts[UDP_CT_REPLIED];
 }
 
-/* Does for conntrack what a slow packet would have done. Needs the lock. */
-static void extend(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
+/* Each does for conntrack what a slow packet would have done. They need the lock. */
+static void extend_tcp(struct gwnat_gateway *gw, struct gwnat_conn *conn, int dir)
 {
-	struct nf_conn *ct = conn->ct;
-	u32 timeout;
-
 	conn->leases[dir].extensions--;
-	if (gwnat_conn_is_tcp(conn)) {
-		gwnat_tcp_sync(conn, dir);
-		set_terms(conn, dir, gwnat_tcp_refresh(conn), true);
-	} else {
-		timeout = udp_refresh(ct);
-		WRITE_ONCE(ct->timeout,
-			   nfct_time_stamp + timeout + set_terms(conn, dir, timeout, true));
-	}
+	gwnat_tcp_sync(conn, dir);
+	set_terms(conn, dir, gwnat_tcp_refresh(conn), true);
 	gwnat_count(gw, GWNAT_LEASE_EXTENDED);
+}
+
+/* A direction that is silent keeps its lease for as long as the other keeps the entry alive. */
+static void extend_udp(struct gwnat_gateway *gw, struct gwnat_conn *conn)
+{
+	u32 timeout = udp_refresh(conn->ct), longest = 0;
+
+	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++) {
+		if (!gwnat_lease_may_extend(gw, conn, &conn->leases[dir]))
+			continue;
+		conn->leases[dir].extensions--;
+		longest = set_terms(conn, dir, timeout, true);
+		gwnat_count(gw, GWNAT_LEASE_EXTENDED);
+	}
+	WRITE_ONCE(conn->ct->timeout, nfct_time_stamp + timeout + longest);
 }
 
 /**
@@ -227,11 +233,16 @@ void gwnat_leases_extend(struct gwnat_gateway *gw, struct gwnat_conn *conn)
 	bool due[IP_CT_DIR_MAX];
 
 	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++)
-		due[dir] = gwnat_lease_may_extend(gw, conn, &conn->leases[dir]);
+		due[dir] = gwnat_lease_earns_extension(gw, conn, &conn->leases[dir]);
 	gwnat_leases_flush(conn);
+	if (!gwnat_conn_is_tcp(conn)) {
+		if (due[IP_CT_DIR_ORIGINAL] || due[IP_CT_DIR_REPLY])
+			extend_udp(gw, conn);
+		return;
+	}
 	for (int dir = 0; dir < IP_CT_DIR_MAX; dir++) {
-		if (due[dir] && (!gwnat_conn_is_tcp(conn) || answers_pass_our_hook(conn, dir)))
-			extend(gw, conn, dir);
+		if (due[dir] && answers_pass_our_hook(conn, dir))
+			extend_tcp(gw, conn, dir);
 	}
 }
 

@@ -35,16 +35,23 @@ static __always_inline bool gwnat_lease_expired(const struct gwnat_lease *lease)
 	       lower_32_bits(atomic64_read(&lease->carried)) >= READ_ONCE(lease->credit);
 }
 
-/* Under RCU. Whether it has carried a packet lately, and its terms and verdict allow more. */
+/* Under RCU. Whether its terms and its verdict allow more. */
 static inline bool gwnat_lease_may_extend(const struct gwnat_gateway *gw,
 					  const struct gwnat_conn *conn,
 					  const struct gwnat_lease *lease)
 {
 	const struct gwnat_path *path = rcu_dereference(lease->path);
 
-	return path && atomic64_read(&lease->carried) && lease->extensions &&
-	       path->verdict.generation == gwnat_generation(gw) &&
+	return path && lease->extensions && path->verdict.generation == gwnat_generation(gw) &&
 	       path->verdict.ct_status == gwnat_conn_status(conn);
+}
+
+/* Under RCU. The same, for a lease that has carried a packet lately. */
+static inline bool gwnat_lease_earns_extension(const struct gwnat_gateway *gw,
+					       const struct gwnat_conn *conn,
+					       const struct gwnat_lease *lease)
+{
+	return atomic64_read(&lease->carried) && gwnat_lease_may_extend(gw, conn, lease);
 }
 
 /* Counts a buffer, as one packet like conntrack does. True if the count must be flushed now.

@@ -41,8 +41,8 @@ static bool needs_work(const struct gwnat_gateway *gw, const struct gwnat_conn *
 {
 	const struct gwnat_lease *leases = conn->leases;
 
-	return gwnat_lease_may_extend(gw, conn, &leases[0]) ||
-	       gwnat_lease_may_extend(gw, conn, &leases[1]) || lease_spent(gw, &leases[0]) ||
+	return gwnat_lease_earns_extension(gw, conn, &leases[0]) ||
+	       gwnat_lease_earns_extension(gw, conn, &leases[1]) || lease_spent(gw, &leases[0]) ||
 	       lease_spent(gw, &leases[1]) || lease_owes(conn, &leases[0]) ||
 	       lease_owes(conn, &leases[1]);
 }
