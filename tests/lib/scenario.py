@@ -1,6 +1,7 @@
 """A seeded random configuration for the gateway of volley.py, in gwnat's form and firewalld's."""
 import ipaddress
 import itertools
+import os
 import random
 
 from .firewalld import element
@@ -14,6 +15,12 @@ FORWARDED_PORT, SOURCE_PORT = 8000, 900
 BOUND_SUBNETS, MAC_SUBNET, FREE_SUBNET = (1, 2), 3, 9
 BOUND_MAC = "02:00:00:00:00:77"
 TRANSPORTS, VERSIONS = ("tcp", "udp"), (4, 6)
+
+
+def seeds(default):
+    """Those of SEEDS, such as 1-200."""
+    first, _, last = os.environ.get("SEEDS", default).partition("-")
+    return range(int(first), int(last or first) + 1)
 
 
 class Section:
@@ -49,6 +56,14 @@ class Scenario:
         self._bind(zones)
         priorities = self._random.sample([-200, -20, -2, -1, 1, 2, 20, 200], self._pick(range(6)))
         self.sections += zones + [self._policy(f"p{n}", p) for n, p in enumerate(priorities)]
+        self._finish()
+
+    def _finish(self):
+        """To firewalld 1.3, a policy knows the default zone only by the interfaces bound to it."""
+        bound = [name for zone in ZONES for name in self._values(self._named(zone), "interface")]
+        if any(line.endswith("= public") for each in self.sections for line in each.lines):
+            for name in sorted({f"eno{leg}" for leg in LEGS} - set(bound)):
+                self._named("public").add("interface", name, "interface", {"name": name})
 
     def text(self):
         """firewalld has no cluster-out."""

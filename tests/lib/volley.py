@@ -42,6 +42,17 @@ def own_address(version, leg):
     return address(version, leg, 0, 1)
 
 
+def routing(version, leg):
+    """The `ip` commands that lead to the networks behind a leg."""
+    router = address(version, leg, 0, 2)
+    return [f"neigh replace {router} lladdr {ROUTER_MAC} dev eno{leg}",
+            f"route replace {subnet(version, leg)} via {router}"]
+
+
+def _answer(arrival):
+    return packet.udp((arrival.dst, arrival.dport), (arrival.src, arrival.sport), b"answer")
+
+
 def _source_port(number, probe):
     return probe.source_port or 20000 + number
 
@@ -79,10 +90,7 @@ class Range(contextlib.ExitStack):
             link(self.gateway, f"eno{leg}",
                  [f"{own_address(4, leg)}/24", f"{own_address(6, leg)}/64"],
                  self._world, f"eth{leg}", [])
-            for version in 4, 6:
-                router = address(version, leg, 0, 2)
-                self.gateway.ip(f"neigh add {router} lladdr {ROUTER_MAC} dev eno{leg}",
-                                f"route add {subnet(version, leg)} via {router}")
+        self.gateway.ip(*(line for leg in LEGS for version in (4, 6) for line in routing(version, leg)))
 
     def _raw_socket(self, family, protocol):
         """It sees what the input hook has accepted, whether or not anything listens."""
@@ -99,8 +107,11 @@ class Range(contextlib.ExitStack):
                         data = packet.ip(source, "::", tap.proto, data)
                     yield "host", packet.Packet.parse(data)
 
-    def fire(self, probes):
-        """Says what became of each: "reject", "drop", or "accept" with where and how it came."""
+    def fire(self, probes, first=0, answer=False):
+        """
+        Says what became of each: "reject", "drop", or "accept" with where and how it came. Probes
+        are numbered from `first`, and one number is one flow. With `answer`, UDP gets one.
+        """
         families = socket.AF_INET, socket.AF_INET6
         taps = [self._raw_socket(family, protocol) for family, icmp in zip(families, (1, 58))
                 for protocol in (icmp, 6, 17, GRE)]
@@ -108,33 +119,42 @@ class Range(contextlib.ExitStack):
         captures = {f"eno{leg}": Capture(self._world, f"eth{leg}") for leg in LEGS}
         wire = self._world.open_socket(socket.AF_PACKET, socket.SOCK_RAW)
         macs = {leg: mac(self.gateway, f"eno{leg}") for leg in LEGS}
-
         arrivals = []
 
         def collect(timeout):
             for device, capture in captures.items():
                 arrivals.extend((device, each) for each in capture.drain(timeout))
+                timeout = 0
             arrivals.extend(self._delivered(taps))
 
+        def send(leg, sender, data, destination):
+            family = family_of(destination)
+            if leg == FROM_HOST:
+                with contextlib.suppress(PermissionError):  # the output hook refused it
+                    senders[family].sendto(data, (destination, 0))
+            else:
+                ethertype = ETH_P_IP if family == socket.AF_INET else ETH_P_IPV6
+                wire.sendto(macs[leg] + bytes.fromhex(sender.replace(":", ""))
+                            + struct.pack("!H", ethertype) + data, (f"eth{leg}", 0))
+
         with self._world.namespace.entered():
-            for number, probe in enumerate(probes):
-                data, family = _build(number, probe), family_of(probe.source)
-                if probe.leg == FROM_HOST:
-                    with contextlib.suppress(PermissionError):  # the output hook refused it
-                        senders[family].sendto(data, (probe.destination, 0))
-                else:
-                    ethertype = ETH_P_IP if family == socket.AF_INET else ETH_P_IPV6
-                    wire.sendto(macs[probe.leg] + bytes.fromhex(probe.mac.replace(":", ""))
-                                + struct.pack("!H", ethertype) + data, (f"eth{probe.leg}", 0))
+            for number, probe in enumerate(probes, first):
+                send(probe.leg, probe.mac, _build(number, probe), probe.destination)
                 if number % 32 == 0:
                     collect(0)
-        collect(SILENCE)
-        return _judge(probes, arrivals)
+            collect(SILENCE)
+            for place, arrival in arrivals * answer:
+                if arrival.protocol == "udp" and arrival.dst != "::":
+                    send(FROM_HOST if place == "host" else int(place[-1]), ROUTER_MAC,
+                         _answer(arrival), arrival.src)
+        for sock in *taps, *senders.values(), wire, *captures.values():
+            sock.close()
+        return _judge(probes, arrivals, first)
 
 
-def _judge(probes, arrivals):
+def _judge(probes, arrivals, first):
     by_ends = {(probe.source, _source_port(number, probe), probe.destination, probe.what): number
-               for number, probe in enumerate(probes) if probe.protocol == "tcp"}
+               for number, probe in enumerate(probes, first) if probe.protocol == "tcp"}
     accepted, refused = {}, set()
     for place, arrival in arrivals:
         marker = MARKER.search(arrival.raw)
@@ -154,4 +174,4 @@ def _judge(probes, arrivals):
                 return f"accept at {place}: {arrival.src} > {arrival.dst} port {arrival.dport}"
         return "reject" if number in refused else "drop"
 
-    return [outcome(number) for number in range(len(probes))]
+    return [outcome(number) for number in range(first, first + len(probes))]

@@ -30,6 +30,9 @@ class Capture:
         with host.namespace.entered():
             self._socket.bind((device, ETH_P_ALL))
 
+    def close(self):
+        self._socket.close()
+
     def _matching(self, wanted, timeout):
         while select.select([self._socket], [], [], timeout)[0]:
             data, (_, ethertype, *_) = self._socket.recvfrom(1 << 17)

@@ -2,7 +2,7 @@
 import pytest
 
 from lib.links import SECOND_PUBLIC, add_uplink
-from lib.network import INSIDE, PUBLIC, SERVER, SERVER6
+from lib.network import INSIDE, PUBLIC, ROUTER, SERVER, SERVER6
 from lib.traffic import probe
 from lib.wait import until
 
@@ -88,3 +88,13 @@ def test_what_a_reload_discards_is_listed(nat, node):
         assert ("zone lab: port 83/tcp" in said) == command.startswith("apply")
         assert probe(node, nat, INSIDE, 81) == verdict
     assert "discards" not in nat.gwctl("reload").stderr
+
+
+def test_neither_a_direct_accept_nor_a_mac_address_lifts_a_ban(nat, node, node2, outside):
+    nat.gwctl("direct add --rule 'ipv4 filter FORWARD 0 -i eno2 -o eno1 -j ACCEPT'")
+    nat.gwctl("direct add --rule 'ipv4 filter INPUT 0 -p tcp --dport 81 -j ACCEPT'")
+    nat.gwctl(f"zone add trusted --source {node.read('/sys/class/net/eth0/address').strip()}")
+    nat.gwctl(f"zone add block --source {node.address},{ROUTER}")
+    for host, verdict in (node, "reject"), (node2, "accept"):
+        assert probe(host, outside, SERVER, 80) == probe(host, nat, INSIDE, 81) == verdict
+    assert probe(node2, outside, ROUTER, 80) == "reject"

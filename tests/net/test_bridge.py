@@ -115,7 +115,7 @@ def test_another_packages_zone_is_listed_and_can_be_bound(bridge, node):
     "--panic-on", "--lockdown-on", "--reset-to-defaults", "--permanent --new-icmptype=mine",
     "--permanent --new-helper=mine --module=nf_conntrack_ftp",
     "--permanent --new-ipset=pairs --type=hash:ip,port",
-    "--direct --add-rule ipv4 raw PREROUTING 0 -j NOTRACK", "--direct --passthrough ipv4 -F"])
+    "--direct --add-rule ipv4 raw PREROUTING 0 -j TRACE", "--direct --passthrough ipv4 -F"])
 def test_what_is_not_supported_fails_and_says_so(bridge, command):
     done = bridge.cmd(command, status=None)
     assert done.returncode and re.search("support|cannot translate", done.stderr), done

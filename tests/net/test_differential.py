@@ -1,17 +1,18 @@
-"""The same configuration and the same packets, given to firewalld and to gwnat."""
+"""The same configuration and the same packets, given to gwnat, to `gwctl explain` and to firewalld."""
 import os
+import random
 import re
 
 import pytest
 
 from lib.firewalld import Firewalld
-from lib.scenario import FORWARDED_PORT, Scenario, probes
+from lib.prediction import explain, predicted
+from lib.scenario import FORWARDED_PORT, Scenario, probes, seeds
 from lib.volley import Range, own_address
+from lib.whole_scenario import WholeScenario, hairpin_probes
 
-
-def seeds():
-    first, _, last = os.environ.get("SEEDS", "1-6").partition("-")
-    return range(int(first), int(last or first) + 1)
+PROBES = int(os.environ.get("PROBES", 10000))
+EXPLAINED = 300
 
 
 def comparable(probe, outcome):
@@ -46,26 +47,53 @@ def ask_firewalld(scenario, volley):
         return place.fire(volley)
 
 
-def ask_gwnat(scenario, volley):
-    with Range() as place:
-        place.gateway.config.write_text(scenario.text())
-        place.gateway.start()
-        outcomes = place.fire(volley)
-        place.gateway.check_daemon()
-        return outcomes
-
-
-@pytest.mark.parametrize("seed", seeds())
-def test_gwnat_decides_as_firewalld_does(seed):
-    scenario, volley = Scenario(seed), list(probes())
-    print(scenario.text())
-    theirs, ours = ask_firewalld(scenario, volley), ask_gwnat(scenario, volley)
-    assert len({outcome.split()[0] for outcome in theirs}) > 1, "the probes tell nothing apart"
-    theirs = [with_uplinks_translation(scenario, *pair) for pair in zip(volley, theirs)]
-    differences = [f"{probe}\n    firewalld: {their}\n    gwnat:     {our}"
-                   for probe, their, our in zip(volley, theirs, ours)
-                   if comparable(probe, their) != comparable(probe, our)]
+def require_agreement(volley, ours, theirs, other):
+    differences = [f"{probe}\n    gwnat: {our}\n    {other}: {their}"
+                   for probe, our, their in zip(volley, ours, theirs) if our != their]
     if differences:
         sample = differences[::len(differences) // 10 + 1]
         pytest.fail("\n".join([f"{len(differences)} of {len(volley)} probes differ:", *sample]),
                     pytrace=False)
+
+
+def sample(seed, volley):
+    return random.Random(seed).sample(volley, min(PROBES, len(volley)))
+
+
+def ask_gwnat(scenario, volley):
+    """Returns the packets' outcomes, and explain's answers for the first and the forwarded ones."""
+    print(scenario.text())
+    with Range() as place:
+        place.gateway.config.write_text(scenario.text())
+        place.gateway.start()
+        outcomes = place.fire(volley)
+        answers = {probe: explain(place.gateway, probe) for number, probe in enumerate(volley)
+                   if (number < EXPLAINED or probe.what == FORWARDED_PORT)
+                   and probe.what != "timestamp-request"}
+        place.gateway.check_daemon()
+    require_agreement(answers, map(dict(zip(volley, outcomes)).get, answers),
+                      [predicted(*pair) for pair in answers.items()], "explain")
+    return outcomes, answers
+
+
+def is_screened(answer):
+    """firewalld accepts a forwarded port before its rich rules can deny it. gwnat does not."""
+    return "new_destination" in answer and answer.get("rule", "").endswith((" reject", " drop"))
+
+
+@pytest.mark.parametrize("seed", seeds("1-6"))
+def test_gwnat_and_explain_decide_as_firewalld_does(seed):
+    scenario, volley = Scenario(seed), sample(seed, list(probes()))
+    (ours, answers), theirs = ask_gwnat(scenario, volley), ask_firewalld(scenario, volley)
+    assert len(set(theirs)) > 1, "the probes tell nothing apart"
+    theirs = [our if is_screened(answers.get(probe, {})) and their.startswith("accept") else
+              comparable(probe, with_uplinks_translation(scenario, probe, their))
+              for probe, our, their in zip(volley, ours, theirs)]
+    require_agreement(volley, map(comparable, volley, ours), theirs, "firewalld")
+
+
+@pytest.mark.parametrize("seed", seeds("1-8"))
+def test_explain_agrees_with_packets_whatever_items_are_combined(seed):
+    volley = [*hairpin_probes(), *sample(seed, list(probes()))][:EXPLAINED]
+    outcomes, _ = ask_gwnat(WholeScenario(seed), volley)
+    assert len(set(outcomes)) > 1, "the probes tell nothing apart"

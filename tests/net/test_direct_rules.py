@@ -1,6 +1,8 @@
 """firewalld's direct rules, by what they do to packets."""
 import shlex
 
+import socket
+
 import pytest
 
 from lib import packet
@@ -94,11 +96,14 @@ def test_translations_and_a_clamp(gateway, node, outside):
 
 
 @pytest.mark.parametrize("rule, complaint", [
-    ("ipv4 raw OUTPUT 0 -j CT --helper ssdp", "cannot translate"),
-    ("ipv4 filter INPUT 0 -m limit --limit 1/s -j ACCEPT", "-m limit"),
-    ("ipv4 filter INPUT 0 -j LOG", "LOG is neither"),
+    ("ipv4 raw OUTPUT 0 -j CT --helper ssdp", "a helper is"),
+    ("ipv4 filter INPUT 0 -m recent --set -j ACCEPT", "-m recent"),
+    ("ipv4 filter FORWARD 0 -m physdev --physdev-in eth0 -j ACCEPT", "family bridge"),
+    ("ipv4 filter FORWARD 0 -m policy --pol ipsec -j ACCEPT", "--dir"),
+    ("ipv4 mangle INPUT 0 -p tcp --syn -j TCPMSS --clamp-mss-to-pmtu", "in INPUT"),
+    ("ipv4 filter INPUT 0 -j TEE", "TEE is neither"),
     ("ipv4 filter INPUT 0 -p tcp", "does nothing"),
-    ("ipv4 filter INPUT 0 ! -p tcp -j DROP", "! -p tcp"), ("eb filter INPUT 0 -j DROP", "ipv4 or"),
+    ("ipv4 filter INPUT 0 --syn=1 -j DROP", "no value"), ("eb filter INPUT 0 -j DROP", "ipv4 or"),
     ("ipv4 filter INPUT -j DROP", "priority"), ("ipv4 filter INPUT 0 --dport 1 -j DROP", "-p tcp"),
     ("ipv4 filter INPUT 0 -s ::1 -j DROP", "family"), ("ipv4 filter INPUT 0 -o a -j DROP", "-o a"),
     ("ipv4 filter INPUT 0 ! -s 192.0.2.1,192.0.2.2 -j DROP", "cannot be negated"),
@@ -117,3 +122,56 @@ def test_what_a_direct_rule_accepts_still_meets_the_node_limit(nat, node, node2,
     assert probe(node, outside, SERVER, 80) == "reject"
     assert probe(node2, outside, SERVER, 80) == "accept"
     chat(*held[0])
+
+
+def test_ports_of_translations(nat, node, outside):
+    for rule in ("nat POSTROUTING 0 -p udp --dport=81 -j MASQUERADE --to-ports 3000-3001",
+                 "nat POSTROUTING 0 -pudp --dport 82 -jMASQUERADE --random",
+                 f"nat POSTROUTING 0 -p udp --dport 83 -j SNAT --to={PUBLIC} --random-fully --persistent",
+                 "nat PREROUTING 0 -p udp --dport 84 -j DNAT --to-destination :8080"):
+        direct(nat, f"ipv4 {rule}")
+
+    def ports(port):
+        return {probe(node, outside, SERVER, port, "udp", source_port=own).seen_port
+                for own in (5000, 5001)}
+    assert ports(80) == {5000, 5001} and ports(81) == {3000, 3001}
+    assert ports(82) != {5000, 5001} != ports(83)
+    assert probe(node, outside, SERVER, 84, "udp", listen_port=8080) == "accept"
+    assert nat.json(f"explain {node.address} {SERVER} 84/udp")["new_destination"]["to"] == f"{SERVER}:8080"
+
+
+@pytest.mark.parametrize("chain", ["PREROUTING", "INPUT", "FORWARD", "OUTPUT", "POSTROUTING"])
+def test_a_clamp_in_any_chain_of_mangle(nat, node, outside, chain):
+    direct(nat, f"ipv4 mangle {chain} 0 -p tcp --syn -j TCPMSS --set-mss 1300")
+    client, server = {"INPUT": (node, nat), "OUTPUT": (nat, outside)}.get(chain, (node, outside))
+    _, accepted = connect(client, server, port=22)
+    assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG) <= 1300
+
+
+def test_a_limit_and_a_log(nat, node, outside):
+    direct(nat, "ipv4 filter FORWARD 0 -p udp -j LOG --log-prefix 'seen: ' --log-level debug")
+    direct(nat, "ipv4 filter FORWARD 1 -p udp -m limit --limit 1/hour --limit-burst=3 -j ACCEPT")
+    direct(nat, "ipv4 filter FORWARD 2 ! -p tcp -j DROP")
+    assert UdpFlow(node, outside).send(5) == 3 and probe(node, outside, SERVER, 80) == "accept"
+    assert [nat.json(f"explain {node.address} {SERVER} 80/{protocol}")["slow_because"].startswith("a rule")
+            for protocol in ("udp", "tcp")] == [True, False]
+
+
+@pytest.mark.parametrize("rules, verdict", [
+    (["filter INPUT 0 -m policy --dir in --pol ipsec -j DROP"], "accept"),
+    (["filter INPUT 0 -m policy --pol none --dir in -j DROP"], "drop"),
+    (["filter INPUT 0 -m addrtype --dst-type LOCAL -m state ! --state ESTABLISHED -j DROP"], "drop"),
+    (["filter INPUT 0 -m conntrack --ctstate ESTABLISHED,DNAT -j DROP"], "accept"),
+    (["filter INPUT 0 -m mac ! --mac-source 02:00:00:00:00:01 -j DROP"], "drop"),
+    (["mangle PREROUTING 0 -j MARK --set-mark 6", "filter INPUT 0 -m mark --mark 2/3 -j DROP"], "drop"),
+    (["raw PREROUTING 0 -p udp -j CT --notrack", "filter INPUT 0 -m state --state UNTRACKED -j DROP"],
+     "drop"),
+    (["raw PREROUTING 0 -i eno2 -j ACCEPT", "raw PREROUTING 1 -j DROP"], "accept")])
+def test_matches_that_old_recipes_use(network, nat, node, rules, verdict):
+    nat.gwctl("zone add internal --port 81/udp")
+    assert probe(node, nat, INSIDE, 81, "udp", source_port=1) == "accept"
+    for rule in rules:
+        direct(nat, f"ipv4 {rule}")
+    assert probe(node, nat, INSIDE, 81, "udp") == verdict
+    assert nat.json(f"explain {node.address} {INSIDE} 81/udp")["verdict"] == verdict
+    network.add_host("copy").nft(nat.listing())

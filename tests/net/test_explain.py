@@ -1,48 +1,19 @@
 """gwctl explain, held against real packets."""
-import os
 import random
 import re
-from ipaddress import ip_address
 
 import pytest
 
 from lib.network import INSIDE, PUBLIC, ROUTER, SERVER, SERVER6
-from lib.scenario import Scenario, probes
+from lib.prediction import explain, predicted
+from lib.scenario import Scenario, probes, seeds
 from lib.traffic import probe
-from lib.volley import FROM_HOST, Range
+from lib.volley import Range
 
 SAMPLE, FIXES = 300, 6
 
 
-def seeds():
-    first, _, last = os.environ.get("SEEDS", "1-4").partition("-")
-    return range(int(first), int(last or first) + 1)
-
-
-def explain(gateway, each):
-    question = {"source": each.source, "destination": each.destination, "protocol": each.protocol}
-    if isinstance(each.what, int):
-        question.update(port=each.what, source_port=each.source_port or 20000)
-    if each.leg != FROM_HOST:
-        question.update(interface=f"eno{each.leg}", mac=each.mac)
-    return gateway.ask("explain", **question)
-
-
-def predicted(each, answer):
-    """In the words of Range.fire()."""
-    if answer["verdict"] != "accept":
-        return answer["verdict"]
-    source = str(ip_address(answer.get("new_source", {"to": each.source})["to"]))
-    destination, port = each.destination, each.what if isinstance(each.what, int) else None
-    if "new_destination" in answer:
-        destination, _, port = answer["new_destination"]["to"].rpartition(":")
-    place = answer.get("out_interface", "host")
-    if place == "host" and ":" in source:
-        destination = "::"  # a raw IPv6 socket hides it
-    return f"accept at {place}: {source} > {destination.strip('[]')} port {port}"
-
-
-@pytest.mark.parametrize("seed", seeds())
+@pytest.mark.parametrize("seed", seeds("1-4"))
 def test_it_agrees_with_packets_and_its_fixes_work(seed):
     volley = [each for each in probes() if each.what != "timestamp-request"]
     volley = random.Random(seed).sample(volley, SAMPLE)

@@ -3,7 +3,7 @@ import pytest
 
 from lib import packet
 from lib.network import INSIDE, PUBLIC, SERVER, SERVER6, link
-from lib.traffic import UdpFlow, probe
+from lib.traffic import UdpFlow, chat, connect, probe
 from lib.wait import until
 from lib.wire import Capture, Injector, mac
 
@@ -113,12 +113,12 @@ def test_a_flow_from_before_masquerade_is_translated(gateway, node, outside):
     assert flow.seen[0] == PUBLIC
 
 
-def test_a_translated_flow_stays_so_when_masquerade_ends(nat, node, outside):
-    flow = UdpFlow(node, outside)
+def test_when_masquerade_ends_tcp_may_finish_and_nothing_shows_a_node(nat, node, outside):
+    connection, flow, uplink = connect(node, outside), UdpFlow(node, outside), Capture(outside)
     flow.exchange()
     nat.gwctl("zone remove external --masquerade")
-    flow.exchange()
-    assert flow.seen[0] == PUBLIC
+    chat(*connection)
+    assert not flow.send() and not uplink.drain(src=node.address)
 
 
 def test_slow_traffic_is_counted_exactly_across_changes(nat, node, outside):

@@ -243,7 +243,7 @@ FAULTY = {
     "ipsets/macs.xml": '<ipset type="hash:mac"/>',
     "policies/huge.xml": '<!DOCTYPE policy [<!ENTITY a "aaaa">]><policy/>',
     "direct.xml": '<direct>\n<rule ipv="ipv4" table="raw" chain="OUTPUT" priority="0">-j CT</rule>'
-                  '\n<rule ipv="ipv4" table="filter" chain="INPUT" priority="0">-j LOG</rule>'
+                  '\n<rule ipv="ipv4" table="filter" chain="INPUT" priority="0">-j TEE</rule>'
                   "</direct>"}
 FAULTS = ["direct.xml:2", "direct.xml:3", "huge.xml:1", "public.xml:3",
           "public.xml:4", "public.xml:5", "torn.xml:2", "work.xml:1", "work.xml:2"]

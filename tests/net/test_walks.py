@@ -59,12 +59,8 @@ def test_a_deleted_zone_leaves_nothing_untranslated(gateway, node, outside):
     flow.exchange()
     assert flow.seen[0] == node.address
     gateway.gwctl("apply -", input=rest + "[service lab]\nport = 81/tcp\n")
-
-    def is_translated():
-        flow.exchange()
-        return flow.seen[0] == PUBLIC
-
-    until(is_translated, "the old connection to be deleted")
+    until(flow.send, "the old connection to be deleted")
+    assert flow.seen[0] == PUBLIC
 
 
 def test_a_new_masquerade_is_answered_once_nothing_leaves_untranslated(busy, node, outside):

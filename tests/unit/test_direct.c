@@ -6,6 +6,7 @@
 static const char *const chains[] = {
 	"ipv4 filter INPUT 0",	    "ipv6 filter FORWARD_direct -7", "ipv4  filter bans 1000",
 	"ipv4 'nat' POSTROUTING 0", "ipv6 nat PREROUTING 1",	     "ipv4 mangle FORWARD 0",
+	"ipv4 raw PREROUTING 0",
 };
 
 static const char *const matches[] = {
@@ -21,6 +22,13 @@ static const char *const matches[] = {
 	"-m comment --comment \"it's # 1\"",
 	"--comment 'say \"caf\xc3\xa9\"'",
 	"--comment '!'",
+	"-ptcp --dport=80 ! --syn",
+	"! -p gre",
+	"-m limit --limit 5/min --limit-burst=9",
+	"-m policy --pol none --dir in",
+	"-m physdev ! --physdev-is-bridged",
+	"-m mark --mark 0x10/0xf0",
+	"-m conntrack ! --ctstate NEW,DNAT",
 };
 
 static const char *const targets[] = {
@@ -28,6 +36,11 @@ static const char *const targets[] = {
 	"--jump bans",
 	"-p tcp -j REJECT --reject-with tcp-reset",
 	"-j MASQUERADE",
+	"-p udp -j MASQUERADE --to-ports 1024-2047 --random-fully",
+	"-p tcp -j DNAT --to-destination=:8080",
+	"-j LOG --log-prefix='a b: ' --log-level 6",
+	"-j MARK --set-xmark 1/3",
+	"-p tcp -j CT --helper ftp",
 	"-j SNAT --to 192.0.2.1-192.0.2.9",
 	"-p tcp -j DNAT --to-destination [fd00::1]:22",
 	"-p tcp --tcp-flags SYN,RST SYN -j TCPMSS --clamp-mss-to-pmtu",

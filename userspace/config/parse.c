@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "config/parse.h"
 
+#include "config/format.h"
 #include "config/line.h"
 #include "model/letter_case.h"
 #include "model/validate.h"
@@ -14,6 +15,7 @@ struct parser {
 	struct error *error;
 	struct dict sections; /* struct object, by title */
 	struct object *object; /* the open section; NULL if its header was faulty */
+	unsigned long format;
 	bool in_section;
 	bool too_large; /* so the rest is not read */
 };
@@ -48,18 +50,17 @@ static void open_section(struct parser *p)
 
 static void read_preamble(struct parser *p)
 {
-	unsigned long format;
-
 	line_cut_comment(&p->line);
 	if (!streq(p->line.key, KEY_FORMAT))
 		complain(p, "\"%.100s\" needs a section above it, such as [zone NAME]",
 			 p->line.key);
-	else if (!p->line.value || !read_number(p->line.value, UINT16_MAX, &format) || !format)
+	else if (!p->line.value || !read_number(p->line.value, UINT16_MAX, &p->format) ||
+		 !p->format)
 		complain(p, "the format is a number, not \"%.20s\": write \"format = %d\"",
 			 p->line.value ? p->line.value : "", CONFIG_FORMAT);
-	else if (format > CONFIG_FORMAT)
+	else if (p->format > CONFIG_FORMAT)
 		complain(p, "format %lu is newer than this gwnat, which reads %d; upgrade it",
-			 format, CONFIG_FORMAT);
+			 p->format, CONFIG_FORMAT);
 }
 
 /* A bare key means yes. */
@@ -147,10 +148,13 @@ struct model *config_parse(const char *text, const char *file_name, const struct
 		model_validate(p.model, error);
 	error->file = NULL;
 
-	if (error->count == errors)
-		return p.model;
-	model_free(p.model);
-	return NULL;
+	if (error->count != errors) {
+		model_free(p.model);
+		return NULL;
+	}
+	if (p.format < 2)
+		migrate_from_format_1(p.model);
+	return p.model;
 }
 
 struct model *config_stock(void)

@@ -4,8 +4,6 @@
 
 #include "model/model.h"
 
-#define CONFIG_FORMAT 1
-
 /* The shipped zones, policies and services. */
 struct model *config_stock(void);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "config/rewrite.h"
 
+#include "config/format.h"
 #include "config/line.h"
-#include "config/parse.h"
 
 enum treatment {
 	SECTION_KEEP, /* unchanged */
@@ -17,7 +17,8 @@ struct rewriter {
 	const char *newline;
 	bool mid_line; /* the old text's last line was copied, and had no ending */
 	bool after_blank;
-	bool respell; /* a name in the wrong letter case may have become ambiguous */
+	bool respell; /* unchanged sections are edited too, as a name may have become ambiguous */
+	bool lacks_format; /* the present one has yet to be written */
 	struct dict written; /* objects whose section stays, by title */
 	struct error unused; /* the old text is valid */
 
@@ -223,8 +224,22 @@ static void edit_item(struct rewriter *w)
 		edit_list(w, id);
 }
 
+/* Takes the place of the old format's line, or stands above the first section. */
+static void write_format(struct rewriter *w)
+{
+	flush_gap(w);
+	start_line(w);
+	fprintf(w->out, "%s = %d%s", KEY_FORMAT, CONFIG_FORMAT, w->newline);
+	w->lacks_format = false;
+}
+
 static void rewrite_line(struct rewriter *w)
 {
+	if (w->lacks_format && (w->line.type == LINE_SECTION || w->line.type == LINE_ITEM)) {
+		write_format(w);
+		if (w->line.type == LINE_ITEM)
+			return;
+	}
 	if (w->line.type == LINE_SECTION) {
 		open_section(w);
 	} else if (w->line.type != LINE_ITEM) {
@@ -287,6 +302,20 @@ static bool gains_twin(const struct model *before, const struct model *after)
 	return false;
 }
 
+static bool is_in_present_format(const char *text)
+{
+	struct line line = { .raw = text };
+	unsigned long format = 0;
+
+	while (line_next(&line)) {
+		if (line.type != LINE_ITEM || !streq(line.key, KEY_FORMAT))
+			continue;
+		line_cut_comment(&line);
+		read_number(line.value, UINT16_MAX, &format);
+	}
+	return format == CONFIG_FORMAT;
+}
+
 char *config_rewrite(const char *text, const struct model *stock, const struct model *before,
 		     const struct model *after)
 {
@@ -296,7 +325,10 @@ char *config_rewrite(const char *text, const struct model *stock, const struct m
 	size_t size;
 
 	w.out = must(open_memstream(&result, &size));
-	w.respell = *text && gains_twin(before, after);
+	w.lacks_format = *text && (format_matters(before) || format_matters(after)) &&
+			 !is_in_present_format(text);
+	/* With a new format, what the old one implied must be written out. */
+	w.respell = w.lacks_format || (*text && gains_twin(before, after));
 	w.newline = strstr(text, "\r\n") ? "\r\n" : "\n";
 	if (!*text)
 		fprintf(w.out,
@@ -307,6 +339,8 @@ char *config_rewrite(const char *text, const struct model *stock, const struct m
 	while (line_next(&w.line))
 		rewrite_line(&w);
 	close_section(&w);
+	if (w.lacks_format)
+		write_format(&w);
 	append_sections(&w);
 
 	dict_for_each(named, &w.written)

@@ -4,6 +4,8 @@
 #include <malloc.h>
 
 #include "base/log.h"
+#include "config/parse.h"
+#include "state/allow_lists.h"
 #include "state/rebase.h"
 #include "state/snapshot.h"
 
@@ -70,6 +72,18 @@ static int try_kept(const struct startup *s, const struct configuration *file)
 	return -1;
 }
 
+static int check_edit(const struct startup *s, const struct model *edited, struct error *cause)
+{
+	struct model *old = NULL;
+	int result;
+
+	if (s->last_good && !streq(s->last_good, s->file_text))
+		old = config_parse(s->last_good, "", s->gateway->stock, &(struct error){ 0 });
+	result = old ? check_allow_lists(old, edited, cause) : 0;
+	model_free(old);
+	return result;
+}
+
 static int try_file(const struct startup *s, struct error *cause)
 {
 	struct gateway *gateway = s->gateway;
@@ -82,7 +96,9 @@ static int try_file(const struct startup *s, struct error *cause)
 				 "%s was loaded with --revert-after, and never confirmed", path);
 	if (configuration_parse(&file.now, s->file_text, path, gateway->stock, cause))
 		return -1;
-	result = try_kept(s, &file.now) ? try_state(gateway, &file, cause) : 0;
+	result = check_edit(s, file.now.saved, cause);
+	if (!result && try_kept(s, &file.now))
+		result = try_state(gateway, &file, cause);
 	state_clear(&file);
 	return result;
 }

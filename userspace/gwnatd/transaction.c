@@ -2,8 +2,10 @@
 #include "gwnatd/transaction.h"
 
 #include "gwnatd/advice/change/cut_ports.h"
+#include "gwnatd/advice/change/dead_bindings.h"
 #include "gwnatd/advice/change/new_routes.h"
 #include "gwnatd/advice/change/pitfalls.h"
+#include "gwnatd/advice/change/ways_out.h"
 #include "gwnatd/store/replace.h"
 #include "state/snapshot.h"
 
@@ -109,13 +111,20 @@ static bool is_change(const struct work *w)
 static int review(const struct work *w)
 {
 	const struct facts facts = gateway_facts(w->gateway);
-	const struct review review = { &facts, facts.running, w->next->now.running,
-				       w->goal.compiled.rules, w->transaction->warnings };
+	const struct review review = { &facts,
+				       facts.running,
+				       w->next->now.running,
+				       w->goal.compiled.rules,
+				       w->transaction->warnings,
+				       w->transaction->notes ? w->transaction->notes :
+							       w->transaction->warnings };
 
 	if (w->transaction->file == FILE_KEEP || !w->goal.new_model)
 		return 0;
-	if (check_new_routes(&review, w->error))
+	if (check_new_routes(&review, w->error) ||
+	    check_bindings(&review, w->transaction->file == FILE_EDIT, w->error))
 		return -1;
+	tell_of_ways_out(&review);
 	warn_of_pitfalls(&review);
 	warn_of_cut_ports(&review);
 	return 0;

@@ -46,6 +46,7 @@ struct transaction {
 	bool check_only;
 	bool goes_back; /* a revert, or the end of a timeout */
 	json_t *warnings; /* not needed with FILE_KEEP */
+	json_t *notes; /* effects that are no cause for worry; if NULL, they join the warnings */
 
 	bool changed;
 	bool unsettled; /* so its answer should wait, with gateway_await() */

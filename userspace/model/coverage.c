@@ -38,45 +38,31 @@ static bool gains_masquerading_rule(const struct object *object, const struct ob
 	return false;
 }
 
-static bool loses_object(const struct model *before, const struct model *after)
-{
-	for (size_t i = 0; i < before->count; i++)
-		if (!model_find(after, before->objects[i]->kind, before->objects[i]->name))
-			return true;
-	return false;
-}
-
-static enum coverage coverage_of(const struct object *object, const struct object *other)
+static bool translates_more(const struct object *object, const struct object *other)
 {
 	static const enum item_id deciding[] = { ITEM_MASQUERADE, ITEM_SNAT, ITEM_INTERFACE,
 						 ITEM_FROM,	  ITEM_TO,   ITEM_DEFAULT_ZONE,
-						 ITEM_SOURCE,	  ITEM_ENTRY };
-	bool translates = object_masquerades(object);
+						 ITEM_SOURCE };
 
 	if (object == other)
-		return COVERS_NO_MORE;
-	if (object->kind == OBJECT_DIRECT && !object_equal(object, other))
-		return translates_directly(object, other) ? COVERS_MORE : MAY_COVER_MORE;
-	if (gains_masquerading_rule(object, other))
-		return COVERS_MORE;
-	/* What one zone gains or loses, another that masquerades may lose or gain. */
+		return false;
+	if (object->kind == OBJECT_DIRECT)
+		return translates_directly(object, other);
+	if (!object_masquerades(object) && object->kind != OBJECT_SETTINGS)
+		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(deciding); i++)
 		if (!same_items(object, other, deciding[i]))
-			return translates || object->kind == OBJECT_SETTINGS ? COVERS_MORE :
-									       MAY_COVER_MORE;
-	return COVERS_NO_MORE;
+			return true;
+	return gains_masquerading_rule(object, other);
 }
 
-enum coverage masquerade_coverage(const struct model *before, const struct model *after)
+bool masquerades_more(const struct model *before, const struct model *after)
 {
-	enum coverage most = COVERS_NO_MORE;
-
 	for (size_t i = 0; i < after->count; i++) {
 		const struct object *object = after->objects[i];
-		enum coverage own =
-			coverage_of(object, model_find(before, object->kind, object->name));
 
-		most = own > most ? own : most;
+		if (translates_more(object, model_find(before, object->kind, object->name)))
+			return true;
 	}
-	return most == COVERS_NO_MORE && loses_object(before, after) ? MAY_COVER_MORE : most;
+	return false;
 }

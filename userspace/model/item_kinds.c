@@ -2,10 +2,11 @@
 #include "model/item_kinds.h"
 
 #include "model/address_syntax.h"
-#include "model/direct.h"
+#include "model/direct_syntax.h"
 #include "model/ha_syntax.h"
 #include "model/helper.h"
 #include "model/protocol_syntax.h"
+#include "model/rich.h"
 #include "model/route.h"
 
 #define SETTINGS BIT(OBJECT_SETTINGS)
@@ -60,6 +61,33 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.arity = ARITY_SINGLE,
 		.parse = parse_priority,
 		.fallback = "-1",
+	},
+	[ITEM_INGRESS_PRIORITY] = {
+		.name = "ingress-priority",
+		.argument = "N",
+		.help = "of two zones that bind a sender, the lower wins",
+		.objects = ZONE,
+		.arity = ARITY_SINGLE,
+		.parse = parse_zone_priority,
+		.fallback = "0",
+	},
+	[ITEM_EGRESS_PRIORITY] = {
+		.name = "egress-priority",
+		.argument = "N",
+		.help = "the same for a destination",
+		.objects = ZONE,
+		.arity = ARITY_SINGLE,
+		.parse = parse_zone_priority,
+		.fallback = "0",
+	},
+	[ITEM_ALLOW_LIST] = {
+		.name = "allow-list",
+		.argument = "yes|no|auto",
+		.help = "whether it takes the place of cluster-out",
+		.objects = POLICY,
+		.arity = ARITY_SINGLE,
+		.parse = parse_allow_list,
+		.fallback = "auto",
 	},
 	[ITEM_TARGET] = {
 		.name = "target",
@@ -211,7 +239,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 	},
 	[ITEM_NO_FASTPATH] = {
 		.name = "no-fastpath",
-		.help = "show other programs' rules every packet",
+		.help = "keep its connections on the slow path",
 		.objects = ZONE,
 		.arity = ARITY_FLAG,
 	},

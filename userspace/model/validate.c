@@ -10,6 +10,8 @@
 #define INCLUDE_DEPTH_MAX 16
 #define ROUTES_MAX 4096
 #define DIRECT_CHAINS_MAX 256
+/* Each costs a copy of the map of sources. */
+#define ZONE_PRIORITIES_MAX 32
 /* Of one kind in one object. Sources and entries go into sets, and only the file limits them. */
 #define ITEMS_MAX 100000
 /* Each different list of forward-to zones compiles to a map with a place for every zone. */
@@ -21,6 +23,7 @@ struct validation {
 	struct dict owners; /* struct object, by the key of an exclusive item */
 	struct dict acyclic; /* services whose includes have been followed, by name */
 	struct tally exit_lists; /* hashes of the zones' forward-to lists */
+	struct tally priorities[2]; /* of the zones, for ingress and egress */
 	size_t bound_zones;
 };
 
@@ -197,6 +200,8 @@ static void check_zone(struct validation *v, struct object *zone)
 	uint64_t exits = 0;
 
 	check_snats(v, zone);
+	tally_add(&v->priorities[0], (uint32_t)object_number(zone, ITEM_INGRESS_PRIORITY) + 1ULL);
+	tally_add(&v->priorities[1], (uint32_t)object_number(zone, ITEM_EGRESS_PRIORITY) + 1ULL);
 	if (!zone_is_bound(zone))
 		return;
 	object_for_each(item, zone, ITEM_FORWARD_TO)
@@ -330,6 +335,13 @@ int model_validate(const struct model *model, struct error *error)
 		if (had_none && error->count)
 			error->about = object_classes[model->objects[i]->kind].name;
 	}
+	if (v.priorities[0].used > ZONE_PRIORITIES_MAX ||
+	    v.priorities[1].used > ZONE_PRIORITIES_MAX)
+		fail_with(error, ERROR_INVALID,
+			  "the zones have over %d different priorities; give some the same",
+			  ZONE_PRIORITIES_MAX);
+	tally_clear(&v.priorities[0]);
+	tally_clear(&v.priorities[1]);
 	if (v.exit_lists.used * v.bound_zones > EXIT_PLACES_MAX)
 		fail_with(error, ERROR_INVALID,
 			  "%zu zones have %zu different lists of forward-to zones, and the product "

@@ -172,3 +172,21 @@ bool parse_priority(const char *input, struct parsed *out)
 	out->value.number = negative ? -(int)size : (int)size;
 	return parsed_as(out, "%d", out->value.number);
 }
+
+bool parse_zone_priority(const char *input, struct parsed *out)
+{
+	return streq(input, "0") ? parsed_as(out, "0") :
+				   parse_priority(input, out) ||
+					   parse_refuse(out, "a priority is -32768 to 32767");
+}
+
+bool parse_allow_list(const char *input, struct parsed *out)
+{
+	if (!strcasecmp(input, "auto")) {
+		out->value.number = ALLOW_LIST_AUTO;
+		return parsed_as(out, "auto");
+	}
+	if (!parse_switch(input, out))
+		return parse_refuse(out, "say yes, no or auto");
+	return parsed_as(out, "%s", out->value.number ? "yes" : "no");
+}

@@ -16,6 +16,12 @@ enum target {
 	TARGET_DROP
 };
 
+enum allow_list {
+	ALLOW_LIST_NO,
+	ALLOW_LIST_YES,
+	ALLOW_LIST_AUTO
+};
+
 enum log_denied {
 	DENIED_OFF,
 	DENIED_ALL,
@@ -57,7 +63,7 @@ bool parse_word(const char *input, const char *const *words, size_t count, struc
 /* What a policy may name in place of a zone. */
 #define ZONE_ANY "ANY"
 #define ZONE_HOST "HOST"
-/* Each other zone that masquerades, unless another policy covers the pair. */
+/* Each other zone that masquerades, unless an allow-list covers the pair. */
 #define ZONE_UPLINK "UPLINK"
 
 bool zone_name_is_symbolic(const char *name);
@@ -69,6 +75,8 @@ bool parse_switch(const char *input, struct parsed *out);
 bool parse_target(const char *input, struct parsed *out);
 bool parse_family(const char *input, struct parsed *out);
 bool parse_priority(const char *input, struct parsed *out);
+bool parse_zone_priority(const char *input, struct parsed *out);
+bool parse_allow_list(const char *input, struct parsed *out);
 bool parse_log_denied(const char *input, struct parsed *out);
 bool parse_node_limit(const char *input, struct parsed *out);
 bool parse_mark_mask(const char *input, struct parsed *out);

@@ -24,8 +24,7 @@ struct dict zones_by_interface(const struct model *model)
 	return index;
 }
 
-const struct object *zone_in_index(const struct model *model, const struct dict *index,
-				   const char *interface)
+const struct object *zone_binding(const struct dict *index, const char *interface)
 {
 	const struct object *zone = dict_get(index, interface);
 	char wildcard[32];
@@ -34,6 +33,14 @@ const struct object *zone_in_index(const struct model *model, const struct dict 
 		snprintf(wildcard, sizeof(wildcard), "%.*s+", length, interface);
 		zone = dict_get(index, wildcard);
 	}
+	return zone;
+}
+
+const struct object *zone_in_index(const struct model *model, const struct dict *index,
+				   const char *interface)
+{
+	const struct object *zone = zone_binding(index, interface);
+
 	return zone ? zone : zone_default(model);
 }
 
@@ -52,10 +59,20 @@ bool zone_bans(const struct object *zone)
 	       object_number(zone, ITEM_TARGET) != TARGET_ACCEPT;
 }
 
-/* The name that sorts first wins, as in firewalld, but no wider source lifts a ban. */
+int zone_rank(const struct object *zone, enum item_id priority)
+{
+	return zone_bans(zone) ? INT16_MIN - 1 : object_number(zone, priority);
+}
+
+/* As in firewalld, the priority decides and then the name. But no wider source lifts a ban. */
 bool zone_beats(const struct object *inner, const struct object *outer)
 {
-	return strcmp(inner->name, outer->name) < 0 || (zone_bans(inner) && !zone_bans(outer));
+	int lead = object_number(outer, ITEM_INGRESS_PRIORITY) -
+		   object_number(inner, ITEM_INGRESS_PRIORITY);
+
+	if (zone_bans(inner) && !zone_bans(outer))
+		return true;
+	return lead ? lead > 0 : strcmp(inner->name, outer->name) < 0;
 }
 
 struct claim {
@@ -115,6 +132,20 @@ const struct object *zone_of_source(const struct model *model, const struct pref
 			winner = claims.list[i].zone;
 	free(claims.list);
 	return winner;
+}
+
+const struct object *zone_of_end(const struct model *model, const struct prefix *address,
+				 const char *interface, enum item_id priority)
+{
+	const struct object *by_source = zone_of_source(model, address);
+	struct dict index = zones_by_interface(model);
+	const struct object *bound = zone_binding(&index, interface);
+
+	dict_clear(&index);
+	if (bound &&
+	    (!by_source || object_number(bound, priority) < zone_rank(by_source, priority)))
+		return bound;
+	return by_source ? by_source : zone_default(model);
 }
 
 bool zone_is_bound(const struct object *zone)
@@ -185,7 +216,7 @@ static bool end_is_active(const struct model *model, const struct object *policy
 
 	object_for_each(item, policy, end)
 		if (zone_name_is_symbolic(item->text) ||
-		    zone_is_bound(model_find(model, OBJECT_ZONE, item->text)))
+		    zone_is_active(model, model_find(model, OBJECT_ZONE, item->text)))
 			return true;
 	return false;
 }
@@ -193,47 +224,6 @@ static bool end_is_active(const struct model *model, const struct object *policy
 bool policy_is_active(const struct model *model, const struct object *policy)
 {
 	return end_is_active(model, policy, ITEM_FROM) && end_is_active(model, policy, ITEM_TO);
-}
-
-static bool end_covers(const struct object *policy, enum item_id end, const struct object *zone)
-{
-	return object_find(policy, end, zone->name) || object_find(policy, end, ZONE_ANY);
-}
-
-bool policy_covers(const struct object *policy, const struct object *from, const struct object *to)
-{
-	return end_covers(policy, ITEM_FROM, from) && end_covers(policy, ITEM_TO, to);
-}
-
-bool cluster_out_applies(const struct model *model, const struct object *from,
-			 const struct object *to)
-{
-	const struct object *policy = model_find(model, OBJECT_POLICY, POLICY_CLUSTER_OUT);
-
-	if (!policy || !object_find(policy, ITEM_TO, ZONE_UPLINK) ||
-	    !end_covers(policy, ITEM_FROM, from) || from == to || !object_masquerades(to))
-		return false;
-	model_for_each(policy, model, OBJECT_POLICY)
-		if (policy_covers(policy, from, to))
-			return false;
-	return true;
-}
-
-bool zone_may_exit(const struct model *model, const struct object *from, const struct object *to)
-{
-	const struct object *policy, *first = NULL;
-
-	model_for_each(policy, model, OBJECT_POLICY)
-		if (policy_covers(policy, from, to) &&
-		    object_number(policy, ITEM_TARGET) != TARGET_DEFAULT &&
-		    (!first ||
-		     object_number(policy, ITEM_PRIORITY) < object_number(first, ITEM_PRIORITY)))
-			first = policy;
-	if (first)
-		return object_number(first, ITEM_TARGET) == TARGET_ACCEPT;
-	return object_find(from, ITEM_FORWARD_TO, to->name) ||
-	       cluster_out_applies(model, from, to) ||
-	       object_number(from, ITEM_TARGET) == TARGET_ACCEPT;
 }
 
 /* To translate IPv6 is to ask for its forwarding; a rule of no family does not. */
@@ -275,7 +265,8 @@ static bool direct_rules_forward(const struct model *model, int family)
 
 		if (rule->chain.family == family &&
 		    (rule->action == DIRECT_MASQUERADE || rule->action == DIRECT_SNAT ||
-		     (rule->action == DIRECT_DNAT && rule->chain.hook == DIRECT_PREROUTING)))
+		     (rule->action == DIRECT_DNAT && rule->first.family &&
+		      rule->chain.hook == DIRECT_PREROUTING)))
 			return true;
 	}
 	return false;

@@ -17,12 +17,19 @@ const struct object *zone_of_interface(const struct model *model, const char *in
 struct dict zones_by_interface(const struct model *model);
 const struct object *zone_in_index(const struct model *model, const struct dict *index,
 				   const char *interface);
+/* NULL if no zone binds it. */
+const struct object *zone_binding(const struct dict *index, const char *interface);
 /* Whether its sources are banned: it is block or drop, and has not been made to accept. */
 bool zone_bans(const struct object *zone);
+/* One of its two priorities, as its sources have it against another zone's interface. */
+int zone_rank(const struct object *zone, enum item_id priority);
 /* Whether a source of @inner keeps its addresses, where one of @outer holds them too. */
 bool zone_beats(const struct object *inner, const struct object *outer);
 /* The zone whose source binding claims all of @prefix, or NULL. */
 const struct object *zone_of_source(const struct model *model, const struct prefix *prefix);
+/* The zone of one end of a packet. @priority is the item that counts at that end. */
+const struct object *zone_of_end(const struct model *model, const struct prefix *address,
+				 const char *interface, enum item_id priority);
 bool zone_is_bound(const struct object *zone);
 /* Bound, or the default. */
 bool zone_is_active(const struct model *model, const struct object *zone);
@@ -40,13 +47,6 @@ bool object_masquerades(const struct object *object);
 
 /* Whether traffic can match both of its ends. */
 bool policy_is_active(const struct model *model, const struct object *policy);
-/* Whether cluster-out takes traffic from one zone to the other. */
-bool cluster_out_applies(const struct model *model, const struct object *from,
-			 const struct object *to);
-
-/* Whether connections in general, not just listed ones, may go from one zone to the other. */
-bool zone_may_exit(const struct model *model, const struct object *from, const struct object *to);
-bool policy_covers(const struct object *policy, const struct object *from, const struct object *to);
 
 /* Whether the configuration needs the kernel to forward this family. */
 bool model_forwards(const struct model *model, int family);

@@ -64,6 +64,13 @@ bool prefix_is_unicast(const struct prefix *address)
 					    first && first != 0xff;
 }
 
+bool prefix_is_loopback(const struct prefix *address)
+{
+	if (address->family == AF_INET)
+		return address->address[0] == IN_LOOPBACKNET;
+	return !memcmp(address->address, &in6addr_loopback, sizeof(in6addr_loopback));
+}
+
 bool prefix_is_link_local(const struct prefix *prefix)
 {
 	return prefix_contains(&(struct prefix){ AF_INET6, 10, { 0xfe, 0x80 } }, prefix);

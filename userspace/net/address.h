@@ -35,6 +35,7 @@ struct prefix prefix_shortened(struct prefix prefix, unsigned int length);
 struct prefix address_within(const struct prefix *network);
 bool prefix_contains(const struct prefix *outer, const struct prefix *inner);
 bool prefix_is_unicast(const struct prefix *address);
+bool prefix_is_loopback(const struct prefix *address);
 bool prefix_is_link_local(const struct prefix *prefix);
 
 static inline bool prefix_equal(const struct prefix *a, const struct prefix *b)

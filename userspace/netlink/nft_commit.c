@@ -132,7 +132,7 @@ static void describe_key(struct nftnl_set *out, enum field key)
 		[FIELD_IP_SADDR] = IPV4_ADDR,	  [FIELD_IP_DADDR] = IPV4_ADDR,
 		[FIELD_IP6_SADDR] = IPV6_ADDR,	  [FIELD_IP6_DADDR] = IPV6_ADDR,
 		[FIELD_SPORT] = INET_SERVICE,	  [FIELD_DPORT] = INET_SERVICE,
-		[FIELD_ETHER_SADDR] = ETHER_ADDR,
+		[FIELD_ETHER_SADDR] = ETHER_ADDR, [FIELD_ETHER_DADDR] = ETHER_ADDR,
 	};
 	struct nftnl_udata_buf *notes = must(nftnl_udata_buf_alloc(NFT_USERDATA_MAXLEN));
 

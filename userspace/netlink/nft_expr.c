@@ -11,11 +11,16 @@
 #include <linux/netfilter/nf_nat.h>
 #include <linux/netfilter/nf_tables.h>
 
+/* NFT_RT_XFRM, which older headers lack. */
+#define ROUTE_HAS_IPSEC 4
+
 static const uint8_t zeroes[KEY_SIZE];
 
 enum loader {
 	FROM_META,
 	FROM_CT,
+	FROM_CT_ORIGINAL,
+	FROM_RT,
 	FROM_PAYLOAD,
 	FROM_FIB
 };
@@ -56,6 +61,14 @@ static const struct load {
 	[FIELD_SOURCE_TYPE] = { FROM_FIB, NFTA_FIB_F_SADDR, NFT_FIB_RESULT_ADDRTYPE },
 	[FIELD_DESTINATION_TYPE] = { FROM_FIB, NFTA_FIB_F_DADDR, NFT_FIB_RESULT_ADDRTYPE },
 	[FIELD_UID] = { FROM_META, NFT_META_SKUID, 0 },
+	[FIELD_OIF] = { FROM_META, NFT_META_OIF, 0 },
+	[FIELD_ETHER_DADDR] = { FROM_PAYLOAD, NFT_PAYLOAD_LL_HEADER, 0 },
+	[FIELD_CT_DIRECTION] = { FROM_CT, NFT_CT_DIRECTION, 0 },
+	[FIELD_CT_IP_DADDR] = { FROM_CT_ORIGINAL, NFT_CT_DST_IP, 0 },
+	[FIELD_CT_IP6_DADDR] = { FROM_CT_ORIGINAL, NFT_CT_DST_IP6, 0 },
+	[FIELD_CT_DPORT] = { FROM_CT_ORIGINAL, NFT_CT_PROTO_DST, 0 },
+	[FIELD_IPSEC_IN] = { FROM_META, NFT_META_SECPATH, 0 },
+	[FIELD_IPSEC_OUT] = { FROM_RT, ROUTE_HAS_IPSEC, 0 },
 };
 
 static struct nftnl_expr *add(struct nftnl_rule *out, const char *name)
@@ -78,9 +91,17 @@ static void add_load(struct nftnl_rule *out, enum field field)
 		nftnl_expr_set_u32(e, NFTNL_EXPR_META_DREG, NFT_REG_1);
 		break;
 	case FROM_CT:
+	case FROM_CT_ORIGINAL:
 		e = add(out, "ct");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_KEY, load->key);
 		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_DREG, NFT_REG_1);
+		if (load->loader == FROM_CT_ORIGINAL)
+			nftnl_expr_set_u8(e, NFTNL_EXPR_CT_DIR, IP_CT_DIR_ORIGINAL);
+		break;
+	case FROM_RT:
+		e = add(out, "rt");
+		nftnl_expr_set_u32(e, NFTNL_EXPR_RT_KEY, load->key);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_RT_DREG, NFT_REG_1);
 		break;
 	case FROM_PAYLOAD:
 		e = add(out, "payload");
@@ -190,9 +211,9 @@ static void add_over_limit(struct nftnl_rule *out, const struct step *step)
 	add_dynamic(out, step, NFT_DYNSET_OP_ADD, limit);
 }
 
-static void add_masquerade(struct nftnl_rule *out, const struct step *step)
+static void add_notrack(struct nftnl_rule *out, const struct step *step)
 {
-	add(out, "masq");
+	add(out, "notrack");
 }
 
 static void add_rate(struct nftnl_rule *out, const struct step *step)
@@ -282,45 +303,72 @@ static void add_clamp_mss(struct nftnl_rule *out, const struct step *step)
 	nftnl_expr_set_u32(e, NFTNL_EXPR_EXTHDR_SREG, NFT_REG_1);
 }
 
-static void set_register(struct nftnl_expr *e, uint16_t attribute, uint32_t reg)
+/* Each kind of translation has its own numbers for these. */
+struct nat_attributes {
+	uint16_t first_port, last_port, flags;
+};
+
+static struct nftnl_expr *add_nat(struct nftnl_rule *out, const char *name,
+				  const struct translation *to, struct nat_attributes attributes)
 {
-	if (reg)
-		nftnl_expr_set_u32(e, attribute, reg);
+	bool has_range = to->ports.last != to->ports.first;
+	/* A node keeps one address of a pool, as licence servers expect. */
+	uint32_t flags =
+		to->flags | (prefix_equal(&to->first, &to->last) ? 0 : NF_NAT_RANGE_PERSISTENT);
+	struct nftnl_expr *e;
+
+	if (to->ports.last)
+		add_u16(out, NFT_REG_3, to->ports.first);
+	if (has_range)
+		add_u16(out, NFT_REG_4, to->ports.last);
+	e = add(out, name);
+	if (to->ports.last) {
+		nftnl_expr_set_u32(e, attributes.first_port, NFT_REG_3);
+		flags |= NF_NAT_RANGE_PROTO_SPECIFIED;
+	}
+	if (has_range)
+		nftnl_expr_set_u32(e, attributes.last_port, NFT_REG_4);
+	if (flags)
+		nftnl_expr_set_u32(e, attributes.flags, flags);
+	return e;
+}
+
+static void add_masquerade(struct nftnl_rule *out, const struct step *step)
+{
+	add_nat(out, "masq", &step->translation,
+		(struct nat_attributes){ NFTNL_EXPR_MASQ_REG_PROTO_MIN,
+					 NFTNL_EXPR_MASQ_REG_PROTO_MAX, NFTNL_EXPR_MASQ_FLAGS });
 }
 
 static void add_translate(struct nftnl_rule *out, const struct step *step)
 {
 	const struct translation *to = &step->translation;
-	uint32_t first = 0, last = 0, first_port = 0, last_port = 0;
+	int family = to->first.family ? to->first.family : to->kept_family;
+	bool has_range = !prefix_equal(&to->first, &to->last);
 	struct nftnl_expr *e;
 
-	if (to->first.family)
-		first = add_constant(out, NFT_REG_1, to->first.address, to->first.length / 8);
-	if (!prefix_equal(&to->first, &to->last))
-		last = add_constant(out, NFT_REG_2, to->last.address, to->last.length / 8);
-	if (to->ports.last)
-		first_port = add_u16(out, NFT_REG_3, to->ports.first);
-	if (to->ports.last != to->ports.first)
-		last_port = add_u16(out, NFT_REG_4, to->ports.last);
-
-	if (!first) {
-		e = add(out, "redir");
-		set_register(e, NFTNL_EXPR_REDIR_REG_PROTO_MIN, first_port);
-		set_register(e, NFTNL_EXPR_REDIR_REG_PROTO_MAX, last_port);
+	if (!family) {
+		add_nat(out, "redir", to,
+			(struct nat_attributes){ NFTNL_EXPR_REDIR_REG_PROTO_MIN,
+						 NFTNL_EXPR_REDIR_REG_PROTO_MAX,
+						 NFTNL_EXPR_REDIR_FLAGS });
 		return;
 	}
-	e = add(out, "nat");
+	if (to->first.family)
+		add_constant(out, NFT_REG_1, to->first.address, to->first.length / 8);
+	if (has_range)
+		add_constant(out, NFT_REG_2, to->last.address, to->last.length / 8);
+	e = add_nat(out, "nat", to,
+		    (struct nat_attributes){ NFTNL_EXPR_NAT_REG_PROTO_MIN,
+					     NFTNL_EXPR_NAT_REG_PROTO_MAX, NFTNL_EXPR_NAT_FLAGS });
 	nftnl_expr_set_u32(e, NFTNL_EXPR_NAT_TYPE,
 			   to->side == SIDE_SOURCE ? NFT_NAT_SNAT : NFT_NAT_DNAT);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_NAT_FAMILY,
-			   to->first.family == AF_INET ? NFPROTO_IPV4 : NFPROTO_IPV6);
-	set_register(e, NFTNL_EXPR_NAT_REG_ADDR_MIN, first);
-	set_register(e, NFTNL_EXPR_NAT_REG_ADDR_MAX, last);
-	set_register(e, NFTNL_EXPR_NAT_REG_PROTO_MIN, first_port);
-	set_register(e, NFTNL_EXPR_NAT_REG_PROTO_MAX, last_port);
-	/* A node keeps one address of a pool, as licence servers expect. */
-	if (last)
-		nftnl_expr_set_u32(e, NFTNL_EXPR_NAT_FLAGS, NF_NAT_RANGE_PERSISTENT);
+			   family == AF_INET ? NFPROTO_IPV4 : NFPROTO_IPV6);
+	if (to->first.family)
+		nftnl_expr_set_u32(e, NFTNL_EXPR_NAT_REG_ADDR_MIN, NFT_REG_1);
+	if (has_range)
+		nftnl_expr_set_u32(e, NFTNL_EXPR_NAT_REG_ADDR_MAX, NFT_REG_2);
 }
 
 static void add_reject(struct nftnl_rule *out, const struct step *step)
@@ -369,6 +417,7 @@ static const struct {
 	[STEP_DISPATCH] = { add_lookup, true },
 	[STEP_COUNT] = { add_reference, false },
 	[STEP_HELP] = { add_reference, false },
+	[STEP_NOTRACK] = { add_notrack, false },
 	[STEP_RATE] = { add_rate, false },
 	[STEP_LOG] = { add_log, false },
 	[STEP_ASSIGN] = { add_assign, false },

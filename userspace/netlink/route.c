@@ -31,6 +31,7 @@ static void read_answer(const struct nlmsghdr *message, void *context)
 	struct route_answer *answer = context;
 
 	netlink_parse(message, sizeof(*route), table, RTA_MAX);
+	answer->type = route->rtm_type;
 	answer->unicast = route->rtm_type == RTN_UNICAST;
 	answer->local = route->rtm_type == RTN_LOCAL;
 	answer->by_default = !route->rtm_dst_len;

@@ -25,6 +25,7 @@ struct route_question {
 };
 
 struct route_answer {
+	uint8_t type; /* RTN_LOCAL or the like */
 	bool unicast; /* rather than local, broadcast or multicast */
 	bool local;
 	bool by_default; /* known only .as_listed */

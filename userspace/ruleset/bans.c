@@ -2,6 +2,8 @@
 /* A policy matches the outgoing interface, so it would reach a banned address behind it. */
 #include "ruleset/bans.h"
 
+#include <linux/netfilter/nf_conntrack_common.h>
+
 #include "ruleset/bindings.h"
 #include "ruleset/deny.h"
 #include "ruleset/dispatch.h"
@@ -17,7 +19,7 @@ static void accept_forwards_to(struct compiler *c, struct chain *chain, const st
 		if (!item)
 			continue;
 		chain->origin = (struct origin){ c->zones[i], item, NULL };
-		matches_add_zone(c, &members, c->zones[i], SIDE_SOURCE, true);
+		matches_add_members(c, &members, c->zones[i], SIDE_SOURCE, true);
 		for (size_t m = 0; m < members.count; m++)
 			then_accept(rule_add_matching(chain, 0, &members.parts[m]));
 		matches_free(&members);
@@ -61,5 +63,32 @@ const struct chain *compile_banned_destinations(struct compiler *c, const struct
 	}
 	dispatch_by_source(c, chain, SIDE_DESTINATION, verdicts);
 	free(verdicts);
+	return chain;
+}
+
+const struct chain *accept_unless_banned(struct compiler *c, bool is_forwarded)
+{
+	const char *name = is_forwarded ? "unless-banned/forward" : "unless-banned/input";
+	struct chain *chain = chain_find(c->ruleset, "%s", name), *to = NULL;
+	struct verdict *returns;
+	struct rule *r;
+
+	if (chain)
+		return chain;
+	chain = chain_new(c->ruleset, "%s", name);
+	returns = xzalloc(c->zone_count * sizeof(*returns));
+	for (size_t i = 0; i < c->bans.count; i++)
+		returns[c->bans.positions[i]].code = VERDICT_RETURN;
+	r = rule_add(chain);
+	match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_BIT(IP_CT_NEW))->negated = false;
+	then_accept(r);
+	dispatch_by_source(c, chain, SIDE_SOURCE, returns);
+	if (is_forwarded) {
+		to = chain_new(c->ruleset, "%s/to", name);
+		then_goto(rule_add(chain), to);
+		dispatch_by_source(c, to, SIDE_DESTINATION, returns);
+	}
+	then_accept(rule_add(to ? to : chain));
+	free(returns);
 	return chain;
 }

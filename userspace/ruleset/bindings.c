@@ -210,3 +210,70 @@ void matches_add_zone(struct compiler *c, struct matches *matches, const struct 
 			match_set(matches_add(matches), field, set);
 	}
 }
+
+static void exclude_bound_interfaces(struct compiler *c, struct rule *part, enum side side)
+{
+	struct set *set = set_find(c->ruleset, "bound/interfaces");
+	bool is_new = !set;
+	const struct item *item;
+
+	if (is_new)
+		set = set_new(c->ruleset, FIELD_IIFNAME, 0, "bound/interfaces");
+	for (size_t i = 0; i < c->zone_count; i++) {
+		object_for_each(item, c->zones[i], ITEM_INTERFACE) {
+			struct element element = interface_element(item->text);
+
+			if (interface_is_wildcard(item->text))
+				match_interface(part, side, item->text)->negated ^= true;
+			else if (is_new)
+				set_add(set, &element);
+		}
+	}
+	set_normalise(set);
+	match_set(part, interface_field(side), set)->negated = true;
+	rule_step(part, STEP_EQUAL, side == SIDE_SOURCE ? FIELD_IIF : FIELD_OIF)->negated = true;
+}
+
+static void exclude_bound_sources(struct compiler *c, struct rule *part, enum side side, int f)
+{
+	const struct sources *sources = &c->sources[f];
+	int family = source_families[f];
+	struct set *set = set_find(c->ruleset, "bound/%s", source_family_name(family));
+
+	if (!set) {
+		set = set_new(c->ruleset, address_field(SIDE_SOURCE, family), SET_INTERVALS,
+			      "bound/%s", source_family_name(family));
+		for (size_t i = 0; i < sources->spans.count; i++)
+			set_add_span(set, &sources->spans.spans[i], (struct verdict){ 0 });
+		set_normalise(set);
+	}
+	match_set(part, address_field(side, family), set)->negated = true;
+	for (size_t i = 0; i < sources->bulk_count; i++)
+		match_set(part, address_field(side, family), sources->bulks[i].set)->negated = true;
+}
+
+static void matches_add_unbound(struct compiler *c, struct matches *matches, enum side side,
+				bool with_sources)
+{
+	if (!with_sources) {
+		exclude_bound_interfaces(c, matches_add(matches), side);
+		return;
+	}
+	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++) {
+		struct rule *part;
+
+		if (source_families[f] == AF_PACKET)
+			continue;
+		part = matches_add(matches);
+		exclude_bound_interfaces(c, part, side);
+		exclude_bound_sources(c, part, side, f);
+	}
+}
+
+void matches_add_members(struct compiler *c, struct matches *matches, const struct object *zone,
+			 enum side side, bool with_sources)
+{
+	matches_add_zone(c, matches, zone, side, with_sources);
+	if (zone == c->zones[c->default_zone])
+		matches_add_unbound(c, matches, side, with_sources);
+}

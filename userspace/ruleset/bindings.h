@@ -9,5 +9,8 @@ void flatten_sources(struct compiler *c);
 /* Adds what matches the zone's own interfaces and, if asked, sources. */
 void matches_add_zone(struct compiler *c, struct matches *matches, const struct object *zone,
 		      enum side side, bool with_sources);
+/* The same, but the default zone also has what no zone binds. */
+void matches_add_members(struct compiler *c, struct matches *matches, const struct object *zone,
+			 enum side side, bool with_sources);
 
 #endif

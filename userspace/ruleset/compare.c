@@ -11,7 +11,8 @@ static bool translation_equal(const struct translation *a, const struct translat
 {
 	return a->side == b->side && prefix_equal(&a->first, &b->first) &&
 	       prefix_equal(&a->last, &b->last) && a->ports.first == b->ports.first &&
-	       a->ports.last == b->ports.last;
+	       a->ports.last == b->ports.last && a->flags == b->flags &&
+	       a->kept_family == b->kept_family;
 }
 
 /* The steps are of one kind. There is no default, so that the compiler names a new one. */
@@ -19,7 +20,7 @@ static bool operands_equal(const struct step *a, const struct step *b)
 {
 	switch (a->kind) {
 	case STEP_EQUAL:
-	case STEP_MASQUERADE:
+	case STEP_NOTRACK:
 		return true;
 	case STEP_MASKED:
 	case STEP_ASSIGN:
@@ -40,6 +41,7 @@ static bool operands_equal(const struct step *a, const struct step *b)
 		return log_equal(&a->log, &b->log);
 	case STEP_CLAMP_MSS:
 		return a->mss == b->mss;
+	case STEP_MASQUERADE:
 	case STEP_TRANSLATE:
 		return translation_equal(&a->translation, &b->translation);
 	case STEP_REJECT:

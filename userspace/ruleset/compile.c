@@ -4,8 +4,10 @@
 #include <netinet/in.h>
 #include <linux/netfilter.h>
 
+#include "model/altnames.h"
 #include "model/zone.h"
 #include "ruleset/bindings.h"
+#include "ruleset/direct.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/ha.h"
 #include "ruleset/hooks.h"
@@ -34,6 +36,8 @@ static void collect_zones(struct compiler *c)
 				c->zone_count;
 		if (zone_bans(zone) && object_has_any(zone, ITEM_SOURCE))
 			*array_push(c->bans.positions, c->bans.count) = c->zone_count;
+		for (enum side side = SIDE_SOURCE; side <= SIDE_DESTINATION; side++)
+			c->has_priorities[side] |= object_number(zone, priority_at(side)) != 0;
 		*array_push(c->zones, c->zone_count) = zone;
 	}
 }
@@ -100,9 +104,9 @@ static void compile_sentinel(struct compiler *c)
 
 struct ruleset *ruleset_compile(const struct model *model, const struct compile_options *options)
 {
-	struct compiler c = { .model = model, .options = options };
+	struct compiler c = { .options = options, .ruleset = xzalloc(sizeof(*c.ruleset)) };
 
-	c.ruleset = xzalloc(sizeof(*c.ruleset));
+	c.model = model = c.ruleset->model = model_without_altnames(model, &options->links);
 	compile_sentinel(&c);
 	set_new(c.ruleset, FIELD_IIFNAME, SET_DYNAMIC, SET_DENIED);
 	c.interfaces = zones_by_interface(model);
@@ -112,6 +116,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	flatten_sources(&c);
 	for (int hook = 0; hook < HOOK_COUNT; hook++)
 		compile_hook(&c, hook);
+	compile_direct_tables(&c);
 	compile_early_route_check(&c);
 	compile_floating_guards(&c);
 	compile_opt_outs(&c);

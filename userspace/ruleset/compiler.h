@@ -13,10 +13,10 @@ enum hook {
 	HOOK_MARK,
 	HOOK_DNAT,
 	HOOK_INPUT,
-	HOOK_FORWARD,
 	HOOK_OUTPUT_DNAT,
 	HOOK_OUTPUT,
 	HOOK_SNAT,
+	HOOK_FORWARD, /* last, as it checks packets against a copy of HOOK_SNAT's rules */
 	HOOK_COUNT
 };
 
@@ -80,6 +80,7 @@ struct compiler {
 	size_t default_zone;
 	struct zone_list uplinks, port_forwarders;
 	struct zone_list bans; /* those that ban their sources, and have some */
+	bool has_priorities[2]; /* by side: some zone has one */
 	bool forwards_ports; /* a zone, a policy or a direct rule does */
 	struct dict interfaces; /* from zones_by_interface() */
 	struct dict exits; /* struct chain, by the exits that it lets packets take */
@@ -110,6 +111,12 @@ static inline bool scope_filters(const struct scope *scope)
 static inline bool scope_redirects(const struct scope *scope)
 {
 	return scope->hook == HOOK_DNAT || scope->hook == HOOK_OUTPUT_DNAT;
+}
+
+/* The item that ranks the zones at that end of a packet. */
+static inline enum item_id priority_at(enum side side)
+{
+	return side == SIDE_SOURCE ? ITEM_INGRESS_PRIORITY : ITEM_EGRESS_PRIORITY;
 }
 
 /* The name of the hook's base chain, with which those of its other chains begin. */

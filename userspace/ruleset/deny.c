@@ -18,6 +18,14 @@ static const struct counter over_limit = {
 	"node_limit", "New connections that were rejected because their node was at its limit."
 };
 
+static const struct counter invalid_input = {
+	"invalid_input", "Packets for this host that fit no connection, and were dropped."
+};
+
+static const struct counter invalid_forward = {
+	"invalid_forward", "Packets in transit that fit no connection, and were dropped."
+};
+
 /* So that a flood cannot fill the disk. */
 static const struct rate denied_log_rate = { .count = 20, .seconds = 1, .burst = 100 };
 
@@ -41,6 +49,34 @@ void log_denied(struct compiler *c, struct chain *chain, int order, const struct
 	then_log(r, &log);
 }
 
+static void drop_as_invalid(struct compiler *c, struct chain *chain, const struct rule *part,
+			    const struct counter *counter)
+{
+	struct rule *r;
+
+	log_denied(c, chain, 0, part, "invalid", "drop");
+	r = rule_add_matching(chain, 0, part);
+	then_count(r, c->ruleset, counter);
+	then_drop(r);
+}
+
+void drop_invalid_input(struct compiler *c, struct chain *base)
+{
+	struct rule invalid = { 0 };
+
+	match_any_bit(&invalid, FIELD_CT_STATE, NF_CT_STATE_INVALID_BIT);
+	drop_as_invalid(c, base, &invalid, &invalid_input);
+	free(invalid.steps);
+}
+
+const struct chain *compile_invalid_forward(struct compiler *c)
+{
+	struct chain *chain = chain_new(c->ruleset, "deny/invalid");
+
+	drop_as_invalid(c, chain, &(struct rule){ 0 }, &invalid_forward);
+	return chain;
+}
+
 /*
  * Goes to a chain that counts, and returns its empty last rule if the chain is new. A count can
  * fail, so in the denying rule itself it would let the packet through.
@@ -53,6 +89,13 @@ static struct rule *count_denial(struct compiler *c, struct rule *rule, const ch
 	if (is_new) {
 		chain = chain_new(c->ruleset, "deny/%s", action);
 		then_count_by(rule_add(chain), set_find(c->ruleset, SET_DENIED));
+	}
+	/* An answer to an invalid packet could end a sound connection. */
+	if (is_new && !streq(action, "drop")) {
+		struct rule *r = rule_add(chain);
+
+		match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_INVALID_BIT);
+		then_drop(r);
 	}
 	then_goto(rule, chain);
 	return is_new ? rule_add(chain) : NULL;

@@ -4,6 +4,9 @@
 
 #include "ruleset/compiler.h"
 
-void compile_direct_rules(struct compiler *c, enum hook hook, struct chain *base);
+/* The chain that the hook must call for the rules of filter or nat. NULL if there are none. */
+const struct chain *compile_direct_rules(struct compiler *c, enum hook hook);
+/* Those of raw and mangle, which have base chains of their own. */
+void compile_direct_tables(struct compiler *c);
 
 #endif

@@ -8,45 +8,65 @@
 
 #include "model/address_syntax.h"
 #include "model/zone.h"
+#include "ruleset/bridged.h"
 #include "ruleset/names.h"
 #include "ruleset/rule.h"
 
 /* Before connection tracking. */
 #define EARLY_CHECK_PRIORITY (-290)
 
+static void dispatch_by_family(struct compiler *c, struct chain *chain, enum side side,
+			       const struct verdict *verdicts, int f, const char *label)
+{
+	const struct spans *sources = &c->sources[f].spans;
+	int family = source_families[f];
+	struct set *map;
+
+	for (size_t i = 0; i < c->sources[f].bulk_count; i++) {
+		const struct bulk *bulk = &c->sources[f].bulks[i];
+		struct rule *r;
+
+		if (!verdicts[bulk->zone].code)
+			continue;
+		r = rule_add(chain);
+		match_set(r, address_field(side, family), bulk->set);
+		then_verdict(r, verdicts[bulk->zone]);
+	}
+	if (!sources->count || (family == AF_PACKET && side == SIDE_DESTINATION))
+		return;
+	map = set_new(c->ruleset, address_field(side, family),
+		      SET_VERDICTS | (family == AF_PACKET ? 0 : SET_INTERVALS), "%s/%s%s",
+		      chain->name, label, source_family_name(family));
+	for (size_t i = 0; i < sources->count; i++)
+		if (verdicts[sources->spans[i].zone].code)
+			set_add_span(map, &sources->spans[i], verdicts[sources->spans[i].zone]);
+	set_normalise(map);
+	if (map->count)
+		then_dispatch(rule_add(chain), map);
+	else
+		set_delete(c->ruleset, map);
+}
+
+/* A MAC address comes before an IP address, but lifts no ban. */
+static void dispatch_bans_first(struct compiler *c, struct chain *chain,
+				const struct verdict *verdicts)
+{
+	struct verdict *bans = xzalloc(c->zone_count * sizeof(*bans));
+
+	for (size_t i = 0; i < c->bans.count; i++)
+		bans[c->bans.positions[i]] = verdicts[c->bans.positions[i]];
+	for (int f = 1; f < SOURCE_FAMILY_COUNT; f++)
+		dispatch_by_family(c, chain, SIDE_SOURCE, bans, f, "banned-");
+	free(bans);
+}
+
 void dispatch_by_source(struct compiler *c, struct chain *chain, enum side side,
 			const struct verdict *verdicts)
 {
-	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++) {
-		const struct spans *sources = &c->sources[f].spans;
-		int family = source_families[f];
-		struct set *map;
-
-		for (size_t i = 0; i < c->sources[f].bulk_count; i++) {
-			const struct bulk *bulk = &c->sources[f].bulks[i];
-			struct rule *r;
-
-			if (!verdicts[bulk->zone].code)
-				continue;
-			r = rule_add(chain);
-			match_set(r, address_field(side, family), bulk->set);
-			then_verdict(r, verdicts[bulk->zone]);
-		}
-		if (!sources->count || (family == AF_PACKET && side == SIDE_DESTINATION))
-			continue;
-		map = set_new(c->ruleset, address_field(side, family),
-			      SET_VERDICTS | (family == AF_PACKET ? 0 : SET_INTERVALS), "%s/%s",
-			      chain->name, source_family_name(family));
-		for (size_t i = 0; i < sources->count; i++)
-			if (verdicts[sources->spans[i].zone].code)
-				set_add_span(map, &sources->spans[i],
-					     verdicts[sources->spans[i].zone]);
-		set_normalise(map);
-		if (map->count)
-			then_dispatch(rule_add(chain), map);
-		else
-			set_delete(c->ruleset, map);
-	}
+	if (side == SIDE_SOURCE && c->sources[0].any && c->bans.count)
+		dispatch_bans_first(c, chain, verdicts);
+	for (int f = 0; f < SOURCE_FAMILY_COUNT; f++)
+		dispatch_by_family(c, chain, side, verdicts, f, "");
 }
 
 static bool has_wildcards(const struct compiler *c)
@@ -60,11 +80,10 @@ static bool has_wildcards(const struct compiler *c)
 	return false;
 }
 
+/* No verdict comes back, so without wildcards, one that equals @otherwise needs no mention. */
 static void dispatch_by_interface(struct compiler *c, struct chain *chain, enum field field,
-				  const struct verdict *verdicts)
+				  const struct verdict *verdicts, struct verdict otherwise)
 {
-	/* No verdict comes back, so without wildcards the default needs no mention. */
-	const struct verdict otherwise = verdicts[c->default_zone];
 	bool wildcards = has_wildcards(c);
 	const struct item *item;
 	struct set *map = NULL;
@@ -106,8 +125,35 @@ void dispatch_by_uplink(struct compiler *c, struct chain *chain, enum field fiel
 
 	for (size_t i = 0; i < c->zone_count; i++)
 		verdicts[i] = object_masquerades(c->zones[i]) ? uplink : other;
-	dispatch_by_interface(c, chain, field, verdicts);
+	dispatch_by_interface(c, chain, field, verdicts, verdicts[c->default_zone]);
 	free(verdicts);
+}
+
+/* A spare default route does not turn the nodes' network into the outside. */
+static bool holds_nodes(const struct compiler *c, const char *interface)
+{
+	const struct object *policy = model_find(c->model, OBJECT_POLICY, POLICY_CLUSTER_OUT);
+
+	return policy && object_find(policy, ITEM_FROM,
+				     zone_in_index(c->model, &c->interfaces, interface)->name);
+}
+
+void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
+		      struct verdict outside, struct verdict inside)
+{
+	const struct interface_names *routed = &c->options->default_routes;
+
+	for (size_t i = 0; i < routed->count; i++) {
+		struct rule *r;
+
+		if (holds_nodes(c, routed->list[i]))
+			continue;
+		r = rule_add(chain);
+		/* A name that ends in '+' is no wildcard here. */
+		memcpy(rule_step(r, STEP_EQUAL, field)->value, routed->list[i], IFNAMSIZ);
+		then_verdict(r, outside);
+	}
+	dispatch_by_uplink(c, chain, field, outside, inside);
 }
 
 static bool checks_uplink_sources(const struct compiler *c)
@@ -155,21 +201,66 @@ static const struct chain *drop_bans_before(struct compiler *c, const struct cha
 	return chain;
 }
 
+/* A chain for the sources that win against an interface of that priority. */
+static struct verdict sources_up_to(struct compiler *c, const struct chain *parent, enum side side,
+				    int priority, const struct verdict *by_source,
+				    const struct chain *interfaces)
+{
+	struct chain *chain = chain_find(c->ruleset, "%s/up-to/%d", parent->name, priority);
+	struct verdict *verdicts;
+
+	if (chain)
+		return (struct verdict){ VERDICT_GOTO, chain };
+	chain = chain_new(c->ruleset, "%s/up-to/%d", parent->name, priority);
+	verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
+	for (size_t i = 0; i < c->zone_count; i++)
+		if (zone_rank(c->zones[i], priority_at(side)) <= priority)
+			verdicts[i] = by_source[i];
+	dispatch_by_source(c, chain, side, verdicts);
+	then_goto(rule_add(chain), interfaces);
+	free(verdicts);
+	return (struct verdict){ VERDICT_GOTO, chain };
+}
+
+/* The interface comes first here, since its zone's priority says which sources count. */
+static void dispatch_by_priority(struct compiler *c, struct chain *chain, enum side side,
+				 const struct verdict *by_source, const struct chain *interfaces)
+{
+	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
+
+	for (size_t i = 0; i < c->zone_count; i++)
+		if (object_has_any(c->zones[i], ITEM_INTERFACE))
+			verdicts[i] = sources_up_to(c, chain, side,
+						    object_number(c->zones[i], priority_at(side)),
+						    by_source, interfaces);
+	dispatch_by_interface(c, chain, interface_field(side), verdicts,
+			      sources_up_to(c, chain, side, INT16_MAX, by_source, interfaces));
+	free(verdicts);
+}
+
 void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
 		       const struct verdict *by_source, const struct verdict *by_interface)
 {
+	bool checks =
+		side == SIDE_SOURCE && checks_uplink_sources(c) && !c->options->early_route_check;
 	struct chain *sources = chain, *interfaces = chain;
 
-	if (side == SIDE_SOURCE && checks_uplink_sources(c) && !c->options->early_route_check) {
+	if (checks)
 		sources = chain_new(c->ruleset, "%s/sources", chain->name);
+	if (checks || c->has_priorities[side])
 		interfaces = chain_new(c->ruleset, "%s/interfaces", chain->name);
+	if (checks)
 		check_route_back(c, chain, (struct verdict){ VERDICT_GOTO, sources },
 				 drop_bans_before(c, interfaces));
+	if (c->has_priorities[side]) {
+		dispatch_by_priority(c, sources, side, by_source, interfaces);
+	} else {
+		dispatch_by_source(c, sources, side, by_source);
+		if (checks)
+			then_goto(rule_add(sources), interfaces);
 	}
-	dispatch_by_source(c, sources, side, by_source);
-	if (sources != interfaces)
-		then_goto(rule_add(sources), interfaces);
-	dispatch_by_interface(c, interfaces, interface_field(side), by_interface);
+	dispatch_by_interface(c, interfaces, interface_field(side), by_interface,
+			      by_interface[c->default_zone]);
 }
 
 struct chain *early_check_chain(struct compiler *c)
@@ -180,6 +271,7 @@ struct chain *early_check_chain(struct compiler *c)
 		base = chain_new(c->ruleset, CHAIN_ROUTE_CHECK);
 		base->base =
 			(struct attachment){ "filter", NF_INET_PRE_ROUTING, EARLY_CHECK_PRIORITY };
+		pass_bridged_arrivals(c, base);
 	}
 	return base;
 }

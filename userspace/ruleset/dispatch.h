@@ -5,7 +5,7 @@
 #include "ruleset/compiler.h"
 
 /*
- * Sources first, unless forged; then interfaces; then the default zone. Both
+ * Sources first, unless forged or outranked; then interfaces; then the default zone. Both
  * arrays have a verdict for each of c->zones.
  */
 void dispatch_to_zones(struct compiler *c, struct chain *chain, enum side side,
@@ -16,6 +16,9 @@ void dispatch_by_source(struct compiler *c, struct chain *chain, enum side side,
 /* Ends @chain, by whether the interface that @field names is in a zone that masquerades. */
 void dispatch_by_uplink(struct compiler *c, struct chain *chain, enum field field,
 			struct verdict uplink, struct verdict other);
+/* The same, but an interface that a default route leaves by is outside too. */
+void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
+		      struct verdict outside, struct verdict inside);
 
 /* The base chain for kernels that can look up the route back only before routing. */
 struct chain *early_check_chain(struct compiler *c);

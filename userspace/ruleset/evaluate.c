@@ -4,6 +4,8 @@
 #include <netinet/in.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
+#include <netinet/icmp6.h>
+#include <netinet/ip_icmp.h>
 #include <netinet/tcp.h>
 
 #include "ruleset/names.h"
@@ -24,10 +26,17 @@ void packet_set_end(struct packet *packet, enum side side, int family, const voi
 		    const char *interface)
 {
 	packet->fields[FIELD_NFPROTO][0] = family == AF_INET ? NFPROTO_IPV4 : NFPROTO_IPV6;
+	packet->fields[FIELD_ICMP_TYPE][0] = family == AF_INET ? ICMP_ECHO : ICMP6_ECHO_REQUEST;
 	packet_set(packet, address_field(side, family), address);
 	packet_set_interface(packet, interface_field(side), interface);
-	if (side == SIDE_SOURCE)
-		packet->fields[FIELD_IIF][0] = *interface != '\0';
+	packet->fields[side == SIDE_SOURCE ? FIELD_IIF : FIELD_OIF][0] = *interface != '\0';
+}
+
+void packet_note_original(struct packet *packet)
+{
+	packet_set(packet, FIELD_CT_IP_DADDR, packet->fields[FIELD_IP_DADDR]);
+	packet_set(packet, FIELD_CT_IP6_DADDR, packet->fields[FIELD_IP6_DADDR]);
+	packet_set(packet, FIELD_CT_DPORT, packet->fields[FIELD_DPORT]);
 }
 
 struct packet packet_opening(uint8_t protocol, uint16_t source_port, uint16_t destination_port)
@@ -72,6 +81,19 @@ bool rule_matches(const struct rule *rule, const struct packet *packet)
 	return !rule->impossible;
 }
 
+static bool hangs_on_the_unknown(const struct rule *rule, const struct packet *packet)
+{
+	bool hangs = false;
+
+	for (const struct step *step = rule->steps; step < rule->steps + rule->count; step++) {
+		if (step->field >= FIELD_UID)
+			hangs = true;
+		else if (matches(step, packet->fields[step->field]) == step->negated)
+			return false;
+	}
+	return hangs;
+}
+
 static void assign(const struct step *step, uint8_t *field)
 {
 	for (size_t i = 0; i < step->length; i++)
@@ -88,6 +110,8 @@ static enum outcome run(const struct chain *chain, struct packet *packet, struct
 		const struct step *step;
 		enum outcome outcome;
 
+		if (rule->origin.item && rule->origin.item->id == ITEM_DIRECT_RULE)
+			trace->unsure |= hangs_on_the_unknown(rule, packet);
 		if (!rule_matches(rule, packet))
 			continue;
 		trace->last = step = &rule->steps[rule->count - 1];
@@ -96,6 +120,9 @@ static enum outcome run(const struct chain *chain, struct packet *packet, struct
 		trace->helped |= step->kind == STEP_HELP;
 		if (step->kind == STEP_ASSIGN)
 			assign(step, packet->fields[step->field]);
+		if (step->kind == STEP_NOTRACK)
+			packet_set(packet, FIELD_CT_STATE,
+				   &(uint32_t){ NF_CT_STATE_UNTRACKED_BIT });
 		if (step->kind == STEP_REJECT)
 			return OUTCOME_REJECT;
 		if (step->kind == STEP_MASQUERADE || step->kind == STEP_TRANSLATE)

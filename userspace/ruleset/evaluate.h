@@ -25,15 +25,19 @@ struct trace {
 	struct origin origin; /* of the rule that decided */
 	const struct step *last; /* the step that gave the outcome */
 	bool helped; /* a conntrack helper was attached */
+	bool unsure; /* it met a rule that asks about IPsec or the sending user */
 };
 
 void packet_set(struct packet *packet, enum field field, const void *value);
 void packet_set_interface(struct packet *packet, enum field field, const char *name);
-/* Sets the family, and one side's address and interface. */
+/* Sets the family, and one side's address and interface. As ICMP, the packet is a ping. */
 void packet_set_end(struct packet *packet, enum side side, int family, const void *address,
 		    const char *interface);
 /* A connection's first packet, whose source has a route back. */
 struct packet packet_opening(uint8_t protocol, uint16_t source_port, uint16_t destination_port);
+
+/* Its present destination is the one that conntrack remembers. */
+void packet_note_original(struct packet *packet);
 
 /* Rates and connection limits count as not reached. */
 bool rule_matches(const struct rule *rule, const struct packet *packet);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ruleset/exits.h"
 
+#include "model/way_out.h"
 #include "model/zone.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/rule.h"

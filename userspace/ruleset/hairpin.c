@@ -3,6 +3,7 @@
 
 #include <linux/netfilter/nf_conntrack_common.h>
 
+#include "model/way_out.h"
 #include "model/zone.h"
 #include "ruleset/ha.h"
 #include "ruleset/rule.h"
@@ -12,7 +13,8 @@ static void add_own_address(struct set *set, const struct prefix *address)
 {
 	struct element element = prefix_element(address);
 
-	if (address_field(SIDE_DESTINATION, address->family) == set->key)
+	if (address_field(SIDE_DESTINATION, address->family) == set->key &&
+	    !prefix_is_loopback(address))
 		set_add(set, &element);
 }
 
@@ -52,7 +54,7 @@ void compile_hairpins(struct compiler *c, const struct object *from, struct chai
 	for (size_t i = 0; i < c->port_forwarders.count; i++) {
 		const struct object *zone = c->zones[c->port_forwarders.positions[i]];
 
-		if (zone == from || !zone_may_exit(c->model, from, zone))
+		if (zone == from || (from && !way_out_of(c->model, from, zone)))
 			continue;
 		for (size_t f = 0; f < ARRAY_SIZE(families); f++) {
 			const struct set *addresses = own_addresses(c, zone, families[f]);

@@ -5,7 +5,7 @@
 
 #include "ruleset/compiler.h"
 
-/* Lets @from use the port forwards of the zones that it may go out through. */
+/* Lets @from use the port forwards of the zones that it has a way out through. NULL is this host. */
 void compile_hairpins(struct compiler *c, const struct object *from, struct chain *chain);
 void compile_hairpin_returns(struct compiler *c, struct chain *base);
 

@@ -12,15 +12,19 @@
 
 #include "model/zone.h"
 #include "ruleset/bans.h"
+#include "ruleset/bridged.h"
+#include "ruleset/clamps.h"
 #include "ruleset/deny.h"
 #include "ruleset/direct.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/exits.h"
 #include "ruleset/ha.h"
 #include "ruleset/hairpin.h"
+#include "ruleset/leaks.h"
 #include "ruleset/policy.h"
 #include "ruleset/reverse_path.h"
 #include "ruleset/rule.h"
+#include "ruleset/screening.h"
 #include "ruleset/snat.h"
 #include "ruleset/steps.h"
 
@@ -37,29 +41,12 @@ struct hook_plan {
 			 const struct policy_chains *policies);
 };
 
-static const struct counter invalid_input = {
-	"invalid_input", "Packets for this host that fit no connection, and were dropped."
-};
-
-static const struct counter invalid_forward = {
-	"invalid_forward", "Packets in transit that fit no connection, and were dropped."
-};
-
 static void accept_established(struct chain *base)
 {
 	struct rule *r = rule_add(base);
 
 	match_any_bit(r, FIELD_CT_STATE,
 		      NF_CT_STATE_BIT(IP_CT_ESTABLISHED) | NF_CT_STATE_BIT(IP_CT_RELATED));
-	then_accept(r);
-}
-
-static void accept_redirected(struct chain *base)
-{
-	struct rule *r = rule_add(base);
-
-	r->origin.note = "what a port forward sends on is always accepted";
-	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
 	then_accept(r);
 }
 
@@ -72,33 +59,19 @@ static void accept_loopback(struct chain *base, enum side side)
 	then_accept(r);
 }
 
-static void drop_invalid(struct compiler *c, struct chain *base, const struct counter *counter)
-{
-	struct rule invalid = { 0 }, *r;
-
-	match_any_bit(&invalid, FIELD_CT_STATE, NF_CT_STATE_INVALID_BIT);
-	log_denied(c, base, 0, &invalid, "invalid", "drop");
-	r = rule_add_matching(base, 0, &invalid);
-	then_count(r, c->ruleset, counter);
-	then_drop(r);
-	free(invalid.steps);
-}
-
 static void input_prelude(struct compiler *c, struct chain *base)
 {
 	accept_established(base);
-	accept_redirected(base);
 	accept_loopback(base, SIDE_SOURCE);
-	drop_invalid(c, base, &invalid_input);
+	compile_screening(c, HOOK_INPUT, base);
+	drop_invalid_input(c, base);
 	compile_heartbeats(c, base);
 }
 
 static void forward_prelude(struct compiler *c, struct chain *base)
 {
 	accept_established(base);
-	accept_redirected(base);
-	/* NAT skips an invalid packet, so it would leave with its private source. */
-	drop_invalid(c, base, &invalid_forward);
+	compile_screening(c, HOOK_FORWARD, base);
 }
 
 static void output_prelude(struct compiler *c, struct chain *base)
@@ -296,10 +269,30 @@ static void compile_zones(struct compiler *c, enum hook hook, struct chain *base
 			by_source[i] = enter_by_source(c, hook, &chains, policies);
 		any |= by_source[i].chain || by_interface[i].chain;
 	}
+	if (any && plan->attachment.hook == NF_INET_PRE_ROUTING)
+		pass_bridged_arrivals(c, base);
 	if (any)
 		dispatch_to_zones(c, base, plan->side, by_source, by_interface);
 	free(by_source);
 	free(by_interface);
+}
+
+/* What not even a direct rule can get past. */
+static void compile_guards(struct compiler *c, enum hook hook, struct chain *base,
+			   const struct chain *direct)
+{
+	if (hook == HOOK_FORWARD || hook == HOOK_SNAT)
+		pass_bridged(c, base, hook == HOOK_FORWARD ? direct : NULL);
+	compile_reverse_path(c, hook, base);
+	if (hook == HOOK_FORWARD || hook == HOOK_INPUT || hook == HOOK_OUTPUT)
+		compile_clamps(c, hook, base);
+	if (hook == HOOK_FORWARD) {
+		compile_leak_checks(c, base);
+		compile_killed_nodes(c, base);
+		compile_node_limits(c, base);
+	}
+	if (hook == HOOK_INPUT)
+		compile_sync_port(c, base);
 }
 
 void compile_hook(struct compiler *c, enum hook hook)
@@ -307,16 +300,11 @@ void compile_hook(struct compiler *c, enum hook hook)
 	const struct hook_plan *plan = &plans[hook];
 	struct chain *base = chain_new(c->ruleset, "%s", hook_name(hook));
 	struct policy_chains policies = compile_policies(c, hook);
+	const struct chain *direct = compile_direct_rules(c, hook);
 
 	base->base = plan->attachment;
-	compile_reverse_path(c, hook, base);
-	if (hook == HOOK_FORWARD) {
-		compile_killed_nodes(c, base);
-		compile_node_limits(c, base);
-	}
-	if (hook == HOOK_INPUT)
-		compile_sync_port(c, base);
-	compile_direct_rules(c, hook, base);
+	compile_guards(c, hook, base, direct);
+	call(base, direct);
 	if (plan->prelude && (plan->has_zones || policies.before[1] || policies.after[1]))
 		plan->prelude(c, base);
 	if (plan->has_zones) {
@@ -325,6 +313,8 @@ void compile_hook(struct compiler *c, enum hook hook)
 		call(base, policies.before[1]);
 		call(base, policies.after[1]);
 	}
+	if (hook == HOOK_OUTPUT_DNAT)
+		compile_hairpins(c, NULL, base);
 	if (!plan->permanent)
 		chain_prune(c->ruleset, base);
 }

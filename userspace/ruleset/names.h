@@ -15,6 +15,12 @@
 #define CHAIN_OUTPUT_DNAT "output-nat"
 #define CHAIN_MARK "marking"
 #define CHAIN_ROUTE_CHECK "route-check"
+#define CHAIN_UNTRANSLATED "untranslated/check"
+#define CHAIN_DIRECT "direct"
+#define CHAIN_REDIRECTED "redirected"
+/* The base chains of direct rules in raw and mangle, each followed by iptables' name of its chain. */
+#define CHAIN_RAW "raw/"
+#define CHAIN_MANGLE "mangle/"
 #define CHAIN_OPT_OUT "no-fastpath"
 #define CHAIN_HA_LEAVING "ha/leaving"
 

@@ -4,10 +4,12 @@
 
 #include "base/util.h"
 #include "net/host_address.h"
+#include "net/link.h"
 #include "net/route.h"
 
 /* What the compiler needs to know about the machine. */
 struct compile_options {
+	struct links links;
 	struct host_addresses addresses; /* needed only where ports are forwarded */
 	struct interface_names default_routes; /* the interfaces that they leave by */
 	bool forwards_ipv6; /* whether or not the model asks for it */

@@ -30,7 +30,7 @@ void collect_policies(struct compiler *c)
 		qsort(c->policies, c->policy_count, sizeof(struct object *), compare_policies);
 }
 
-static bool applies_at(const struct object *policy, enum hook hook)
+bool policy_applies_at(const struct object *policy, enum hook hook)
 {
 	if (object_find(policy, ITEM_FROM, ZONE_HOST))
 		return hook == HOOK_OUTPUT || hook == HOOK_OUTPUT_DNAT;
@@ -46,22 +46,27 @@ static bool applies_at(const struct object *policy, enum hook hook)
 /* NULL if it has none there. */
 static struct chain *rules_at(struct compiler *c, const struct object *policy, enum hook hook)
 {
-	return applies_at(policy, hook) ? compile_own_rules(c, policy, hook) : NULL;
+	return policy_applies_at(policy, hook) ? compile_own_rules(c, policy, hook) : NULL;
 }
 
-static struct matches match_end(struct compiler *c, const struct object *policy, enum side side,
-				bool with_sources)
+struct matches policy_end(struct compiler *c, const struct object *policy, enum side side,
+			  bool with_sources)
 {
 	enum item_id end = side == SIDE_SOURCE ? ITEM_FROM : ITEM_TO;
 	struct matches matches = { 0 };
 	const struct item *item;
 
 	object_for_each(item, policy, end) {
-		if (zone_name_is_symbolic(item->text))
+		if (streq(item->text, ZONE_UPLINK))
+			for (size_t i = 0; i < c->uplinks.count; i++)
+				matches_add_members(c, &matches, c->zones[c->uplinks.positions[i]],
+						    side, with_sources);
+		else if (zone_name_is_symbolic(item->text))
 			matches_add(&matches);
 		else
-			matches_add_zone(c, &matches, model_find(c->model, OBJECT_ZONE, item->text),
-					 side, with_sources);
+			matches_add_members(c, &matches,
+					    model_find(c->model, OBJECT_ZONE, item->text), side,
+					    with_sources);
 	}
 	return matches;
 }
@@ -74,9 +79,8 @@ static struct matches match_all(void)
 	return matches;
 }
 
-/* Uses up both matches. */
-static void call_policy(struct chain *chain, const struct chain *rules, struct matches from,
-			struct matches to)
+void call_policy(struct chain *chain, const struct chain *rules, struct matches from,
+		 struct matches to)
 {
 	for (size_t i = 0; i < from.count; i++) {
 		for (size_t j = 0; j < to.count; j++) {
@@ -114,8 +118,8 @@ struct policy_chains compile_policies(struct compiler *c, enum hook hook)
 		}
 		for (int v = 0; v < 2; v++)
 			call_policy(early ? chains.before[v] : chains.after[v], rules,
-				    match_end(c, policy, SIDE_SOURCE, v),
-				    match_end(c, policy, SIDE_DESTINATION, true));
+				    policy_end(c, policy, SIDE_SOURCE, v),
+				    policy_end(c, policy, SIDE_DESTINATION, true));
 	}
 	for (int v = 0; v < 2; v++) {
 		chains.before[v] = chain_prune(c->ruleset, chains.before[v]);
@@ -148,7 +152,7 @@ struct policy_chains compile_ban_policies(struct compiler *c, enum hook hook,
 		else if (rules)
 			call_policy(object_number(policy, ITEM_PRIORITY) < 0 ? before : after,
 				    rules, match_all(),
-				    match_end(c, policy, SIDE_DESTINATION, true));
+				    policy_end(c, policy, SIDE_DESTINATION, true));
 	}
 	chains.before[true] = chain_prune(c->ruleset, before);
 	chains.after[true] = chain_prune(c->ruleset, after);
@@ -164,7 +168,7 @@ void call_policies_to(struct compiler *c, struct chain *chain, const struct obje
 						    NULL;
 
 		if (rules)
-			call_policy(chain, rules, match_end(c, policy, SIDE_SOURCE, true),
+			call_policy(chain, rules, policy_end(c, policy, SIDE_SOURCE, true),
 				    match_all());
 	}
 }

@@ -5,6 +5,13 @@
 #include "ruleset/compiler.h"
 
 void collect_policies(struct compiler *c);
+bool policy_applies_at(const struct object *policy, enum hook hook);
+/* What matches its "from" or its "to". */
+struct matches policy_end(struct compiler *c, const struct object *policy, enum side side,
+			  bool with_sources);
+/* Appends a jump to @rules for each pair of matches, and uses both up. */
+void call_policy(struct chain *chain, const struct chain *rules, struct matches from,
+		 struct matches to);
 
 /* The chains that call a hook's policies; NULL where there are none. */
 struct policy_chains {

@@ -25,33 +25,6 @@ static const struct prefix link_local = { .family = AF_INET6,
 					  .address = { 0xfe, 0x80 } };
 static const struct verdict pass = { VERDICT_RETURN, NULL };
 
-/* A spare default route does not turn the nodes' network into the outside. */
-static bool holds_nodes(const struct compiler *c, const char *interface)
-{
-	const struct object *policy = model_find(c->model, OBJECT_POLICY, POLICY_CLUSTER_OUT);
-
-	return policy && object_find(policy, ITEM_FROM,
-				     zone_in_index(c->model, &c->interfaces, interface)->name);
-}
-
-static void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
-			     struct verdict outside, struct verdict inside)
-{
-	const struct interface_names *routed = &c->options->default_routes;
-
-	for (size_t i = 0; i < routed->count; i++) {
-		struct rule *r;
-
-		if (holds_nodes(c, routed->list[i]))
-			continue;
-		r = rule_add(chain);
-		/* A name that ends in '+' is no wildcard here. */
-		memcpy(rule_step(r, STEP_EQUAL, field)->value, routed->list[i], IFNAMSIZ);
-		then_verdict(r, outside);
-	}
-	dispatch_by_uplink(c, chain, field, outside, inside);
-}
-
 /* These come before any route does, and are never forwarded. */
 static void pass_link_setup(struct chain *chain)
 {

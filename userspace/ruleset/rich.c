@@ -193,9 +193,6 @@ static void compile_effect(const struct scope *scope, const struct rich_rule *ri
 	else if (rich->element == RICH_FORWARD_PORT)
 		then_forward_port(scope, rule_add_matching(scope->chain, order, part),
 				  &rich->forward);
-	else if (rich->element == RICH_MSS_CLAMP) /* ahead of what accepts the SYN */
-		then_clamp_mss(rule_add_matching(scope->chain, order_of(rich, STAGE_LOG), part),
-			       rich->mss);
 }
 
 static bool belongs_at(const struct scope *scope, const struct rich_rule *rich)
@@ -229,6 +226,48 @@ void compile_rich_rules(const struct scope *scope)
 			compile_log(scope, rich, &matches.parts[i], &rich->log);
 			compile_log(scope, rich, &matches.parts[i], &rich->audit);
 			compile_effect(scope, rich, &matches.parts[i]);
+		}
+		matches_free(&matches);
+	}
+}
+
+static bool comes_before_port_forward(const struct rich_rule *rich)
+{
+	return rich->priority <= 0 && rich->action != RICH_MARK && rich->element < RICH_ICMP_BLOCK;
+}
+
+void compile_rich_screening(const struct scope *scope)
+{
+	const struct item *item;
+	bool matters = false;
+
+	object_for_each(item, scope->object, ITEM_RULE) {
+		const struct rich_rule *rich = item->value.detail;
+
+		matters |= comes_before_port_forward(rich) &&
+			   (rich->action != RICH_ACCEPT || rich->log.kind || rich->audit.kind);
+	}
+	object_for_each(item, scope->object, ITEM_RULE) {
+		const struct rich_rule *rich = item->value.detail;
+		struct matches matches = { 0 };
+
+		if (!matters || !comes_before_port_forward(rich))
+			continue;
+		scope->chain->origin.item = item;
+		matches_add_rich(scope->compiler, &matches, rich);
+		for (const struct rule *part = matches.parts; part < matches.parts + matches.count;
+		     part++) {
+			compile_log(scope, rich, part, &rich->log);
+			compile_log(scope, rich, part, &rich->audit);
+			if (rich->action == RICH_ACCEPT && rich->priority < 0) {
+				struct rule *r =
+					rule_add_matching(scope->chain, rich->priority, part);
+
+				match_rate(r, &rich->limit);
+				then_verdict(r, (struct verdict){ VERDICT_RETURN, NULL });
+			} else if (rich->action && rich->action != RICH_ACCEPT) {
+				compile_action(scope, rich, part);
+			}
 		}
 		matches_free(&matches);
 	}

@@ -85,7 +85,7 @@ void rule_extend(struct rule *rule, const struct rule *part)
 	for (size_t i = 0; i < part->count; i++) {
 		if (part->steps[i].field == FIELD_NFPROTO)
 			match_family(rule, part->family);
-		else if (part->steps[i].field == FIELD_L4PROTO)
+		else if (part->steps[i].field == FIELD_L4PROTO && !part->steps[i].negated)
 			match_protocol(rule, part->protocol - 1);
 		else
 			*array_push(rule->steps, rule->count) = part->steps[i];
@@ -108,7 +108,7 @@ static void require_header(struct rule *rule, enum field field)
 		match_family(rule, AF_INET);
 	else if (field == FIELD_IP6_SADDR || field == FIELD_IP6_DADDR)
 		match_family(rule, AF_INET6);
-	else if (field == FIELD_ETHER_SADDR)
+	else if (field == FIELD_ETHER_SADDR || field == FIELD_ETHER_DADDR)
 		match_equal(rule, FIELD_IIFTYPE, &ethernet);
 }
 
@@ -218,10 +218,18 @@ void match_rate(struct rule *rule, const struct rate *rate)
 
 struct step *match_any_bit(struct rule *rule, enum field field, uint32_t bits)
 {
+	struct step *step = match_bits(rule, field, bits, 0);
+
+	step->negated = true;
+	return step;
+}
+
+struct step *match_bits(struct rule *rule, enum field field, uint32_t mask, uint32_t value)
+{
 	struct step *step = rule_step(rule, STEP_MASKED, field);
 
-	memcpy(step->mask, &bits, sizeof(bits));
-	step->negated = true;
+	memcpy(step->mask, &mask, sizeof(mask));
+	memcpy(step->value, &value, sizeof(value));
 	return step;
 }
 
@@ -247,6 +255,29 @@ void match_over_limit(struct rule *rule, const struct set *set, uint32_t connect
 void match_no_route_back(struct rule *rule)
 {
 	rule_step(rule, STEP_EQUAL, FIELD_ROUTE_BACK);
+}
+
+void rule_replace_field(struct rule *rule, enum field old, enum field new)
+{
+	for (size_t i = 0; i < rule->count; i++)
+		if (rule->steps[i].field == old && step_reads_field(&rule->steps[i]))
+			rule->steps[i].field = new;
+}
+
+bool rule_reads(const struct rule *rule, enum field field)
+{
+	for (size_t i = 0; i < rule->count; i++)
+		if (rule->steps[i].field == field && step_reads_field(&rule->steps[i]))
+			return true;
+	return false;
+}
+
+bool rule_has_step(const struct rule *rule, enum step_kind kind)
+{
+	for (size_t i = 0; i < rule->count; i++)
+		if (rule->steps[i].kind == kind)
+			return true;
+	return false;
 }
 
 void then_count(struct rule *rule, struct ruleset *ruleset, const struct counter *counter)

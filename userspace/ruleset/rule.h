@@ -18,6 +18,14 @@ struct step *rule_step(struct rule *rule, enum step_kind kind, enum field field)
 /* Adds the steps of @part, which belongs to no chain. */
 void rule_extend(struct rule *rule, const struct rule *part);
 struct rule *rule_add_matching(struct chain *chain, int order, const struct rule *part);
+void rule_replace_field(struct rule *rule, enum field old, enum field new);
+bool rule_reads(const struct rule *rule, enum field field);
+bool rule_has_step(const struct rule *rule, enum step_kind kind);
+
+static inline bool step_reads_field(const struct step *step)
+{
+	return step->kind <= STEP_DISPATCH;
+}
 
 /* Those that return their last step let the caller negate it. */
 struct step *match_interface(struct rule *rule, enum side side, const char *name);
@@ -33,6 +41,7 @@ void match_packet_type(struct rule *rule, uint8_t type);
 void match_forwarded(struct rule *rule);
 /* Adds nothing if there is no limit. */
 void match_rate(struct rule *rule, const struct rate *rate);
+struct step *match_bits(struct rule *rule, enum field field, uint32_t mask, uint32_t value);
 struct step *match_any_bit(struct rule *rule, enum field field, uint32_t bits);
 struct step *match_tcp_flag(struct rule *rule, uint8_t flag);
 void match_over_limit(struct rule *rule, const struct set *set, uint32_t connections);

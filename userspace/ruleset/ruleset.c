@@ -31,6 +31,14 @@ const uint8_t field_sizes[FIELD_COUNT] = {
 	[FIELD_SOURCE_TYPE] = 4,
 	[FIELD_DESTINATION_TYPE] = 4,
 	[FIELD_UID] = 4,
+	[FIELD_OIF] = 4,
+	[FIELD_ETHER_DADDR] = 6,
+	[FIELD_CT_DIRECTION] = 1,
+	[FIELD_CT_IP_DADDR] = 4,
+	[FIELD_CT_IP6_DADDR] = 16,
+	[FIELD_CT_DPORT] = 2,
+	[FIELD_IPSEC_IN] = 1,
+	[FIELD_IPSEC_OUT] = 1,
 };
 
 static void chain_free(struct chain *chain)
@@ -66,6 +74,7 @@ void ruleset_free(struct ruleset *ruleset)
 	dict_clear(&ruleset->sets);
 	dict_clear(&ruleset->counters);
 	dict_clear(&ruleset->helpers);
+	model_free(ruleset->model);
 	free(ruleset);
 }
 

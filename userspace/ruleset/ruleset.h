@@ -2,7 +2,7 @@
 #ifndef GWNAT_RULESET_RULESET_H
 #define GWNAT_RULESET_RULESET_H
 
-#include "model/object.h"
+#include "model/model.h"
 #include "model/rich.h"
 
 /* The contents of gwnat's nftables table, as plain data. */
@@ -14,10 +14,12 @@ enum field {
 	FIELD_IIFNAME,
 	FIELD_OIFNAME,
 	FIELD_IIF, /* 0 for this host's own packets */
+	FIELD_OIF, /* 0 until the way out is known */
 	FIELD_IIFTYPE,
 	FIELD_NFPROTO,
 	FIELD_L4PROTO,
 	FIELD_ETHER_SADDR,
+	FIELD_ETHER_DADDR,
 	FIELD_IP_SADDR,
 	FIELD_IP_DADDR,
 	FIELD_IP6_SADDR,
@@ -32,12 +34,19 @@ enum field {
 	FIELD_CT_MARK,
 	FIELD_CT_STATE,
 	FIELD_CT_STATUS,
+	FIELD_CT_DIRECTION, /* 0 for the first packet's */
+	FIELD_CT_IP_DADDR, /* these three are the first packet's, before any port forward */
+	FIELD_CT_IP6_DADDR,
+	FIELD_CT_DPORT,
 	FIELD_ROUTE_BACK, /* 0 unless the route to the source leaves by the incoming interface */
 	FIELD_ROUTE_BACK_ANY, /* 0 unless it leaves by some interface */
 	FIELD_ROUTE_BACK_NAME, /* that interface */
 	FIELD_SOURCE_TYPE, /* RTN_LOCAL if this host has the address */
 	FIELD_DESTINATION_TYPE,
+	/* From here on, what conntrack's entries do not show. */
 	FIELD_UID, /* of this host's own packet */
+	FIELD_IPSEC_IN, /* 1 if it arrived in IPsec */
+	FIELD_IPSEC_OUT, /* 1 if it will leave so */
 	FIELD_COUNT
 };
 
@@ -93,6 +102,7 @@ enum step_kind {
 	STEP_ASSIGN, /* .field becomes (.field & .mask) ^ .value */
 	STEP_CLAMP_MSS,
 	STEP_HELP,
+	STEP_NOTRACK,
 	STEP_MASQUERADE,
 	STEP_TRANSLATE,
 	STEP_REJECT,
@@ -104,11 +114,13 @@ enum side {
 	SIDE_DESTINATION
 };
 
-/* Without addresses, a redirect to this host. Without ports, those are kept. */
+/* Without addresses, a redirect to this host or a masquerade. Without ports, those are kept. */
 struct translation {
 	enum side side;
 	struct prefix first, last;
 	struct port_range ports;
+	uint32_t flags; /* NF_NAT_RANGE_* */
+	uint8_t kept_family; /* if not 0, only the port changes, in packets of this family */
 };
 
 struct step {
@@ -136,7 +148,7 @@ struct step {
 #define NOTE_TARGET "target"
 #define NOTE_FORWARD_TO "forward-to"
 
-/* What a rule was made from. It may be followed only while the compiled model lives. */
+/* What a rule was made from. It points into the ruleset's model. */
 struct origin {
 	const struct object *object;
 	const struct item *item; /* NULL where several share a rule */
@@ -177,6 +189,7 @@ struct counter {
 };
 
 struct ruleset {
+	struct model *model; /* what it was compiled from, without altnames */
 	struct dict chains, sets, counters, helpers; /* by name */
 };
 

@@ -32,7 +32,8 @@ static bool is_prefix(const struct element *range, size_t size, uint8_t *mask)
 static bool is_address(enum field field)
 {
 	return field == FIELD_IP_SADDR || field == FIELD_IP_DADDR || field == FIELD_IP6_SADDR ||
-	       field == FIELD_IP6_DADDR;
+	       field == FIELD_IP6_DADDR || field == FIELD_CT_IP_DADDR ||
+	       field == FIELD_CT_IP6_DADDR;
 }
 
 static void compare_with(struct step *step, const struct element *element)

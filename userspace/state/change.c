@@ -5,6 +5,7 @@
 #include "config/parse.h"
 #include "config/rewrite.h"
 #include "model/validate.h"
+#include "state/allow_lists.h"
 #include "state/discards.h"
 #include "state/rebase.h"
 #include "state/timeouts.h"
@@ -32,7 +33,13 @@ bool change_is_saved(const struct change *change)
 
 static int edit_model(const struct job *job, struct model *model)
 {
-	return job->edit(model, job->argument, job->error) ? -1 : model_validate(model, job->error);
+	struct model *before = model_copy(model);
+	int result = job->edit(model, job->argument, job->error);
+
+	if (!result && !job->text)
+		keep_allow_lists(before, model, job->change->warnings);
+	model_free(before);
+	return result ? -1 : model_validate(model, job->error);
 }
 
 static int edit_running(const struct job *job, struct configuration *next,
@@ -168,8 +175,10 @@ int change_replace(struct state *next, const struct state *old, const struct cha
 {
 	struct model *model = config_parse(text, file_name, change->stock, error);
 	struct job job = { change, edit_step, become, model, text, .error = error };
-	int result = model ? run(&job, next, old) : -1;
+	int result = -1;
 
+	if (model && !check_allow_lists(old->now.saved, model, error))
+		result = run(&job, next, old);
 	if (!result && !change->timeout_at)
 		warn_of_discards(&old->now, next->now.running, change->warnings);
 	model_free(model);

@@ -2,6 +2,7 @@
 #include "firewalld/xml/differences.h"
 
 #include "firewalld/xml/report.h"
+#include "model/way_out.h"
 #include "model/zone.h"
 
 static void note_pair(struct import *import, const struct object *from, const struct object *to)
@@ -18,13 +19,13 @@ static void note_pair(struct import *import, const struct object *from, const st
 			"refuse it: gwctl policy remove cluster-out --from %s",
 			from->title, to->title, from->name);
 	if (import->is_old && was_implicit && object_number(from, ITEM_TARGET) == TARGET_DEFAULT &&
-	    !zone_may_exit(model, from, to))
+	    way_out_of(model, from, to) != WAY_OUT_ALL)
 		import_note(
 			import, 0,
 			"before 1.0, firewalld forwarded from %s to %s unasked; if you need that: "
 			"gwctl zone add %s --forward-to %s",
 			from->title, to->title, from->name, to->name);
-	if (object_forwards_ports(to) && zone_may_exit(model, from, to))
+	if (object_forwards_ports(to) && way_out_of(model, from, to))
 		import_note(import, 0,
 			    "%s can also use the port forwards of %s, at that zone's addresses",
 			    from->title, to->title);

@@ -100,6 +100,9 @@ int call(struct invocation *in, const char *command)
 		if (!in->quiet)
 			fprintf(stderr, "gwctl: warning: %s\n", json_string_value(warning));
 	}
+	json_array_foreach(json_object_get(json_object_get(answer, "result"), "notes"), i, warning)
+		if (!in->quiet)
+			fprintf(stderr, "gwctl: note: %s\n", json_string_value(warning));
 	if (streq(json_text(answer, "status"), "refused")) {
 		status = refused(in, answer);
 	} else {

@@ -25,6 +25,7 @@ int explain_find_arrival(struct probe *probe, const char *interface, struct erro
 		!route_lookup(rtnl, &probe->source.address, &back);
 	char source[ADDRESS_TEXT_MAX];
 
+	interface = link_primary_name(&probe->facts->host->links, interface);
 	if (*interface && (strlen(interface) >= IFNAMSIZ || !if_nametoindex(interface)))
 		return fail_with(error, ERROR_NOT_FOUND,
 				 "this host has no interface \"%.100s\"; see ip link", interface);
@@ -135,6 +136,8 @@ static json_t *new_source(const struct facts *facts, const struct simulation *si
 						    .departure = route->interface },
 			  &own);
 		to.first = to.last = own.own_source;
+	} else if (to.kept_family) {
+		return translation_to_json(&sim->translation, "another port");
 	}
 	if (!to.first.family)
 		return translation_to_json(&sim->translation, "the interface's address");
@@ -248,10 +251,10 @@ void explain(const struct probe *probe, const struct model *model, json_t *resul
 {
 	const struct chain_question question = { probe->source.address.family, NULL };
 	struct ruleset *rules = rules_for(probe->facts, model);
-	struct simulation sim = simulate(probe, model, rules);
+	struct simulation sim = simulate(probe, rules);
 	const char *slow = why_slow(probe, model, rules, &sim);
 
-	describe_verdict(result, model, &sim);
+	describe_verdict(result, rules->model, &sim);
 	describe_route(result, probe, &sim);
 	json_object_set_new(result, "fast", json_boolean(!slow));
 	put(result, "slow_because", slow);

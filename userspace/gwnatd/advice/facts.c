@@ -5,7 +5,8 @@
 
 struct ruleset *rules_for(const struct facts *facts, const struct model *model)
 {
-	const struct compile_options options = { .addresses = facts->host->addresses,
+	const struct compile_options options = { .links = facts->host->links,
+						 .addresses = facts->host->addresses,
 						 .default_routes = facts->host->default_routes,
 						 .forwards_ipv6 = true,
 						 .early_route_check = facts->early_route_check };

@@ -22,9 +22,7 @@ struct prefix neighbour_of(const struct host_address *own)
 const struct object *zone_of_sender(const struct model *model, const struct prefix *sender,
 				    const char *interface)
 {
-	const struct object *zone = zone_of_source(model, sender);
-
-	return zone ? zone : zone_of_interface(model, interface);
+	return zone_of_end(model, sender, interface, ITEM_INGRESS_PRIORITY);
 }
 
 bool listener_serves(const struct listener *listener, const struct host_address *own)

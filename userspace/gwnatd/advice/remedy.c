@@ -4,6 +4,7 @@
 #include "gwnatd/advice/listening.h"
 #include "model/edit.h"
 #include "model/validate.h"
+#include "model/way_out.h"
 #include "model/zone.h"
 
 struct refusal {
@@ -124,7 +125,7 @@ static struct object *extend_a_policy(const struct refusal *c)
 {
 	const struct object *policy;
 
-	if (!lacks_a_way(c))
+	if (!lacks_a_way(c) || cluster_out_applies(c->model, c->sim->filter.zone, c->sim->to_zone))
 		return NULL;
 	model_for_each(policy, c->model, OBJECT_POLICY)
 		if (object_find(policy, ITEM_FROM, c->sim->filter.zone->name) &&
@@ -167,7 +168,7 @@ static bool works(const struct refusal *c, const struct object *wanted)
 	model_add_items(model, wanted);
 	if (!model_validate(model, &(struct error){ 0 }))
 		rules = rules_for(c->probe->facts, model);
-	accepted = rules && simulate(c->probe, model, rules).by_rules == OUTCOME_ACCEPT;
+	accepted = rules && simulate(c->probe, rules).by_rules == OUTCOME_ACCEPT;
 	ruleset_free(rules);
 	model_free(model);
 	return accepted;

@@ -2,29 +2,32 @@
 #include "gwnatd/advice/simulate.h"
 
 #include <errno.h>
-#include <linux/netfilter/nf_conntrack_common.h>
+#include <linux/rtnetlink.h>
 #include <net/if_arp.h>
-#include <netinet/icmp6.h>
-#include <netinet/ip_icmp.h>
 
-#include "gwnatd/advice/listening.h"
 #include "gwnatd/host/sysctl.h"
 #include "model/ha_syntax.h"
 #include "model/zone.h"
-#include "ruleset/names.h"
 
 static struct packet first_packet(const struct probe *probe)
 {
 	struct packet packet =
 		packet_opening(probe->protocol, probe->source.port, probe->destination.port);
 	int family = probe->source.address.family;
+	struct route_answer route;
 
 	packet_set_end(&packet, SIDE_SOURCE, family, probe->source.address.address, probe->arrival);
 	packet_set_end(&packet, SIDE_DESTINATION, family, probe->destination.address.address, "");
 	packet_set(&packet, FIELD_ROUTE_BACK, &(uint32_t){ probe->has_route_back });
 	packet_set(&packet, FIELD_ROUTE_BACK_ANY, &(uint32_t){ *probe->route_back != '\0' });
 	packet_set_interface(&packet, FIELD_ROUTE_BACK_NAME, probe->route_back);
-	packet.fields[FIELD_ICMP_TYPE][0] = family == AF_INET ? ICMP_ECHO : ICMP6_ECHO_REQUEST;
+	packet_set(&packet, FIELD_SOURCE_TYPE,
+		   &(uint32_t){ *probe->arrival ? RTN_UNICAST : RTN_LOCAL });
+	route_lookup(&probe->facts->host->rtnl, &probe->destination.address, &route);
+	packet_set(&packet, FIELD_DESTINATION_TYPE, &(uint32_t){ route.type });
+	if (!*probe->arrival)
+		packet_set_end(&packet, SIDE_DESTINATION, family,
+			       probe->destination.address.address, route.interface);
 	if (probe->mac.family) {
 		packet_set(&packet, FIELD_IIFTYPE, &(uint16_t){ ARPHRD_ETHER });
 		packet_set(&packet, FIELD_ETHER_SADDR, probe->mac.address);
@@ -44,24 +47,22 @@ static struct prefix redirected_to(const struct probe *probe)
 	return probe->destination.address;
 }
 
-static void forward_port(const struct probe *probe, const struct ruleset *rules,
-			 struct simulation *sim)
+static struct endpoint forward_port(const struct probe *probe, struct journey *journey)
 {
+	struct endpoint sent_to = probe->destination;
 	const struct translation *to;
 
-	sim->sent_to = probe->destination;
-	if (ruleset_trace(rules, *probe->arrival ? CHAIN_DNAT : CHAIN_OUTPUT_DNAT, &sim->packet,
-			  &sim->port_forward) != OUTCOME_TRANSLATE) {
-		sim->port_forward.last = NULL;
-		return;
-	}
-	to = &sim->port_forward.last->translation;
-	sim->sent_to.address = to->first.family ? to->first : redirected_to(probe);
-	if (to->ports.last &&
-	    (sim->sent_to.port < to->ports.first || sim->sent_to.port > to->ports.last))
-		sim->sent_to.port = to->ports.first;
-	packet_set(&sim->packet, FIELD_DPORT, &(uint16_t){ htons(sim->sent_to.port) });
-	packet_set(&sim->packet, FIELD_CT_STATUS, &(uint32_t){ IPS_DST_NAT });
+	if (!journey->port_forward.last)
+		return sent_to;
+	to = &journey->port_forward.last->translation;
+	if (!to->kept_family)
+		sent_to.address = to->first.family ? to->first : redirected_to(probe);
+	if (to->ports.last && (sent_to.port < to->ports.first || sent_to.port > to->ports.last))
+		sent_to.port = to->ports.first;
+	if (sent_to.port != probe->destination.port ||
+	    !prefix_equal(&sent_to.address, &probe->destination.address))
+		journey_redirect(journey, &sent_to);
+	return sent_to;
 }
 
 static void obstruct(struct simulation *sim, enum outcome outcome, const char *obstacle)
@@ -137,16 +138,6 @@ static void find_route(const struct probe *probe, struct simulation *sim)
 		sim->route = exact;
 }
 
-static enum outcome filter(const struct ruleset *rules, const char *chain, struct simulation *sim)
-{
-	enum outcome outcome = ruleset_trace(rules, chain, &sim->packet, &sim->filter);
-
-	if (outcome != OUTCOME_NONE)
-		return outcome;
-	sim->filter.origin = (struct origin){ .note = "no rule refuses it" };
-	return OUTCOME_ACCEPT;
-}
-
 static bool is_for_another_gateway(const struct probe *probe, const struct object *ha)
 {
 	const struct prefix *to = &probe->destination.address;
@@ -162,38 +153,32 @@ static bool is_for_another_gateway(const struct probe *probe, const struct objec
 	return false;
 }
 
-struct simulation simulate(const struct probe *probe, const struct model *model,
-			   const struct ruleset *rules)
+struct simulation simulate(const struct probe *probe, const struct ruleset *rules)
 {
-	static const char *const chains[] = {
-		[WAY_INPUT] = CHAIN_INPUT,
-		[WAY_FORWARD] = CHAIN_FORWARD,
-		[WAY_OUTPUT] = CHAIN_OUTPUT,
-	};
-	struct simulation sim = { .packet = first_packet(probe), .by_rules = OUTCOME_ACCEPT };
-	const struct prefix *to = &sim.sent_to.address;
+	const struct model *model = rules->model;
+	struct packet first = first_packet(probe);
+	struct journey journey = journey_begin(rules, &first);
+	struct simulation sim = { .sent_to = forward_port(probe, &journey) };
 
-	if (*probe->arrival) {
-		sim.by_rules = filter(rules, CHAIN_ROUTE_CHECK, &sim);
-		ruleset_trace(rules, CHAIN_MARK, &sim.packet, &(struct trace){ 0 });
-	}
-	forward_port(probe, rules, &sim);
+	sim.packet = journey.packet;
 	find_route(probe, &sim);
 	if (is_for_another_gateway(probe, model_ha(model)))
 		obstruct(&sim, OUTCOME_DROP,
 			 "this gateway does not hold that public address; see gwctl ha");
-	packet_set_end(&sim.packet, SIDE_DESTINATION, to->family, to->address,
-		       sim.way == WAY_INPUT ? "" : sim.route.interface);
+	packet_set(&journey.packet, FIELD_DESTINATION_TYPE, &(uint32_t){ sim.route.type });
+	journey_finish(&journey, sim.way, sim.way == WAY_INPUT ? "" : sim.route.interface);
+	sim.packet = journey.packet;
+	sim.by_rules = journey.verdict;
+	sim.filter = journey.filter;
+	sim.port_forward = journey.port_forward;
+	sim.translation = journey.translation;
 	if (sim.route.unicast)
-		sim.to_zone = zone_of_sender(model, to, sim.route.interface);
-	if (sim.by_rules == OUTCOME_ACCEPT)
-		sim.by_rules = filter(rules, chains[sim.way], &sim);
-	if (sim.way == WAY_INPUT ||
-	    ruleset_trace(rules, CHAIN_SNAT, &sim.packet, &sim.translation) != OUTCOME_TRANSLATE)
-		sim.translation.last = NULL;
-	else if (sim.translation.origin.object == model_ha(model) && !sim.obstacle &&
-		 !host_has_address(&probe->facts->host->addresses,
-				   &sim.translation.last->translation.first))
+		sim.to_zone = zone_of_end(model, &sim.sent_to.address, sim.route.interface,
+					  ITEM_EGRESS_PRIORITY);
+	if (sim.translation.last && sim.translation.origin.object == model_ha(model) &&
+	    !sim.obstacle &&
+	    !host_has_address(&probe->facts->host->addresses,
+			      &sim.translation.last->translation.first))
 		obstruct(
 			&sim, OUTCOME_DROP,
 			"this gateway does not hold the address of that node's share; see gwctl ha");

@@ -7,7 +7,7 @@
 
 #include "gwnatd/advice/facts.h"
 #include "netlink/route.h"
-#include "ruleset/evaluate.h"
+#include "ruleset/journey.h"
 
 struct probe {
 	const struct facts *facts;
@@ -20,13 +20,7 @@ struct probe {
 	bool from_afar; /* only a default route leads back, or none */
 };
 
-enum way {
-	WAY_INPUT,
-	WAY_FORWARD,
-	WAY_OUTPUT
-};
-
-/* What becomes of it. This points into the model and the ruleset. */
+/* What becomes of it. This points into the ruleset. */
 struct simulation {
 	enum way way;
 	struct packet packet; /* as the filter saw it */
@@ -42,7 +36,6 @@ struct simulation {
 	char cure[160]; /* may be empty */
 };
 
-struct simulation simulate(const struct probe *probe, const struct model *model,
-			   const struct ruleset *rules);
+struct simulation simulate(const struct probe *probe, const struct ruleset *rules);
 
 #endif

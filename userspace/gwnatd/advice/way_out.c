@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwnatd/advice/way_out.h"
 
+#include "model/way_out.h"
 #include "model/zone.h"
 
 struct dict uplinks_of(const struct model *model)
@@ -14,20 +15,29 @@ struct dict uplinks_of(const struct model *model)
 	return uplinks;
 }
 
+bool way_out_is_settled(const struct model *model, const struct object *from,
+			const struct object *to)
+{
+	const struct object *policy;
+
+	model_for_each(policy, model, OBJECT_POLICY)
+		if (policy_covers(policy, from, to) &&
+		    object_number(policy, ITEM_TARGET) != TARGET_DEFAULT)
+			return true;
+	return way_out_of(model, from, to);
+}
+
 const struct object *unreached_uplink(const struct model *model, const struct dict *uplinks,
 				      const struct object *zone)
 {
-	const struct object *other, *policy, *uplink = NULL;
+	const struct object *other, *uplink = NULL;
 
 	if (!zone || !zone_is_bound(zone) || object_masquerades(zone) ||
 	    object_number(zone, ITEM_TARGET) != TARGET_DEFAULT)
 		return NULL;
 	dict_for_each(other, uplinks) {
-		if (zone_may_exit(model, zone, other))
+		if (way_out_is_settled(model, zone, other))
 			return NULL;
-		model_for_each(policy, model, OBJECT_POLICY)
-			if (policy_covers(policy, zone, other))
-				return NULL;
 		uplink = other;
 	}
 	return uplink;

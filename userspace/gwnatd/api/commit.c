@@ -25,8 +25,12 @@ struct change request_change(struct request *request)
 
 struct transaction request_transaction(struct request *request)
 {
+	json_t *notes = json_array();
+
+	json_object_set_new(request->result, "notes", notes);
 	return (struct transaction){ .check_only = json_flag(request->json, "check"),
-				     .warnings = request->warnings };
+				     .warnings = request->warnings,
+				     .notes = notes };
 }
 
 static void on_settled(struct settle_waiter *waiter)

@@ -2,6 +2,7 @@
 #include "gwnatd/api/configuration.h"
 
 #include "base/json.h"
+#include "config/format.h"
 #include "config/line.h"
 #include "config/parse.h"
 #include "config/rewrite.h"

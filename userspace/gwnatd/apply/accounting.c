@@ -27,21 +27,26 @@ static struct needs needs_of(const struct model *model)
 	return needs;
 }
 
-static void switch_to(struct kept_file *sysctls, const char *name, bool was, bool is)
+static void switch_to(struct kept_file *sysctls, struct watchers *watchers, const char *name,
+		      bool was, bool is)
 {
-	if (is && !was)
+	if (is) {
 		sysctl_change(sysctls, name, 1);
-	else if (was && !is)
+		watchers_follow_sysctl(watchers, name);
+	} else if (was) {
 		sysctl_restore(sysctls, name);
+	}
 }
 
 void accounting_apply(struct tracking *tracking, struct kept_file *sysctls,
-		      const struct model *before, const struct model *after)
+		      struct watchers *watchers, const struct model *before,
+		      const struct model *after)
 {
 	struct needs was = before ? needs_of(before) : (struct needs){ 0 }, is = needs_of(after);
 
-	switch_to(sysctls, EVENTS, was.events, is.events);
-	switch_to(sysctls, ACCOUNTING, was.accounting || was.logging, is.accounting || is.logging);
-	switch_to(sysctls, TIMESTAMPS, was.logging, is.logging);
+	switch_to(sysctls, watchers, EVENTS, was.events, is.events);
+	switch_to(sysctls, watchers, ACCOUNTING, was.accounting || was.logging,
+		  is.accounting || is.logging);
+	switch_to(sysctls, watchers, TIMESTAMPS, was.logging, is.logging);
 	tracking_choose(tracking, is.accounting, is.logging);
 }

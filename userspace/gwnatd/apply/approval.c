@@ -5,7 +5,7 @@
 #include "foreign/legacy.h"
 #include "foreign/nftables.h"
 #include "netlink/nft_read.h"
-#include "ruleset/names.h"
+#include "ruleset/per_packet.h"
 
 #define CHECK_USEC 1000000
 #define LEGACY_CHECK_USEC 250000
@@ -25,35 +25,6 @@ static void judge_others(struct approval *approval)
 	approval->generation = 0;
 	judgement_add(judgement,
 		      &(struct slow_rule){ "inet", "?", "?", .cause = "could not be read" }, &all);
-}
-
-static bool rule_is_per_packet(const struct rule *rule)
-{
-	/* The others log only what is about to be denied. */
-	for (size_t i = 0;
-	     rule->origin.item && rule->origin.item->id == ITEM_RULE && i < rule->count; i++)
-		if (rule->steps[i].kind == STEP_RATE || rule->steps[i].kind == STEP_LOG)
-			return true;
-	return false;
-}
-
-/* They come after established connections are accepted, except for those that set a mark. */
-static void judge_own(struct scopes *slow, const struct ruleset *own)
-{
-	const struct chain *chain;
-
-	slow->count = 0;
-	dict_for_each(chain, &own->chains) {
-		bool marks = starts_with(chain->name, CHAIN_MARK "/");
-		const struct gwnat_scope scope =
-			scope_of_kinds(marks ? KINDS_ALL : KINDS_UNANSWERED);
-
-		for (size_t i = 0;
-		     (marks || starts_with(chain->name, CHAIN_FORWARD "/")) && i < chain->count;
-		     i++)
-			if (rule_is_per_packet(chain->rules[i]))
-				scopes_add(slow, &scope);
-	}
 }
 
 void approval_apply(struct approval *approval, bool foreign_commit)
@@ -84,7 +55,7 @@ void approval_apply(struct approval *approval, bool foreign_commit)
 
 void approval_note_own_commit(struct approval *approval, const struct ruleset *own)
 {
-	judge_own(&approval->own, own);
+	find_per_packet_scopes(&approval->own, own);
 	if (approval->generation)
 		approval->generation++;
 }

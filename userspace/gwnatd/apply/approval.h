@@ -19,7 +19,7 @@ struct approval {
 	struct watchers *watchers;
 	struct judgement of_nftables; /* other programs' tables */
 	uint32_t generation; /* nftables', for which that holds; 0 if it is for none */
-	struct scopes own; /* for the limits and logs of gwnat's own rich rules */
+	struct scopes own; /* for the limits and logs of gwnat's own rules */
 	struct judgement whole; /* both, and legacy iptables */
 	uint64_t ruleset; /* as the module numbers the one that it has accepted */
 	struct timer check;

@@ -8,6 +8,7 @@
 #include "gwnatd/apply/guard.h"
 #include "gwnatd/apply/routes.h"
 #include "gwnatd/counters/collect.h"
+#include "model/coverage.h"
 #include "model/zone.h"
 #include "ruleset/compare.h"
 #include "ruleset/names.h"
@@ -32,7 +33,7 @@ bool kernel_is_settled(const struct kernel *kernel)
 
 int kernel_collect_counters(struct kernel *kernel)
 {
-	return counters_collect(kernel->counters, kernel->host, kernel->installed.model,
+	return counters_collect(kernel->counters, kernel->host, kernel->installed.rules->model,
 				kernel->installed.rules);
 }
 
@@ -43,6 +44,8 @@ static void read_host(struct kernel *kernel)
 	unsigned int *stale = &kernel->watchers.stale;
 
 	watchers_poll(&kernel->watchers);
+	if ((*stale & STALE_ADDRESSES) && host_read_links(kernel->host))
+		*stale |= STALE_RULES;
 	if ((*stale & STALE_ADDRESSES) && host_read_addresses(kernel->host) && installed &&
 	    model_forwards_ports(installed))
 		*stale |= STALE_RULES;
@@ -67,6 +70,7 @@ struct goal kernel_prepare(struct kernel *kernel, const struct model *model)
 	if (!goal.new_model && !(kernel->watchers.stale & (STALE_RULES | STALE_TABLE)))
 		return goal;
 	options.count_slow = !host_module_is_usable(kernel->host);
+	options.links = kernel->host->links;
 	options.addresses = kernel->host->addresses;
 	options.default_routes = kernel->host->default_routes;
 	options.forwards_ipv6 = kernel->host->forwards_ipv6;
@@ -77,7 +81,7 @@ struct goal kernel_prepare(struct kernel *kernel, const struct model *model)
 	return goal;
 }
 
-static int commit_table(struct kernel *kernel, struct goal *goal, enum coverage *coverage,
+static int commit_table(struct kernel *kernel, struct goal *goal, enum flows_affected *affected,
 			struct error *error)
 {
 	const struct compiled *old = &kernel->installed;
@@ -90,21 +94,22 @@ static int commit_table(struct kernel *kernel, struct goal *goal, enum coverage 
 		kernel->repaired_at = boot_time();
 	}
 	/* The counts so far belong to the old zones, and would go with a table that is replaced. */
-	counters_collect(kernel->counters, kernel->host, old->model ? old->model : next->model,
+	counters_collect(kernel->counters, kernel->host, (old->rules ? old : next)->rules->model,
 			 next->rules);
 	if (table_commit(&kernel->host->nft, damaged ? NULL : old->rules, next, &replaced, error))
 		return -1;
 	approval_note_own_commit(&kernel->approval, next->rules);
 	if (replaced)
 		counters_note_new_table(kernel->counters);
-	*coverage = replaced || !old->model ? COVERS_MORE :
-					      masquerade_coverage(old->model, next->model);
+	*affected = replaced || !old->model || masquerades_more(old->model, next->model) ?
+			    AFFECTS_TRANSLATION :
+			    AFFECTS_FLOWS;
 	return 0;
 }
 
 static void apply_routes(struct kernel *kernel, const struct model *before, bool stale)
 {
-	const struct object *routes = model_routes(kernel->installed.model);
+	const struct object *routes = model_routes(kernel->installed.rules->model);
 
 	if (before && routes == model_routes(before) && !(stale && routes->items.count))
 		return;
@@ -116,7 +121,7 @@ static void apply_routes(struct kernel *kernel, const struct model *before, bool
 static void apply_rest(struct kernel *kernel, const struct goal *goal, const struct model *before,
 		       unsigned int stale)
 {
-	const struct model *model = kernel->installed.model;
+	const struct model *model = kernel->installed.rules->model;
 	struct host *host = kernel->host;
 
 	if (goal->new_model || !host->module.attached)
@@ -132,23 +137,30 @@ static void apply_rest(struct kernel *kernel, const struct goal *goal, const str
 	apply_routes(kernel, before, stale & STALE_ROUTES);
 	if (before != model || (stale & STALE_ROUTES))
 		locator_reset(&kernel->tracking->locator, model);
-	if (goal->new_model)
-		accounting_apply(kernel->tracking, kernel->sysctls, before, model);
 	if (stale & STALE_ADDRESSES)
 		shares_apply(&kernel->shares);
+}
+
+static void keep_sysctls(struct kernel *kernel, const struct model *before)
+{
+	watchers_forget_sysctls(&kernel->watchers);
+	accounting_apply(kernel->tracking, kernel->sysctls, &kernel->watchers, before,
+			 kernel->installed.rules->model);
+	forwarding_keep_routers(&kernel->forwarding);
 }
 
 int reconcile(struct kernel *kernel, struct goal *goal, struct error *error)
 {
 	unsigned int stale = kernel->watchers.stale;
-	const struct model *before = kernel->installed.model;
-	enum coverage coverage = COVERS_NO_MORE;
+	const struct model *before =
+		kernel->installed.rules ? kernel->installed.rules->model : NULL;
+	enum flows_affected affected = stale & STALE_ROUTES ? AFFECTS_FLOWS : AFFECTS_NO_FLOW;
 	struct compiled old = { 0 };
 
 	if (goal->goes_back && goal->new_model)
 		forwarding_take_back(&kernel->forwarding, goal->compiled.model);
 	if ((goal->rules_differ || (stale & STALE_TABLE)) &&
-	    commit_table(kernel, goal, &coverage, error))
+	    commit_table(kernel, goal, &affected, error))
 		return -1;
 	kernel->watchers.stale = 0;
 	if (goal->compiled.model) {
@@ -157,7 +169,13 @@ int reconcile(struct kernel *kernel, struct goal *goal, struct error *error)
 		goal->compiled = (struct compiled){ 0 };
 	}
 	apply_rest(kernel, goal, before, stale);
-	goal->awaits_walk = forwarding_apply(&kernel->forwarding, coverage);
+	goal->awaits_walk = forwarding_apply(&kernel->forwarding, affected);
+	if (goal->new_model || (stale & (STALE_SYSCTLS | STALE_DEFAULT_ROUTES)))
+		keep_sysctls(kernel, before);
+	if (old.rules && goal->rules_differ) {
+		flow_judge_remember(&kernel->forwarding.judge, old.rules);
+		old.rules = NULL;
+	}
 	compiled_clear(&old);
 	return 0;
 }

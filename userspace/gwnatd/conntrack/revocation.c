@@ -13,6 +13,8 @@ static void begin(struct walk *walk)
 
 	revocation->passes_begun++;
 	revocation->deleted = 0;
+	if (revocation->begin)
+		revocation->begin(revocation->context);
 }
 
 static void visit(struct walk *walk, const struct conntrack_entry *entry)
@@ -43,10 +45,7 @@ static void finish(struct walk *walk, int error)
 
 static void queue(struct revocation *revocation)
 {
-	revocation->walk = (struct walk){ .skipped_status = revocation->spared_status,
-					  .begin = begin,
-					  .visit = visit,
-					  .finish = finish };
+	revocation->walk = (struct walk){ .begin = begin, .visit = visit, .finish = finish };
 	walker_queue(revocation->walker, &revocation->walk);
 }
 

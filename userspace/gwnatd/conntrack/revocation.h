@@ -9,7 +9,7 @@ struct revocation {
 	struct walker *walker;
 	struct netlink *nft;
 	const char *what; /* for the log: "connections that ..." */
-	uint32_t spared_status;
+	void (*begin)(void *context); /* before each pass; may be NULL */
 	bool (*selects)(const struct conntrack_entry *entry, void *context);
 	void (*passed)(void *context); /* after each pass; may be NULL */
 	void *context;

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "gwnatd/host/module_absence.h"
 #include "gwnatd/host/sysctl.h"
+#include "netlink/link.h"
 #include "netlink/route.h"
 
 int host_open(struct host *host, struct error *error)
@@ -30,8 +31,20 @@ void host_close(struct host *host)
 	netlink_close(&host->nft);
 	netlink_close(&host->rtnl);
 	netlink_close(&host->module.netlink);
+	links_clear(&host->links);
 	free(host->addresses.list);
 	free(host->default_routes.list);
+}
+
+bool host_read_links(struct host *host)
+{
+	struct links old = host->links;
+	bool changed;
+
+	links_read(&host->rtnl, &host->links);
+	changed = !links_equal(&old, &host->links);
+	links_clear(&old);
+	return changed;
 }
 
 bool host_read_addresses(struct host *host)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "net/host_address.h"
+#include "net/link.h"
 #include "net/route.h"
 #include "netlink/module.h"
 
@@ -13,6 +14,7 @@
 /* The sockets through which the daemon reaches the kernel, and what it last read through them. */
 struct host {
 	struct netlink rtnl, nft;
+	struct links links;
 	struct host_addresses addresses;
 	struct interface_names default_routes;
 	bool forwards_ipv6;
@@ -25,6 +27,7 @@ int host_open(struct host *host, struct error *error);
 void host_close(struct host *host);
 
 /* Each returns whether that has changed. */
+bool host_read_links(struct host *host);
 bool host_read_addresses(struct host *host);
 bool host_read_default_routes(struct host *host);
 bool host_read_forwarding(struct host *host);

@@ -6,6 +6,8 @@
 #include "netlink/nft_watch.h"
 #include "netlink/route_watch.h"
 
+#define SYSCTL_CHECK_USEC 500000
+
 void watchers_mark(struct watchers *watchers, unsigned int stale)
 {
 	watchers->stale |= stale;
@@ -33,12 +35,40 @@ static int on_event(sd_event_source *source, int fd, uint32_t events, void *watc
 	return 0;
 }
 
+static void check_sysctls(void *context)
+{
+	struct watchers *watchers = context;
+
+	for (size_t i = 0; i < watchers->sysctl_count; i++)
+		if (sysctl_read(watchers->sysctls[i].name) != watchers->sysctls[i].value)
+			watchers_mark(watchers, STALE_SYSCTLS);
+	if (watchers->sysctl_count)
+		timer_within(&watchers->sysctl_check, SYSCTL_CHECK_USEC);
+}
+
+void watchers_follow_sysctl(struct watchers *watchers, const char *name)
+{
+	struct followed_sysctl *followed = array_push(watchers->sysctls, watchers->sysctl_count);
+
+	snprintf(followed->name, sizeof(followed->name), "%s", name);
+	followed->value = sysctl_read(name);
+	timer_within(&watchers->sysctl_check, SYSCTL_CHECK_USEC);
+}
+
+void watchers_forget_sysctls(struct watchers *watchers)
+{
+	free(watchers->sysctls);
+	watchers->sysctls = NULL;
+	watchers->sysctl_count = 0;
+}
+
 int watchers_open(struct watchers *watchers, sd_event *loop, const struct netlink *own_nft,
 		  struct error *error)
 {
 	struct netlink *sockets[] = { &watchers->routes, &watchers->ruleset, &watchers->module };
 	int result = route_watch_open(&watchers->routes);
 
+	timer_init(&watchers->sysctl_check, loop, check_sysctls, watchers);
 	if (!result)
 		result = module_watch_open(&watchers->module);
 	if (!result)
@@ -57,6 +87,8 @@ void watchers_close(struct watchers *watchers)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(watchers->sources); i++)
 		sd_event_source_unref(watchers->sources[i]);
+	timer_uninit(&watchers->sysctl_check);
+	watchers_forget_sysctls(watchers);
 	netlink_close(&watchers->routes);
 	netlink_close(&watchers->ruleset);
 	netlink_close(&watchers->module);

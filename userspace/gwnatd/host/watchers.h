@@ -6,6 +6,8 @@
 #include <systemd/sd-event.h>
 
 #include "base/error.h"
+#include "base/timer.h"
+#include "gwnatd/host/sysctl.h"
 #include "netlink/socket.h"
 
 enum stale {
@@ -19,7 +21,8 @@ enum stale {
 	STALE_WALK = BIT(7), /* a walk has ended that forwarding waited for */
 	STALE_APPROVAL = BIT(8), /* the module's must be repeated */
 	STALE_DEFAULT_ROUTES = BIT(9),
-	STALE_ALL = BIT(10) - 1,
+	STALE_SYSCTLS = BIT(10),
+	STALE_ALL = BIT(11) - 1,
 };
 
 struct watchers {
@@ -28,6 +31,12 @@ struct watchers {
 	void *context;
 	struct netlink routes, ruleset, module;
 	sd_event_source *sources[3];
+	struct followed_sysctl {
+		char name[SYSCTL_NAME_MAX];
+		int value;
+	} * sysctls;
+	size_t sysctl_count;
+	struct timer sysctl_check;
 };
 
 /* Changes that go through @own_nft do not count. Call watchers_close() even if this fails. */
@@ -37,5 +46,8 @@ void watchers_close(struct watchers *watchers);
 /* Takes in the events that the loop has not come to yet. */
 void watchers_poll(struct watchers *watchers);
 void watchers_mark(struct watchers *watchers, unsigned int stale);
+/* For a setting whose change the kernel does not announce: it is stale once it differs from now. */
+void watchers_follow_sysctl(struct watchers *watchers, const char *name);
+void watchers_forget_sysctls(struct watchers *watchers);
 
 #endif

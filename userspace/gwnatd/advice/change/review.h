@@ -11,7 +11,7 @@ struct review {
 	const struct facts *facts;
 	const struct model *before, *after;
 	const struct ruleset *rules; /* of .after */
-	json_t *warnings;
+	json_t *warnings, *notes;
 };
 
 /* A check that looks at the whole model for each zone does so for at most this many. */

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "gwnatd/host/sysctl.h"
+#include "model/way_out.h"
 #include "model/zone.h"
 
 #define DEVICE "/sys/class/net/%s/"
@@ -210,7 +211,8 @@ static bool clamps_mss(const struct model *model, const struct leg *from, const 
 		if (policy_covers(policy, from->zone, to->zone) &&
 		    object_has_rule_with(policy, RICH_MSS_CLAMP))
 			return true;
-	return object_has_rule_with(from->zone, RICH_MSS_CLAMP);
+	return object_has_rule_with(from->zone, RICH_MSS_CLAMP) ||
+	       object_has_rule_with(to->zone, RICH_MSS_CLAMP);
 }
 
 static void check_mtus(struct examination *e, const struct leg *inside)

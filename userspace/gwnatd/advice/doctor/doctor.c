@@ -34,7 +34,7 @@ static void find_legs(struct examination *e)
 
 json_t *doctor_examine(const struct facts *facts, const struct usage *usage)
 {
-	struct examination e = { .usage = usage, .facts = facts, .model = facts->running };
+	struct examination e = { .usage = usage, .facts = facts, .model = facts->rules->model };
 	json_t *findings = json_array();
 
 	for (int severity = 0; severity < SEVERITY_COUNT; severity++)

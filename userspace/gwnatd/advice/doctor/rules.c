@@ -3,9 +3,11 @@
 
 #include "base/text.h"
 #include "foreign/legacy.h"
+#include "gwnatd/advice/bindings.h"
 #include "gwnatd/advice/listening.h"
 #include "gwnatd/advice/way_out.h"
 #include "gwnatd/host/sysctl.h"
+#include "model/way_out.h"
 #include "model/zone.h"
 #include "netlink/nft_chains.h"
 #include "netlink/route.h"
@@ -77,17 +79,12 @@ static void check_other_tables(struct examination *e)
 
 static bool is_entered(const struct model *model, const struct object *uplink)
 {
-	const struct object *zone, *policy;
+	const struct object *zone;
 
-	model_for_each(zone, model, OBJECT_ZONE) {
-		if (zone == uplink || !zone_is_active(model, zone))
-			continue;
-		if (zone_may_exit(model, zone, uplink))
+	model_for_each(zone, model, OBJECT_ZONE)
+		if (zone != uplink && zone_is_active(model, zone) &&
+		    way_out_is_settled(model, zone, uplink))
 			return true;
-		model_for_each(policy, model, OBJECT_POLICY)
-			if (policy_covers(policy, zone, uplink))
-				return true;
-	}
 	return false;
 }
 
@@ -276,6 +273,24 @@ static void check_leg(struct examination *e, const struct leg *leg)
 	object_release(wanted);
 }
 
+static void check_bindings(struct examination *e)
+{
+	const struct object *zone;
+	const struct item *binding;
+	struct dead_binding dead;
+
+	model_for_each(zone, e->model, OBJECT_ZONE) {
+		object_for_each(binding, zone, ITEM_INTERFACE) {
+			if (!binding_is_dead(e->facts->host, e->model, zone, binding, &dead))
+				continue;
+			fix_by(finding(e, SEVERITY_WARNING, "dead-binding", "The %s.", dead.cause),
+			       "%s", dead.cure);
+			free(dead.cause);
+			free(dead.cure);
+		}
+	}
+}
+
 void examine_rules(struct examination *e)
 {
 	const char *degraded = e->facts->degraded;
@@ -291,6 +306,7 @@ void examine_rules(struct examination *e)
 		fix_by(finding(e, SEVERITY_INFO, "not-a-gateway",
 			       "Nothing is masqueraded or forwarded."),
 		       "gwctl setup");
+	check_bindings(e);
 	check_ways_out(e);
 	check_default_route(e, AF_INET);
 	check_default_route(e, AF_INET6);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_GWNATD_APPLY_FLOWS_H
+#define GWNAT_GWNATD_APPLY_FLOWS_H
+
+#include "gwnatd/host/host.h"
+#include "netlink/conntrack.h"
+#include "ruleset/ruleset.h"
+
+#define EARLIER_RULESETS_MAX 4
+
+/* Tells which of conntrack's entries the rules and routes would no longer make. */
+struct flow_judge {
+	struct host *host;
+	/* Those that entries may stem from. They tell gwnat's translations from other programs'. */
+	struct ruleset *earlier[EARLIER_RULESETS_MAX];
+	size_t earlier_count;
+	struct known_route *routes;
+	bool bridges_meet_rules;
+};
+
+/* Takes over @rules, which were in force until now. */
+void flow_judge_remember(struct flow_judge *judge, struct ruleset *rules);
+/* For the start of a walk: the host may have changed. */
+void flow_judge_refresh(struct flow_judge *judge);
+/* For when no entry is left that the earlier rules made wrongly. */
+void flow_judge_forget(struct flow_judge *judge);
+
+bool flow_is_stale(struct flow_judge *judge, const struct ruleset *rules,
+		   const struct conntrack_entry *entry);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_NET_LINK_H
+#define GWNAT_NET_LINK_H
+
+#include <net/if.h>
+
+#include "base/util.h"
+#include "net/address.h"
+
+/* One of this host's interfaces. Each name is padded with zeroes. */
+struct link {
+	char name[IFNAMSIZ];
+	char master
+		[IFNAMSIZ]; /* the bridge, bond or the like that its packets arrive by; or empty */
+	unsigned int index, master_index;
+	struct prefix mac; /* of family 0 if it has none */
+	bool is_bridge;
+};
+
+struct altname {
+	char text[IFNAMSIZ], primary[IFNAMSIZ];
+};
+
+struct links {
+	struct link *list;
+	size_t count;
+	struct altname *altnames;
+	size_t altname_count;
+};
+
+#define links_for_each(variable, links)                     \
+	for (const struct link *(variable) = (links)->list; \
+	     (variable) < (links)->list + (links)->count; (variable)++)
+
+/* The name that the kernel's rules and routes know an interface by: @name, unless that is an altname. */
+const char *link_primary_name(const struct links *links, const char *name);
+/* By any of its names. NULL if there is none. */
+const struct link *link_named(const struct links *links, const char *name);
+bool links_equal(const struct links *a, const struct links *b);
+void links_clear(struct links *links);
+
+#endif

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * With br_netfilter, frames that cross a bridge meet the rules as if they were routed. nftables
+ * cannot ask which they are, but a packet that is to be routed has one of this host's MAC addresses.
+ */
+#include "ruleset/bridged.h"
+
+#include <linux/if_packet.h>
+#include <linux/netfilter/nf_conntrack_common.h>
+
+#include "ruleset/rule.h"
+
+/* NULL if the host has none. */
+static const struct set *bridges(struct compiler *c)
+{
+	struct set *set = set_find(c->ruleset, "bridges");
+
+	if (set)
+		return set;
+	links_for_each(link, &c->options->links)
+	{
+		struct element element = interface_element(link->name);
+
+		if (!link->is_bridge)
+			continue;
+		if (!set)
+			set = set_new(c->ruleset, FIELD_IIFNAME, 0, "bridges");
+		set_add(set, &element);
+	}
+	if (set)
+		set_normalise(set);
+	return set;
+}
+
+static const struct set *own_macs(struct compiler *c)
+{
+	struct set *set = set_find(c->ruleset, "own-macs");
+
+	if (set)
+		return set;
+	set = set_new(c->ruleset, FIELD_ETHER_DADDR, 0, "own-macs");
+	links_for_each(link, &c->options->links)
+	{
+		struct element element = prefix_element(&link->mac);
+
+		if (link->mac.family)
+			set_add(set, &element);
+	}
+	set_normalise(set);
+	return set;
+}
+
+void pass_bridged_arrivals(struct compiler *c, struct chain *base)
+{
+	struct rule *r;
+
+	if (!bridges(c))
+		return;
+	r = rule_add(base);
+	match_set(r, FIELD_IIFNAME, bridges(c));
+	/* What is for everybody is for this host too. */
+	match_packet_type(r, PACKET_HOST);
+	match_set(r, FIELD_ETHER_DADDR, own_macs(c))->negated = true;
+	then_accept(r);
+}
+
+/* A name that ends in '+' is no wildcard here. */
+static void match_link(struct rule *rule, enum field field, const struct link *link)
+{
+	memcpy(rule_step(rule, STEP_EQUAL, field)->value, link->name, IFNAMSIZ);
+}
+
+void matches_add_bridged(struct compiler *c, struct matches *matches, bool negated)
+{
+	struct rule *part;
+
+	if (!negated) {
+		links_for_each(link, &c->options->links)
+		{
+			if (!link->is_bridge)
+				continue;
+			part = matches_add(matches);
+			match_link(part, FIELD_IIFNAME, link);
+			match_link(part, FIELD_OIFNAME, link);
+			match_set(part, FIELD_ETHER_DADDR, own_macs(c))->negated = true;
+		}
+		return;
+	}
+	part = matches_add(matches);
+	if (!bridges(c))
+		return;
+	match_set(part, FIELD_IIFNAME, bridges(c))->negated = true;
+	part = matches_add(matches);
+	match_set(part, FIELD_IIFNAME, bridges(c));
+	match_set(part, FIELD_ETHER_DADDR, own_macs(c));
+}
+
+void pass_bridged(struct compiler *c, struct chain *base, const struct chain *rules)
+{
+	struct matches frames = { 0 };
+	struct chain *test, *passing;
+	struct rule *r;
+
+	if (!bridges(c))
+		return;
+	test = chain_new(c->ruleset, "%s/bridges", base->name);
+	passing = chain_new(c->ruleset, "%s/bridged", base->name);
+	r = rule_add(base);
+	match_set(r, FIELD_IIFNAME, bridges(c));
+	then_jump(r, test);
+
+	/* br_netfilter bridges a forwarded port that turns back, though it was sent to this host. */
+	r = rule_add(test);
+	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
+	then_verdict(r, (struct verdict){ VERDICT_RETURN, NULL });
+	matches_add_bridged(c, &frames, false);
+	for (size_t i = 0; i < frames.count; i++)
+		then_goto(rule_add_matching(test, 0, &frames.parts[i]), passing);
+	matches_free(&frames);
+
+	if (rules)
+		then_jump(rule_add(passing), rules);
+	then_accept(rule_add(passing));
+}

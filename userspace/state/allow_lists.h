@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_STATE_ALLOW_LISTS_H
+#define GWNAT_STATE_ALLOW_LISTS_H
+
+#include <jansson.h>
+
+#include "model/model.h"
+
+/* An allow-list that loses its last allowance must not give way to cluster-out. */
+
+/* Says so in each such policy of @after. */
+void keep_allow_lists(const struct model *before, struct model *after, json_t *warnings);
+/* For a file, which is its author's to edit: refuses one that would open the way. */
+int check_allow_lists(const struct model *before, const struct model *after, struct error *error);
+
+#endif
