@@ -20,7 +20,9 @@ def predicted(each, answer):
     source = str(ip_address(answer.get("new_source", {"to": each.source})["to"]))
     destination, port = each.destination, each.what if isinstance(each.what, int) else None
     if "new_destination" in answer:
-        destination, _, port = answer["new_destination"]["to"].rpartition(":")
+        destination = answer["new_destination"]["to"]
+        if port:
+            destination, _, port = destination.rpartition(":")
     place = answer.get("out_interface", "host")
     if place == "host" and ":" in source:
         destination = "::"  # a raw IPv6 socket hides it

@@ -90,7 +90,7 @@ class Range(contextlib.ExitStack):
             link(self.gateway, f"eno{leg}",
                  [f"{own_address(4, leg)}/24", f"{own_address(6, leg)}/64"],
                  self._world, f"eth{leg}", [])
-        self.gateway.ip(*(line for leg in LEGS for version in (4, 6) for line in routing(version, leg)))
+            self.gateway.ip(*routing(4, leg), *routing(6, leg))
 
     def _raw_socket(self, family, protocol):
         """It sees what the input hook has accepted, whether or not anything listens."""

@@ -8,7 +8,7 @@ class WholeScenario(Scenario):
     """Only its text is of use."""
 
     def text(self):
-        return "\n\n".join(["format = 2", *("\n".join(each.lines) for each in self.sections)]) + "\n"
+        return "format = 2\n" + "".join("\n".join(each.lines) + "\n\n" for each in self.sections)
 
     def _finish(self):
         for section in list(self.sections):
@@ -21,8 +21,8 @@ class WholeScenario(Scenario):
         if self._chance(0.4):
             self._new("zone", self._pick(["block", "drop"]),
                       f"target = {self._pick(['reject', 'drop'])}",
-                      *(f"source = {self._prefix(version).replace('/24', '/25').replace('/48', '/64')}"
-                        for version in VERSIONS))
+                      f"source = {self._prefix(4).replace('/24', '/25')}",
+                      f"source = {self._prefix(6).replace('/48', '/64')}")
         self._new("settings", "", f"default-zone = {self._pick(ZONES + ('public',) * 4)}",
                   f"log-denied = {self._pick(['off', 'unicast'])}")
         self._new("direct", "", "chain = ipv4 filter own",
@@ -82,7 +82,11 @@ class WholeScenario(Scenario):
         matches = [own, f"-s {subnet(version, self._pick(LEGS))}",
                    f"{self._pick(['', '! '])}-d {self._prefix(version)}",
                    f"-p {self._pick(TRANSPORTS)} --dport={self._pick(PORTS).replace('-', ':')}"]
+        port = matches[-1]
         matches = self._random.sample(matches, self._pick((1, 2)))
+        # Or the rule would also stop the ICMP error that tells a reject from a drop.
+        if chain in ("filter OUTPUT", "mangle POSTROUTING") and port not in matches:
+            matches.append(port)
         if chain == "nat POSTROUTING" and own not in matches:
             matches.append("! -o lo")
         return " ".join([f"ipv{version} {chain} {self._pick(range(3))}", *matches,
@@ -96,6 +100,6 @@ def hairpin_probes():
             target = own_address(4, to)
             for leg in LEGS:
                 for number in 1, FREE_SUBNET:
-                    yield Probe(leg, ROUTER_MAC, address(4, leg, number, 250 + to), target, protocol,
-                                FORWARDED_PORT, 0)
+                    yield Probe(leg, ROUTER_MAC, address(4, leg, number, 250 + to), target,
+                                protocol, FORWARDED_PORT, 0)
             yield Probe(FROM_HOST, None, target, target, protocol, FORWARDED_PORT, 0)

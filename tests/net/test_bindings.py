@@ -48,7 +48,8 @@ def test_a_zone_and_a_direct_rule_know_an_interface_by_its_altname(gateway, node
     until(lambda: probe(node, outside, SERVER, 80).seen == PUBLIC, "the altname to count")
     assert probe(outside, gateway, PUBLIC, 22) == "drop"
     assert "no-way-out" not in findings(gateway)
-    assert gateway.json(f"explain {SERVER} {PUBLIC} 1/tcp --interface enp3s0f0")["zone"] == "external"
+    answer = gateway.json(f"explain {SERVER} {PUBLIC} 1/tcp --interface enp3s0f0")
+    assert answer["zone"] == "external"
 
 
 def test_an_altname_does_not_bind_an_interface_twice(nat):

@@ -1,4 +1,5 @@
 """Random changes of the configuration, the routes and the addresses, under running flows."""
+import contextlib
 import random
 import time
 from pathlib import Path
@@ -25,7 +26,8 @@ def flows(rng):
 
 
 def apply_another(gateway, rng):
-    text = WholeScenario(rng.random()).text()
+    # The answer to an untracked packet would open a flow of its own, the other way round.
+    text = WholeScenario(rng.random()).text().replace("CT --notrack", "RETURN")
     gateway.gwctl("apply -", input=text)
     return text
 
@@ -48,12 +50,14 @@ def renumber(gateway, rng):
     return "\n".join(lines)
 
 
-def allow_a_second(gateway):
-    """The time that the daemon waits for a CPU of a busy machine does not count."""
+@contextlib.contextmanager
+def a_second(gateway):
+    """Lasts that long, besides the time that the daemon waits for a CPU of a busy machine."""
     def waited():
         return sum(int(task.read_text().split()[1]) / 1e9
                    for task in Path(f"/proc/{gateway.daemon.pid}/task").glob("*/schedstat"))
     end = time.monotonic() - waited() + 1
+    yield
     while (left := end + waited() - time.monotonic()) > 0:
         time.sleep(left)
 
@@ -69,7 +73,8 @@ def test_within_a_second_each_flow_is_treated_as_a_new_one(seed):
         for step in range(1, CHANGES + 1):
             change = apply_another if step % 2 else rng.choice([move_routes, move_routes, renumber])
             print(f"--- change {step}", change(gateway, rng), sep="\n")
-            allow_a_second(gateway)
+            with a_second(gateway):
+                place.fire(volley)
             running, new = place.fire(volley, answer=True), place.fire(volley, step * FLOWS)
             assert not [f"{each}\nwas: {old}\nrunning: {now}\nnew: {fresh}"
                         for each, old, now, fresh in zip(volley, before, running, new)

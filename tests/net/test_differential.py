@@ -1,4 +1,4 @@
-"""The same configuration and the same packets, given to gwnat, to `gwctl explain` and to firewalld."""
+"""The same configuration and the same packets, given to gwnat, `gwctl explain` and firewalld."""
 import os
 import random
 import re

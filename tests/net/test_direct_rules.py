@@ -127,7 +127,8 @@ def test_what_a_direct_rule_accepts_still_meets_the_node_limit(nat, node, node2,
 def test_ports_of_translations(nat, node, outside):
     for rule in ("nat POSTROUTING 0 -p udp --dport=81 -j MASQUERADE --to-ports 3000-3001",
                  "nat POSTROUTING 0 -pudp --dport 82 -jMASQUERADE --random",
-                 f"nat POSTROUTING 0 -p udp --dport 83 -j SNAT --to={PUBLIC} --random-fully --persistent",
+                 f"nat POSTROUTING 0 -p udp --dport 83 -j SNAT --to={PUBLIC} --random-fully "
+                 "--persistent",
                  "nat PREROUTING 0 -p udp --dport 84 -j DNAT --to-destination :8080"):
         direct(nat, f"ipv4 {rule}")
 
@@ -137,7 +138,8 @@ def test_ports_of_translations(nat, node, outside):
     assert ports(80) == {5000, 5001} and ports(81) == {3000, 3001}
     assert ports(82) != {5000, 5001} != ports(83)
     assert probe(node, outside, SERVER, 84, "udp", listen_port=8080) == "accept"
-    assert nat.json(f"explain {node.address} {SERVER} 84/udp")["new_destination"]["to"] == f"{SERVER}:8080"
+    answer = nat.json(f"explain {node.address} {SERVER} 84/udp")
+    assert answer["new_destination"]["to"] == f"{SERVER}:8080"
 
 
 @pytest.mark.parametrize("chain", ["PREROUTING", "INPUT", "FORWARD", "OUTPUT", "POSTROUTING"])
@@ -153,19 +155,21 @@ def test_a_limit_and_a_log(nat, node, outside):
     direct(nat, "ipv4 filter FORWARD 1 -p udp -m limit --limit 1/hour --limit-burst=3 -j ACCEPT")
     direct(nat, "ipv4 filter FORWARD 2 ! -p tcp -j DROP")
     assert UdpFlow(node, outside).send(5) == 3 and probe(node, outside, SERVER, 80) == "accept"
-    assert [nat.json(f"explain {node.address} {SERVER} 80/{protocol}")["slow_because"].startswith("a rule")
+    assert ["a rule must see" in nat.gwctl(f"explain {node.address} {SERVER} 80/{protocol}").stdout
             for protocol in ("udp", "tcp")] == [True, False]
 
 
 @pytest.mark.parametrize("rules, verdict", [
     (["filter INPUT 0 -m policy --dir in --pol ipsec -j DROP"], "accept"),
     (["filter INPUT 0 -m policy --pol none --dir in -j DROP"], "drop"),
-    (["filter INPUT 0 -m addrtype --dst-type LOCAL -m state ! --state ESTABLISHED -j DROP"], "drop"),
+    (["filter INPUT 0 -m addrtype --dst-type LOCAL -m state ! --state ESTABLISHED -j DROP"],
+     "drop"),
     (["filter INPUT 0 -m conntrack --ctstate ESTABLISHED,DNAT -j DROP"], "accept"),
     (["filter INPUT 0 -m mac ! --mac-source 02:00:00:00:00:01 -j DROP"], "drop"),
-    (["mangle PREROUTING 0 -j MARK --set-mark 6", "filter INPUT 0 -m mark --mark 2/3 -j DROP"], "drop"),
-    (["raw PREROUTING 0 -p udp -j CT --notrack", "filter INPUT 0 -m state --state UNTRACKED -j DROP"],
+    (["mangle PREROUTING 0 -j MARK --set-mark 6", "filter INPUT 0 -m mark --mark 2/3 -j DROP"],
      "drop"),
+    (["raw PREROUTING 0 -p udp -j CT --notrack",
+      "filter INPUT 0 -m state --state UNTRACKED -j DROP"], "drop"),
     (["raw PREROUTING 0 -i eno2 -j ACCEPT", "raw PREROUTING 1 -j DROP"], "accept")])
 def test_matches_that_old_recipes_use(network, nat, node, rules, verdict):
     nat.gwctl("zone add internal --port 81/udp")

@@ -27,7 +27,7 @@ def advertise(router):
     sock.sendto(struct.pack("!BBHBBHII", 134, 0, 0, 64, 0, 1800, 0, 0), ("ff02::1", 0, 0, index))
 
 
-def test_the_uplink_s_first_advertisement_gives_a_default_route_and_a_node_s_none(nat, node, outside):
+def test_only_the_uplink_s_first_advertisement_gives_a_default_route(nat, node, outside):
     nat.ip(f"route del default via {ROUTER6}")
     nat.gwctl("settings --forward-ipv6 on")
 

@@ -17,7 +17,8 @@ def from_outside(gateway, node, outside, source):
 
 @pytest.mark.parametrize("change, verdicts", [
     (f"zone add external --rule '{SOURCE} drop'", ["drop", "drop"]),
-    (f"zone add external --rule '{SOURCE} port port=2222 protocol=tcp reject'", ["reject", "accept"]),
+    (f"zone add external --rule '{SOURCE} port port=2222 protocol=tcp reject'",
+     ["reject", "accept"]),
     (f"zone add external --rule '{SOURCE} destination address={PUBLIC} drop'", ["drop", "drop"]),
     (f"policy add p --from ANY --to HOST --rule '{SOURCE} drop'", ["drop", "drop"]),
     (f"policy add p --from external --to internal --rule '{SOURCE} service name=ssh drop'",
@@ -50,7 +51,8 @@ def test_the_gateway_reaches_its_own_forwarded_ports(nat, node):
     assert probe(nat, node, PUBLIC, 2222, listen_port=22).seen == PUBLIC
     assert probe(nat, nat, PUBLIC, 2223, listen_port=81) == "accept"
     assert probe(nat, nat, "127.0.0.1", 2224) == "accept"
-    assert nat.json(f"explain {PUBLIC} {PUBLIC} 2222/tcp")["new_destination"]["to"] == "10.141.0.1:22"
+    answer = nat.json(f"explain {PUBLIC} {PUBLIC} 2222/tcp")
+    assert answer["new_destination"]["to"] == "10.141.0.1:22"
 
 
 @pytest.mark.parametrize("target", ["default", "reject"])
@@ -65,8 +67,8 @@ def segment_sizes(ends):
 
 
 @pytest.mark.parametrize("owner", [
-    "policy add mss --from internal --to external", "policy add mss --from ANY --to ANY --priority 9",
-    "zone add external", "policy add cluster-out"])
+    "policy add mss --from internal --to external", "zone add external",
+    "policy add mss --from ANY --to ANY --priority 9", "policy add cluster-out"])
 def test_a_clamp_holds_for_both_ends_whatever_accepts_them(nat, node, outside, owner):
     nat.gwctl(FORWARD)
     nat.gwctl("settings --forward-ipv6 on")

@@ -21,7 +21,8 @@ def test_a_route_that_moves_to_the_uplink_shows_no_private_address(detour, nat, 
                                                                    exemption):
     if exemption:
         nat.gwctl(["direct", "add", "--rule", exemption])
-    answered, one_way, (client, _) = UdpFlow(node, outside), UdpFlow(node, outside), connect(node, outside)
+    answered, one_way = UdpFlow(node, outside), UdpFlow(node, outside)
+    client, _ = connect(node, outside)
     answered.exchange()
     assert one_way.send() and answered.seen[0] == one_way.seen[0] == node.address
     uplink = Capture(outside)
@@ -67,7 +68,8 @@ def refused(flow):
 def test_a_closed_port_a_ban_and_a_removed_forward_stop_udp(nat, node, node2, outside):
     nat.gwctl("zone add external --port 81/udp --forward-port 82/udp:10.141.0.1")
     flows = {"zone remove external --port 81/udp": UdpFlow(outside, nat, PUBLIC, 81),
-             "zone remove external --forward-port 82/udp:10.141.0.1": UdpFlow(outside, node, PUBLIC, 82),
+             "zone remove external --forward-port 82/udp:10.141.0.1":
+             UdpFlow(outside, node, PUBLIC, 82),
              f"zone add drop --source {node2.address}": UdpFlow(node2, outside)}
     bystander = UdpFlow(node, outside)
     bystander.exchange()

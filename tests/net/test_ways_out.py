@@ -84,7 +84,8 @@ def test_nor_does_an_edit_of_the_file(nat, node, outside):
 
 
 @pytest.mark.parametrize("preamble, policy, https", [
-    ("format = 1", "from = internal\nto = external\nrule = rule service name=smtp reject", "reject"),
+    ("format = 1", "from = internal\nto = external\nrule = rule service name=smtp reject",
+     "reject"),
     ("# no format", "from = ANY\nto = ANY\nservice = https", "accept")])
 def test_a_file_of_format_1_lets_no_more_out_than_it_did(network, node, outside, preamble, policy,
                                                          https):

@@ -54,8 +54,8 @@ def test_a_policy_match_exempts_a_tunnel_from_translation(nat, node, outside):
             host.ip(f"xfrm state add {tunnel} spi 256 enc ecb(cipher_null) ''",
                     "xfrm policy add src {} dst {} ".format(*nets) + f"dir {way} tmpl {tunnel}")
     nat.gwctl("zone add external --protocol esp")
-    nat.gwctl("direct add --rule 'ipv4 nat POSTROUTING 0 -m policy --dir out --pol ipsec -j ACCEPT' "
-              "--rule 'ipv4 filter FORWARD 0 -m policy --dir in --pol ipsec -j ACCEPT'")
+    for chain, way in ("nat POSTROUTING", "out"), ("filter FORWARD", "in"):
+        nat.gwctl(f"direct add --rule 'ipv4 {chain} 0 -m policy --dir {way} --pol ipsec -j ACCEPT'")
     flow = UdpFlow(node, outside)
     flow.exchange(3)
     assert flow.seen[0] == node.address and probe(node, outside, ROUTER, 80).seen == PUBLIC

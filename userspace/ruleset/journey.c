@@ -76,6 +76,20 @@ void journey_redirect(struct journey *j, const struct endpoint *to)
 	packet_set(&j->packet, FIELD_CT_STATUS, &(uint32_t){ IPS_DST_NAT });
 }
 
+/* What this host sends to itself meets the rules again as it arrives. */
+static void loop_back(struct journey *j)
+{
+	packet_set_interface(&j->packet, FIELD_IIFNAME, "lo");
+	packet_set_interface(&j->packet, FIELD_OIFNAME, "");
+	j->packet.fields[FIELD_IIF][0] = 1;
+	j->packet.fields[FIELD_OIF][0] = 0;
+	pass(j, CHAIN_RAW "PREROUTING");
+	pass(j, CHAIN_MANGLE "PREROUTING");
+	pass(j, CHAIN_MARK);
+	pass(j, CHAIN_MANGLE "INPUT");
+	pass(j, CHAIN_INPUT);
+}
+
 void journey_finish(struct journey *j, enum way way, const char *departure)
 {
 	/* The output hook goes on seeing the interface that the packet had before a port forward. */
@@ -93,4 +107,6 @@ void journey_finish(struct journey *j, enum way way, const char *departure)
 		pass(j, CHAIN_UNTRANSLATED);
 	pass(j, CHAIN_MANGLE "POSTROUTING");
 	translate(j, CHAIN_SNAT, &j->translation);
+	if (way == WAY_OUTPUT && streq(departure, "lo"))
+		loop_back(j);
 }
