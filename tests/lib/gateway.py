@@ -27,7 +27,7 @@ table inet plain {
 
 # What masquerade_both_families() saves.
 MASQUERADING = """\
-format = 1
+format = 2
 
 [zone external]
 description = The uplink

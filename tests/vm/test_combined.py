@@ -25,6 +25,10 @@ def test_a_guest_that_is_bridged_to_the_uplink_keeps_its_address(network, nat, n
     nat.gwctl("zone remove external --forward")
     assert probe(outside, guest, GUEST, 22).seen == ROUTER
     assert probe(outside, node, PUBLIC, 22) == "accept"
+    assert nat.json(f"explain {ROUTER} {PUBLIC} 22/tcp")["new_destination"]
+    network.add_host("copy").nft(nat.listing())
+    nat.gwctl("direct add --rule 'ipv4 nat POSTROUTING 0 -d 192.0.2.0/24 -j ACCEPT'")
+    UdpFlow(guest, outside, ROUTER).exchange(2)
     for negation, verdicts in ("", ["drop", "accept"]), ("!", ["accept", "drop"]):
         rule = f"--rule 'ipv4 filter FORWARD 0 -m physdev {negation} --physdev-is-bridged -j DROP'"
         nat.gwctl(f"direct add {rule}")
@@ -50,8 +54,8 @@ def test_a_policy_match_exempts_a_tunnel_from_translation(nat, node, outside):
     for host, ways in (nat, ("out", "fwd")), (outside, ("in", "out")):
         for way, ends, nets in zip(ways, [(PUBLIC, ROUTER), (ROUTER, PUBLIC)],
                                    [(node.address, SERVER), (SERVER, node.address)]):
-            tunnel = "src {} dst {} proto esp mode tunnel".format(*ends)
-            host.ip(f"xfrm state add {tunnel} spi 256 enc ecb(cipher_null) ''",
+            tunnel = "src {} dst {} proto esp spi 256 mode tunnel".format(*ends)
+            host.ip(f"xfrm state add {tunnel} aead rfc4106(gcm(aes)) 0x{'11' * 20} 128",
                     "xfrm policy add src {} dst {} ".format(*nets) + f"dir {way} tmpl {tunnel}")
     nat.gwctl("zone add external --protocol esp")
     for chain, way in ("nat POSTROUTING", "out"), ("filter FORWARD", "in"):

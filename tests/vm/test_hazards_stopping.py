@@ -16,9 +16,8 @@ def test_ignored_block_of_a_node(subject, node):
     subject.configure(gwctl=f"zone add drop --source {node.address}",
                       nft=f"insert rule inet plain forward ip saddr {node.address} "
                           "ct state new drop")
-    subject.fast(flow.exchange)  # a block is for new connections
 
-    subject.gateway.run(f"conntrack -D -s {node.address}")
+    subject.gateway.run(f"conntrack -D -s {node.address}", status=None)  # gwnatd may be first
 
     assert (flow.send(4), flow.reply(4)) == (0, 0)
 

@@ -119,6 +119,7 @@ def test_the_arp_monitor_hears_frames_that_skip_the_bond(stack):
                   f"the flows to leave by {card}")
 
 
+@pytest.mark.timed  # each second, an LACP frame spoils a comparison
 def test_802_3ad_uses_the_members_that_its_peer_agrees_to(stack, kernel_log):
     kernel_log.allow_warning("No 802.3ad response|speed changed to 0")  # while links come up
     options = "mode 802.3ad lacp_rate fast xmit_hash_policy layer3+4 miimon 20"

@@ -227,8 +227,6 @@ static bool read_address_type(struct direct_reader *r, int fact)
 
 	if (!parse_word(r->value, words, ARRAY_SIZE(words), &r->parsed))
 		return reader_refuse(r, "say one of LOCAL, UNICAST, BROADCAST and MULTICAST");
-	if (reader_is_at(r, BIT(NF_INET_POST_ROUTING)))
-		return reader_refuse(r, UNTRANSLATABLE);
 	return add_test(r, fact, UINT32_MAX, r->parsed.value.number);
 }
 

@@ -95,30 +95,57 @@ void matches_add_bridged(struct compiler *c, struct matches *matches, bool negat
 	match_set(part, FIELD_ETHER_DADDR, own_macs(c));
 }
 
+/* br_netfilter bridges a forwarded port that turns back, though it was sent to this host. */
+static struct chain *begin_test(struct compiler *c, struct chain *base, enum field bridge)
+{
+	struct chain *test = chain_new(c->ruleset, "%s/bridges", base->name);
+	struct rule *r = rule_add(base);
+
+	if (bridge == FIELD_OIFNAME)
+		rule_step(r, STEP_EQUAL, FIELD_IIF);
+	match_set(r, bridge, bridges(c));
+	then_jump(r, test);
+	r = rule_add(test);
+	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
+	then_verdict(r, (struct verdict){ VERDICT_RETURN, NULL });
+	return test;
+}
+
 void pass_bridged(struct compiler *c, struct chain *base, const struct chain *rules)
 {
 	struct matches frames = { 0 };
 	struct chain *test, *passing;
-	struct rule *r;
 
 	if (!bridges(c))
 		return;
-	test = chain_new(c->ruleset, "%s/bridges", base->name);
+	test = begin_test(c, base, FIELD_IIFNAME);
 	passing = chain_new(c->ruleset, "%s/bridged", base->name);
-	r = rule_add(base);
-	match_set(r, FIELD_IIFNAME, bridges(c));
-	then_jump(r, test);
-
-	/* br_netfilter bridges a forwarded port that turns back, though it was sent to this host. */
-	r = rule_add(test);
-	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
-	then_verdict(r, (struct verdict){ VERDICT_RETURN, NULL });
 	matches_add_bridged(c, &frames, false);
 	for (size_t i = 0; i < frames.count; i++)
 		then_goto(rule_add_matching(test, 0, &frames.parts[i]), passing);
 	matches_free(&frames);
-
 	if (rules)
 		then_jump(rule_add(passing), rules);
 	then_accept(rule_add(passing));
+}
+
+/* Here they show no incoming interface. Nor do this host's own packets, but those have no MAC yet. */
+void pass_bridged_departures(struct compiler *c, struct chain *base)
+{
+	struct chain *test;
+	struct rule *r;
+
+	if (!bridges(c))
+		return;
+	test = begin_test(c, base, FIELD_OIFNAME);
+	/* Without an incoming interface, nft could not read back its listing of a lookup. */
+	for (size_t i = 0; i < own_macs(c)->count; i++) {
+		r = rule_add(test);
+		memcpy(rule_step(r, STEP_EQUAL, FIELD_ETHER_DADDR)->value,
+		       own_macs(c)->elements[i].first, KEY_SIZE);
+		then_verdict(r, (struct verdict){ VERDICT_RETURN, NULL });
+	}
+	r = rule_add(test);
+	rule_step(r, STEP_EQUAL, FIELD_ETHER_DADDR)->negated = true;
+	then_accept(r);
 }

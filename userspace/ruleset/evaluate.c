@@ -54,6 +54,9 @@ struct packet packet_opening(uint8_t protocol, uint16_t source_port, uint16_t de
 
 static bool matches(const struct step *step, const uint8_t *field)
 {
+	/* An imagined packet is never one that a bridge passes on. */
+	if (step->field == FIELD_ETHER_DADDR)
+		return true;
 	switch (step->kind) {
 	case STEP_EQUAL:
 		return !memcmp(field, step->value, step->length);

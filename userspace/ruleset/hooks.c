@@ -281,8 +281,10 @@ static void compile_zones(struct compiler *c, enum hook hook, struct chain *base
 static void compile_guards(struct compiler *c, enum hook hook, struct chain *base,
 			   const struct chain *direct)
 {
-	if (hook == HOOK_FORWARD || hook == HOOK_SNAT)
-		pass_bridged(c, base, hook == HOOK_FORWARD ? direct : NULL);
+	if (hook == HOOK_FORWARD)
+		pass_bridged(c, base, direct);
+	if (hook == HOOK_SNAT)
+		pass_bridged_departures(c, base);
 	compile_reverse_path(c, hook, base);
 	if (hook == HOOK_FORWARD || hook == HOOK_INPUT || hook == HOOK_OUTPUT)
 		compile_clamps(c, hook, base);

@@ -10,6 +10,7 @@
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
 
+#include "ruleset/bridged.h"
 #include "ruleset/deny.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/names.h"
@@ -99,19 +100,24 @@ static void spare_pool(struct copying *k, struct chain *chain, const struct rule
 	then_verdict(r, copy_verdict(k, (struct verdict){ VERDICT_ACCEPT, NULL }));
 }
 
-static bool is_for_loopback(const struct rule *rule)
+/* It is for loopback, or for packets that came by no interface. */
+static bool is_never_forwarded(const struct rule *rule)
 {
 	const struct step *first = rule->steps;
 
-	return first->kind == STEP_EQUAL && first->field == FIELD_OIFNAME && !first->negated &&
-	       first->length == KEY_SIZE && streq((const char *)first->value, "lo");
+	if (first->kind != STEP_EQUAL || first->negated)
+		return false;
+	return first->field == FIELD_IIF ||
+	       (first->field == FIELD_OIFNAME && first->length == KEY_SIZE &&
+		streq((const char *)first->value, "lo"));
 }
 
 static void copy_rule(struct copying *k, struct chain *chain, const struct rule *original)
 {
 	const struct step *last = &original->steps[original->count - 1];
 
-	if (original->impossible || is_for_loopback(original) || rule_has_step(original, STEP_RATE))
+	if (original->impossible || is_never_forwarded(original) ||
+	    rule_has_step(original, STEP_RATE))
 		return;
 	if (last->kind == STEP_TRANSLATE)
 		spare_pool(k, chain, original);
@@ -200,6 +206,7 @@ void compile_leak_checks(struct compiler *c, struct chain *forward)
 		base->base = forward->base;
 		base->base.priority++;
 		accept_translated(base, IPS_SRC_NAT);
+		pass_bridged(c, base, NULL);
 		call_in_state(base, NF_CT_STATE_INVALID_BIT | NF_CT_STATE_UNTRACKED_BIT, copy);
 	}
 	if (!object_has_any(model_direct(c->model), ITEM_DIRECT_RULE))
