@@ -32,22 +32,26 @@ static bool keep_kinds(struct gwnat_scope *scope, const struct step *step)
 {
 	uint32_t kinds;
 
-	if (step->field == FIELD_NFPROTO)
+	switch (step->field) {
+	case FIELD_NFPROTO:
 		kinds = step->value[0] == NFPROTO_IPV4 ? KINDS_IPV4 : KINDS_IPV6;
-	else if (step->field == FIELD_L4PROTO)
-		kinds = step->value[0] == IPPROTO_TCP ? KINDS_TCP :
-			step->value[0] == IPPROTO_UDP ? ~KINDS_TCP :
-							0;
-	else if (step->field == FIELD_CT_STATE)
+		break;
+	case FIELD_L4PROTO:
+		kinds = (step->value[0] == IPPROTO_TCP ? KINDS_TCP : 0) |
+			(step->value[0] == IPPROTO_UDP ? ~KINDS_TCP : 0);
+		break;
+	case FIELD_CT_STATE:
 		kinds = ~kinds_in_state(step);
-	else if (step->field != FIELD_TCP_FLAGS)
+		break;
+	case FIELD_TCP_FLAGS:
+		kinds = (step->value[0] ^ TH_ACK) & step->mask[0] & FAST_FLAGS_KNOWN ? 0 :
+										       KINDS_ALL;
+		if (kinds && (step->mask[0] & ~FAST_FLAGS_KNOWN))
+			return false;
+		break;
+	default:
 		return false;
-	else if ((step->value[0] ^ TH_ACK) & step->mask[0] & FAST_FLAGS_KNOWN)
-		kinds = 0;
-	else if (step->mask[0] & ~FAST_FLAGS_KNOWN)
-		return false;
-	else
-		kinds = KINDS_ALL;
+	}
 	scope->kinds &= step->negated ? ~kinds : kinds;
 	return true;
 }

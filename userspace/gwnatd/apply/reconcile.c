@@ -121,6 +121,7 @@ static void apply_routes(struct kernel *kernel, const struct model *before, bool
 static void apply_rest(struct kernel *kernel, const struct goal *goal, const struct model *before,
 		       unsigned int stale)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the first goal always has rules */
 	const struct model *model = kernel->installed.rules->model;
 	struct host *host = kernel->host;
 
@@ -163,7 +164,7 @@ int reconcile(struct kernel *kernel, struct goal *goal, struct error *error)
 	    commit_table(kernel, goal, &affected, error))
 		return -1;
 	kernel->watchers.stale = 0;
-	if (goal->compiled.model) {
+	if (goal->compiled.rules) {
 		old = kernel->installed;
 		kernel->installed = goal->compiled;
 		goal->compiled = (struct compiled){ 0 };
