@@ -447,4 +447,13 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.parse = parse_switch,
 		.fallback = "off",
 	},
+	[ITEM_PANIC] = {
+		.name = "panic",
+		.argument = "on|off",
+		.help = "drop every packet, SSH too; it is never saved",
+		.objects = SETTINGS,
+		.arity = ARITY_SINGLE,
+		.parse = parse_switch,
+		.fallback = "off",
+	},
 };

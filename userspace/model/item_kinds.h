@@ -73,6 +73,7 @@ enum item_id {
 	ITEM_LOG_DENIED,
 	ITEM_NODE_ACCOUNTING,
 	ITEM_NAT_LOG,
+	ITEM_PANIC,
 	ITEM_ID_COUNT
 };
 
@@ -98,6 +99,8 @@ struct item_kind {
 	bool ordered; /* where two values apply, the earlier one wins */
 	bool keeps_spelling; /* firewalld's clients look for a value as they typed it */
 };
+
+#define PANIC_OFF "gwctl settings --panic off"
 
 extern const struct item_kind item_kinds[ITEM_ID_COUNT];
 

@@ -12,6 +12,7 @@
 #include "ruleset/ha.h"
 #include "ruleset/hooks.h"
 #include "ruleset/names.h"
+#include "ruleset/panic.h"
 #include "ruleset/policy.h"
 #include "ruleset/rule.h"
 #include "ruleset/simplify.h"
@@ -119,6 +120,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	compile_direct_tables(&c);
 	compile_early_route_check(&c);
 	compile_floating_guards(&c);
+	compile_panic(&c);
 	compile_opt_outs(&c);
 	compile_slow_counters(&c);
 	ruleset_sort_rules(c.ruleset);

@@ -7,6 +7,7 @@
 #include "model/validate.h"
 #include "state/allow_lists.h"
 #include "state/discards.h"
+#include "state/panic.h"
 #include "state/rebase.h"
 #include "state/timeouts.h"
 
@@ -39,6 +40,7 @@ static int edit_model(const struct job *job, struct model *model)
 	if (!result && !job->text)
 		keep_allow_lists(before, model, job->change->warnings);
 	model_free(before);
+	panic_forget_if_off(model);
 	return result ? -1 : model_validate(model, job->error);
 }
 
@@ -97,6 +99,9 @@ static int edit_step(const struct job *job, struct configuration *next,
 					   "that holds for the saved configuration only; "
 					   "--runtime leaves it alone") :
 				 -1;
+	if (!running && panic_check_unsaved(next->saved, NULL, job->error))
+		return -1;
+	panic_forget(next->saved);
 	update_text(job, next, old);
 	return 0;
 }
@@ -105,6 +110,7 @@ static int save_step(const struct job *job, struct configuration *next,
 		     const struct configuration *old)
 {
 	model_replace(&next->saved, model_copy(old->lasting));
+	panic_forget(next->saved);
 	if (job->keep_objects) {
 		for (size_t i = 0; i < old->saved->count; i++) {
 			struct object *object = old->saved->objects[i];
@@ -164,6 +170,7 @@ static int become(struct model *model, const void *wanted, struct error *error)
 {
 	struct model *copy = model_copy(wanted), old = *model;
 
+	panic_carry(model, copy);
 	*model = *copy;
 	*copy = old;
 	model_free(copy);
@@ -177,7 +184,7 @@ int change_replace(struct state *next, const struct state *old, const struct cha
 	struct job job = { change, edit_step, become, model, text, .error = error };
 	int result = -1;
 
-	if (model && !check_allow_lists(old->now.saved, model, error))
+	if (model && !panic_check_unsaved(model, file_name, error) && !check_allow_lists(old->now.saved, model, error))
 		result = run(&job, next, old);
 	if (!result && !change->timeout_at)
 		warn_of_discards(&old->now, next->now.running, change->warnings);

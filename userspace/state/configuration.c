@@ -2,14 +2,17 @@
 #include "state/configuration.h"
 
 #include "config/parse.h"
+#include "state/panic.h"
 
 int configuration_parse(struct configuration *configuration, const char *text,
 			const char *file_name, const struct model *stock, struct error *error)
 {
 	struct model *model = config_parse(text, file_name, stock, error);
 
-	if (!model)
+	if (!model || panic_check_unsaved(model, file_name, error)) {
+		model_free(model);
 		return -1;
+	}
 	*configuration = (struct configuration){
 		.running = model_copy(model),
 		.lasting = model_copy(model),

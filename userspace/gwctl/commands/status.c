@@ -6,6 +6,7 @@
 #include "gwctl/cli/call.h"
 #include "gwctl/common/duration.h"
 #include "gwctl/common/print.h"
+#include "model/item_kinds.h"
 
 #define WAIT_SECONDS 60
 
@@ -85,6 +86,8 @@ static void render_status(const struct invocation *in)
 
 	printf("gwnatd        %s, version %s\n", json_text(status, "state"),
 	       json_text(status, "version"));
+	if (json_flag(status, "panic"))
+		puts("panic mode    on: every packet is dropped; to end it: " PANIC_OFF);
 	printf("fast path     %s%s%s\n", json_text(status, "fastpath"),
 	       *json_text(status, "reason") ? ": " : "", json_text(status, "reason"));
 	if (module)

@@ -143,9 +143,26 @@ static json_t *answer_no(struct call *call)
 	return json_false();
 }
 
-static json_t *refuse_as_off(struct call *call)
+static json_t *query_panic(struct call *call)
 {
-	return call_refuse(call, "NOT_ENABLED", "gwnat has no such mode");
+	const char *value = daemon_setting(call, ITEM_PANIC);
+
+	return value ? json_boolean(streq(value, "on")) : NULL;
+}
+
+static json_t *switch_panic(struct call *call)
+{
+	bool on = starts_with(call->method->name, "enable");
+
+	if (query_panic(call) == json_boolean(on))
+		return call_refuse(call, on ? "ALREADY_ENABLED" : "NOT_ENABLED", "panic mode is %s",
+				   on ? "on already" : "off");
+	if (!daemon_request(call, "COMMAND_FAILED",
+			    json_pack("{s:s, s:s, s:{s:s}, s:b}", "command", "add", "kind", "settings",
+				      "items", item_kinds[ITEM_PANIC].name, on ? "on" : "off", "runtime", true)))
+		return NULL;
+	bridge_emit(call->bridge, ROOT_PATH, ROOT, on ? "PanicModeEnabled" : "PanicModeDisabled", "", NULL);
+	return DONE;
 }
 
 static json_t *refuse_as_unsupported(struct call *call)
@@ -170,8 +187,9 @@ static const struct method methods[] = {
 	{ CONFIG, "getHelperNames", "", "as", .handle = get_helpers },
 	{ ROOT, "getAutomaticHelpers", "", "s", .handle = get_automatic_helpers },
 	{ ROOT, "setAutomaticHelpers", "s", "", .handle = set_automatic_helpers },
-	{ ROOT, "queryPanicMode", "", "b", .handle = answer_no },
-	{ ROOT, "disablePanicMode", "", "", .handle = refuse_as_off },
+	{ ROOT, "queryPanicMode", "", "b", .handle = query_panic },
+	{ ROOT, "enablePanicMode", "", "", .handle = switch_panic },
+	{ ROOT, "disablePanicMode", "", "", .handle = switch_panic },
 	{ ROOT_LOCKDOWN, "queryLockdown", "", "b", .handle = answer_no },
 	/* Without a signature, the client would fail before it could hear why. */
 	{ CONFIG, "addIcmpType", "s(sssas)", "o", .handle = refuse_as_unsupported },

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Panic mode: no packet arrives, and none leaves. */
+#ifndef GWNAT_RULESET_PANIC_H
+#define GWNAT_RULESET_PANIC_H
+
+#include "ruleset/compiler.h"
+
+void compile_panic(struct compiler *c);
+
+#endif
