@@ -2,6 +2,8 @@
 #ifndef GWNAT_BASE_FILE_H
 #define GWNAT_BASE_FILE_H
 
+#include <sys/stat.h>
+
 #include "base/error.h"
 
 #define FILE_SIZE_MAX (64 << 20)
@@ -15,6 +17,11 @@ char *file_read(const char *path, struct error *error);
 /* For the kernel's one-line files, whose path is formatted. A missing one gives "", or -1. */
 const char *read_line(char *line, size_t size, const char *format, ...) PRINTF(3, 4);
 long read_long(const char *format, ...) PRINTF(1, 2);
+
+static inline uint64_t file_modified_usec(const struct stat *status)
+{
+	return status->st_mtim.tv_sec * USEC_PER_SECOND + status->st_mtim.tv_nsec / 1000;
+}
 
 /* Its path, if a folder of PATH has it; or NULL. The caller frees it. */
 char *find_program(const char *name);

@@ -97,6 +97,8 @@ static int examine_file(struct work *w)
 	w->writes_file = (due_now || !next->revert_at) && !streq(w->on_disk, state_file_text(next));
 	if (streq(w->on_disk, state_file_text(old)) || streq(w->on_disk, next->now.text))
 		return 0;
+	if (w->transaction->replaces && streq(w->on_disk, w->transaction->replaces))
+		return 0;
 	if (use == FILE_REPLACE && is_as_found_faulty(w) && !next->revert_at)
 		return 0;
 	return refuse_other_text(w);

@@ -43,6 +43,7 @@ enum file_use {
 struct transaction {
 	struct state *next; /* it is used up; NULL if only the kernel needs attention */
 	enum file_use file;
+	const char *replaces; /* an edit of the file that the new text has taken in, or NULL */
 	bool check_only;
 	bool goes_back; /* a revert, or the end of a timeout */
 	json_t *warnings; /* not needed with FILE_KEEP */

@@ -37,6 +37,15 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.parse = parse_description,
 		.verbatim = true,
 	},
+	[ITEM_VERSION] = {
+		.name = "revision",
+		.argument = "TEXT",
+		.help = "a label, which firewalld calls version",
+		.objects = ZONE | POLICY | SERVICE | SET,
+		.arity = ARITY_SINGLE,
+		.parse = parse_description,
+		.verbatim = true,
+	},
 	[ITEM_FROM] = {
 		.name = "from",
 		.argument = "ZONE|ANY|HOST",

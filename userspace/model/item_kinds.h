@@ -24,6 +24,7 @@ enum object_kind {
 enum item_id {
 	ITEM_SUMMARY,
 	ITEM_DESCRIPTION,
+	ITEM_VERSION,
 	ITEM_FROM,
 	ITEM_TO,
 	ITEM_PRIORITY,

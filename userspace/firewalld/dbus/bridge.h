@@ -15,6 +15,7 @@ struct bridge {
 	struct sockaddr_un daemon;
 	struct model *stock;
 	struct dict methods; /* struct method, by .key */
+	bool files_failed; /* those of /etc/firewalld could not be taken in at the start */
 	/* Runtime bindings, as the zone by the interface. */
 	json_t *managed; /* those that NetworkManager made */
 	json_t *defaulted; /* those made without naming a zone, which follow the default */

@@ -64,13 +64,14 @@ static json_t *request_object(struct call *call, json_t *request, const char *na
 	return result_of(call, "COMMAND_FAILED", answer);
 }
 
-static struct object *from_package(struct call *call, enum object_kind kind, const char *name)
+static struct object *read_package(struct call *call, enum object_kind kind, const char *name, bool with_prose)
 {
 	struct model *model = model_new();
 	struct import import = import_begin(model, FIREWALLD_STOCK, FIREWALLD_STOCK);
 	struct object *object;
 
-	if (api_kinds[kind].folder && parse_name(name, &(struct parsed){ 0 }))
+	import.for_bridge = with_prose;
+	if (parse_name(name, &(struct parsed){ 0 }))
 		import_named(&import, kind, name);
 	object = model_find(model, kind, name);
 	if (object)
@@ -80,11 +81,39 @@ static struct object *from_package(struct call *call, enum object_kind kind, con
 	return object;
 }
 
-struct object *daemon_find_shipped(struct call *call, enum object_kind kind, const char *name)
+static struct object *from_package(struct call *call, enum object_kind kind, const char *name)
+{
+	return api_kinds[kind].folder ? read_package(call, kind, name, false) : NULL;
+}
+
+struct object *daemon_find_original(struct call *call, enum object_kind kind, const char *name)
 {
 	struct object *object = model_find(call->bridge->stock, kind, name);
 
 	return object ? object : from_package(call, kind, name);
+}
+
+/* Clients get firewalld's title and description of a shipped object, until it is given its own. */
+static struct object *with_stock_prose(struct call *call, struct object *object)
+{
+	const struct object *theirs = object ? read_package(call, object->kind, object->name, true) : NULL;
+	const struct object *ours = theirs ? daemon_find_original(call, object->kind, object->name) : NULL;
+
+	if (!ours)
+		return object;
+	object = call_keep_object(call, object_copy(object));
+	for (enum item_id id = ITEM_SUMMARY; id <= ITEM_DESCRIPTION; id++) {
+		const struct item *own = object_find(object, id, ""), *stock = object_find(theirs, id, "");
+
+		if (stock && (own ? object_has(ours, own) : !object_has_any(ours, id)))
+			object_add(object, (struct item *)stock);
+	}
+	return object;
+}
+
+struct object *daemon_find_shipped(struct call *call, enum object_kind kind, const char *name)
+{
+	return with_stock_prose(call, daemon_find_original(call, kind, name));
 }
 
 struct object *daemon_find(struct call *call, enum object_kind kind, const char *name)
@@ -97,7 +126,7 @@ struct object *daemon_find(struct call *call, enum object_kind kind, const char 
 	json_object_set(request, "as_typed", json_true());
 	shown = request_object(call, request, name);
 	if (!shown)
-		return call->refusal ? NULL : from_package(call, kind, name);
+		return call->refusal ? NULL : with_stock_prose(call, from_package(call, kind, name));
 	items = json_object();
 	json_object_set_new(request, "items", items);
 	json_object_foreach(shown, key, value) {
@@ -108,7 +137,7 @@ struct object *daemon_find(struct call *call, enum object_kind kind, const char 
 			json_object_set(items, key, value);
 	}
 	object = object_from_request(request, &error);
-	return object ? call_keep_object(call, object) :
+	return object ? with_stock_prose(call, call_keep_object(call, object)) :
 			call_refuse(call, "COMMAND_FAILED",
 				    "%s; restart gwnat-firewalld after an upgrade", error.message);
 }

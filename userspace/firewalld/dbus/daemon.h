@@ -18,6 +18,8 @@ struct object *daemon_load(struct call *call, enum object_kind kind, const char 
 /* The object that was called, or else the one that the next argument names. */
 struct object *daemon_load_subject(struct call *call);
 /* As gwnat or another package ships it, or NULL. */
+struct object *daemon_find_original(struct call *call, enum object_kind kind, const char *name);
+/* The same, as clients are shown it. */
 struct object *daemon_find_shipped(struct call *call, enum object_kind kind, const char *name);
 bool daemon_has(struct call *call, enum object_kind kind, const char *name);
 /* The objects as gwnatd lists them. */

@@ -10,6 +10,7 @@
 #include "control/protocol.h"
 #include "firewalld/dbus/dispatch.h"
 #include "firewalld/dbus/method.h"
+#include "firewalld/dbus/site/reload.h"
 
 #define EXIT_USAGE 2
 
@@ -89,6 +90,18 @@ static int open_bus(struct bridge *bridge, sd_event *loop)
 	return result;
 }
 
+/* Offline tools count on firewalld reading their files when it starts. */
+static void take_in_files(struct bridge *bridge)
+{
+	struct call call = { .bridge = bridge, .kept = json_array() };
+
+	if (!site_reload(&call, RELOAD_IF_CHANGED)) {
+		log_error("%s\nMend that, then run: firewall-cmd --reload", call.refusal);
+		bridge->files_failed = !starts_with(call.refusal, "NOT_RUNNING");
+	}
+	call_end(&call);
+}
+
 static int serve(struct bridge *bridge)
 {
 	sd_event_source *watch = NULL;
@@ -97,6 +110,7 @@ static int serve(struct bridge *bridge)
 
 	bridge_init(bridge);
 	if (open_loop(bridge, &loop, &watch) >= 0 && open_bus(bridge, loop) >= 0) {
+		take_in_files(bridge);
 		log_info("ready");
 		sd_notify(false, "READY=1");
 		result = sd_event_loop(loop);

@@ -3,17 +3,27 @@
 
 #include "firewalld/xml/report.h"
 
-glob_t import_glob(const char *folder, const char *pattern)
+static glob_t glob_joined(const char *folder, const char *joint, const char *pattern)
 {
 	char *path = xzalloc(2 * strlen(folder) + strlen(pattern) + 2), *end = path;
 	glob_t found = { 0 };
 
 	for (; *folder; folder++)
 		end += sprintf(end, strchr("*?[{\\", *folder) ? "\\%c" : "%c", *folder);
-	sprintf(end, "/%s", pattern);
+	sprintf(end, "%s%s", joint, pattern);
 	glob(path, GLOB_BRACE, NULL, &found);
 	free(path);
 	return found;
+}
+
+glob_t import_glob(const char *folder, const char *pattern)
+{
+	return glob_joined(folder, "/", pattern);
+}
+
+glob_t import_glob_stem(const char *stem, const char *pattern)
+{
+	return glob_joined(stem, "", pattern);
 }
 
 struct element_node *import_document(struct import *import, const char *root)

@@ -11,6 +11,8 @@
 
 /* The caller frees it with globfree(). */
 glob_t import_glob(const char *folder, const char *pattern);
+/* The same, where the pattern continues a name. */
+glob_t import_glob_stem(const char *stem, const char *pattern);
 /* The root of import->file, or NULL after a report. */
 struct element_node *import_document(struct import *import, const char *root);
 

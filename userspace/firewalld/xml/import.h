@@ -19,6 +19,8 @@ struct import {
 
 	const char *file; /* being read */
 	json_t *files; /* the file of each object that was read, by its title */
+	bool for_bridge; /* so titles and long descriptions are kept, and every file must be usable */
+	enum item_id culprit; /* the kind of the first thing left out, if it was an item; or 0 */
 	bool uses_iptables, is_old; /* its back end; a release before 1.0 */
 };
 

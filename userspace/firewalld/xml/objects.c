@@ -71,7 +71,10 @@ static void read_description(const struct place *at)
 {
 	size_t length = strlen(at->node->text);
 
-	if (length && length <= DESCRIPTION_MAX &&
+	if (at->import->for_bridge) {
+		if (length && length < VALUE_TEXT_MAX)
+			add(at, at->id, "%s", at->node->text);
+	} else if (length && length <= DESCRIPTION_MAX &&
 	    (streq(at->node->name, "description") || !object_has_any(at->object, ITEM_DESCRIPTION)))
 		add(at, ITEM_DESCRIPTION, "%s", at->node->text);
 }
@@ -159,8 +162,8 @@ static const struct reader {
 	unsigned int kinds;
 	enum item_id id;
 } readers[] = {
-	{ "short", "", read_description, ZONE | POLICY | SERVICE, 0 },
-	{ "description", "", read_description, ZONE | POLICY | SERVICE, 0 },
+	{ "short", "", read_description, ZONE | POLICY | SERVICE, ITEM_SUMMARY },
+	{ "description", "", read_description, ZONE | POLICY | SERVICE, ITEM_DESCRIPTION },
 	{ "interface", " name ", read_interface, ZONE, ITEM_INTERFACE },
 	{ "source", " address ipset family invert mac ", read_source, ZONE, 0 },
 	{ "ingress-zone", " name ", read_name, POLICY, ITEM_FROM },
@@ -247,6 +250,14 @@ static void read_elements(struct import *import, struct object *object,
 	}
 }
 
+static void read_zone_priority(const struct place *at, enum item_id id)
+{
+	const char *value = value_of(at, item_kinds[id].name);
+
+	if (at->object->kind == OBJECT_ZONE && *value && !streq(value, item_kinds[id].fallback))
+		add(at, id, "%s", value);
+}
+
 static void read_root(const struct place *at)
 {
 	const char *target = value_of(at, "target");
@@ -257,12 +268,10 @@ static void read_root(const struct place *at)
 		add(at, ITEM_TARGET, "%s", streq(target, "%%REJECT%%") ? "reject" : target);
 	if (at->object->kind == OBJECT_POLICY && *value_of(at, "priority"))
 		add(at, ITEM_PRIORITY, "%s", value_of(at, "priority"));
-	if (strtol(value_of(at, "ingress-priority"), NULL, 10) ||
-	    strtol(value_of(at, "egress-priority"), NULL, 10))
-		import_leave_out(
-			at->import, at->node->line,
-			"gwnat's zones have no priorities: sources come before interfaces, and then "
-			"the name that sorts first; remove them");
+	if (at->import->for_bridge && *value_of(at, "version"))
+		add(at, ITEM_VERSION, "%s", value_of(at, "version"));
+	read_zone_priority(at, ITEM_INGRESS_PRIORITY);
+	read_zone_priority(at, ITEM_EGRESS_PRIORITY);
 }
 
 static bool is_disabled(const struct element_node *root)

@@ -54,6 +54,8 @@ void import_item(struct import *import, struct object *object, enum item_id id, 
 	text = xvasprintf(format, arguments);
 	va_end(arguments);
 	item = item_parse(id, text, object->title, line, &error);
+	if (!item && !json_array_size(import->left_out))
+		import->culprit = id;
 	if (item)
 		object_add(object, item);
 	else

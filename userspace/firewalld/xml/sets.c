@@ -81,7 +81,7 @@ bool import_set(struct import *import, struct object *set, const struct element_
 
 	if (!type || !lists_word(" hash:ip hash:net ", type)) {
 		/* Whatever uses it is refused in its turn. */
-		import_note(
+		(import->for_bridge ? import_leave_out : import_note)(
 			import, root->line,
 			"%s is left out: gwnat's sets hold addresses, as hash:ip and hash:net do, but "
 			"this is %.60s",
@@ -98,7 +98,7 @@ bool import_set(struct import *import, struct object *set, const struct element_
 			"%s has a timeout, so it starts empty; entries added with gwctl stay, unless "
 			"they are given --timeout",
 			set->title);
-	} else if (streq(type, "hash:ip")) {
+	} else if (streq(type, "hash:ip") || import->for_bridge) {
 		import_item(import, set, ITEM_IPSET_TYPE, root->line, "%s", type);
 	}
 	xml_for_each(node, root) {

@@ -12,7 +12,7 @@
 #include "firewalld/xml/profiles.h"
 #include "firewalld/xml/report.h"
 
-static const char *const kind_folders[OBJECT_KIND_COUNT] = {
+const char *const kind_folders[OBJECT_KIND_COUNT] = {
 	[OBJECT_ZONE] = "zones",
 	[OBJECT_POLICY] = "policies",
 	[OBJECT_SERVICE] = "services",
@@ -35,28 +35,41 @@ static bool means_the_same(const struct object *known, const struct object *read
 	return same;
 }
 
-static char *find_file(const struct import *import, enum object_kind kind, const char *name)
+/* firewalld joins the files of zones/NAME/ into one zone, which takes the place of a stock one. */
+static glob_t find_files(const struct import *import, enum object_kind kind, const char *name)
 {
 	const char *folders[] = { import->site, import->stock };
+	glob_t found = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		char *path = xasprintf("%s/%s/%s.xml", folders[i], kind_folders[kind], name);
+	for (size_t i = 0; i < ARRAY_SIZE(folders) && !found.gl_pathc; i++) {
+		char *stem = xasprintf("%s/%s/%s", folders[i], kind_folders[kind], name);
 
-		if (!access(path, F_OK))
-			return path;
-		free(path);
+		globfree(&found);
+		found = import_glob_stem(stem, kind == OBJECT_ZONE ? "{.xml,/*.xml}" : ".xml");
+		free(stem);
 	}
-	return NULL;
+	return found;
 }
 
 /* Whether either folder has the object's file. */
 static bool has_file(const struct import *import, enum object_kind kind, const char *name)
 {
-	char *path = find_file(import, kind, name);
-	bool found = path;
+	glob_t files = find_files(import, kind, name);
+	bool found = files.gl_pathc;
 
-	free(path);
+	globfree(&files);
 	return found;
+}
+
+static bool read_files(struct import *import, struct object *object, const glob_t *files)
+{
+	bool keep = true;
+
+	for (size_t i = 0; i < files->gl_pathc; i++) {
+		import->file = files->gl_pathv[i];
+		keep &= import_object(import, object);
+	}
+	return keep;
 }
 
 bool import_named(struct import *import, enum object_kind kind, const char *name)
@@ -65,20 +78,20 @@ bool import_named(struct import *import, enum object_kind kind, const char *name
 	struct error error = { 0 };
 	struct object *object = object_parse(kind, name, 0, &error);
 	const struct object *known = model_find(import->model, kind, name);
-	char *path = find_file(import, kind, name);
-	bool found = path;
+	glob_t files = find_files(import, kind, name);
+	bool found = files.gl_pathc;
 
-	import->file = path;
-	if (path && !object)
+	import->file = found ? files.gl_pathv[0] : NULL;
+	if (found && !object)
 		import_leave_out(import, 0, "%s; rename the file", error.message);
-	if (path && object && !json_object_get(import->files, object->title)) {
-		json_object_set_new(import->files, object->title, json_string_nocheck(path));
-		if (import_object(import, object) && !(known && means_the_same(known, object)))
+	if (found && object && !json_object_get(import->files, object->title)) {
+		json_object_set_new(import->files, object->title, json_string_nocheck(import->file));
+		if (read_files(import, object, &files) && !(known && means_the_same(known, object)))
 			model_put(import->model, object);
 	}
 	import->file = outer;
 	object_release(object);
-	free(path);
+	globfree(&files);
 	return found;
 }
 
@@ -216,17 +229,14 @@ static void read_folder(struct import *import, const char *folder, enum object_k
 	globfree(&found);
 }
 
-/* firewalld joins the files of zones/NAME/ into one zone. */
 static void read_combined_zones(struct import *import)
 {
 	glob_t found = import_glob(import->site, "zones/*/*.xml");
 
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		import->file = found.gl_pathv[i];
-		import_leave_out(import, 0,
-				 "gwnat reads one file for each zone; join this folder's into one");
+		*strrchr(found.gl_pathv[i], '/') = '\0';
+		import_named(import, OBJECT_ZONE, basename(found.gl_pathv[i]));
 	}
-	import->file = NULL;
 	globfree(&found);
 }
 

@@ -5,6 +5,9 @@
 
 #include "firewalld/xml/import.h"
 
+/* NULL for a kind that has none. */
+extern const char *const kind_folders[OBJECT_KIND_COUNT];
+
 /* Makes the model's zones, policies and direct rules those of the two folders. */
 void import_site(struct import *import);
 /* Reads the object from the site's folder, or else the stock one. False if neither has it. */

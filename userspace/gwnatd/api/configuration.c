@@ -9,6 +9,7 @@
 #include "gwnatd/api/commit.h"
 #include "gwnatd/api/differences.h"
 #include "gwnatd/load.h"
+#include "gwnatd/store/replace.h"
 
 static int handle_reload(struct request *request)
 {
@@ -41,6 +42,10 @@ static int apply(struct request *request, const char *text, const char *name)
 			&request->error, ERROR_INVALID,
 			"%.200s is empty; for the defaults, give it the line \"format = %d\"", name,
 			CONFIG_FORMAT);
+	transaction.replaces = json_string_value(json_object_get(request->json, "replaces"));
+	if (transaction.replaces && check_unedited(request->gateway->store->config_path,
+						   transaction.replaces, &request->error))
+		return -1;
 	if (load_text(request->gateway, &change, text, name, &transaction, &request->error))
 		return -1;
 	return request_report(request, &transaction);
@@ -126,6 +131,25 @@ static int handle_export(struct request *request)
 	return result;
 }
 
+/* For a client that edits the text, and sends it back with "replaces". */
+static int handle_read_file(struct request *request)
+{
+	const char *path = request->gateway->store->config_path;
+	char *text = file_read(path, &request->error);
+	json_t *result;
+	struct stat status;
+
+	if (!text)
+		return -1;
+	result = json_pack("{s:s, s:s, s:I}", "path", path, "text", text, "modified_usec",
+			   (json_int_t)(stat(path, &status) ? 0 : file_modified_usec(&status)));
+	free(text);
+	if (!result)
+		return fail_with(&request->error, ERROR_FILE,
+				 "%s has a comment that is not UTF-8; save it as UTF-8", path);
+	return json_object_update_new(request->result, result);
+}
+
 static int handle_diff(struct request *request)
 {
 	const struct gateway *gateway = request->gateway;
@@ -152,11 +176,12 @@ static int handle_diff(struct request *request)
 
 const struct command configuration_commands[] = {
 	{ "reload", handle_reload, KEYS_CHANGE },
-	{ "apply", handle_apply, " text file " KEYS_CHANGE },
+	{ "apply", handle_apply, " text file replaces " KEYS_CHANGE },
 	{ "save", handle_save, " check revert_after keep_objects " },
 	{ "confirm", handle_confirm, " check " },
 	{ "revert", handle_revert, " check " },
 	{ "export", handle_export, " runtime permanent " },
+	{ "read-file", handle_read_file, "" },
 	{ "diff", handle_diff, "" },
 	{ 0 },
 };

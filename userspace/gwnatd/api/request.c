@@ -57,6 +57,7 @@ void request_log(const struct request *request)
 	char *text;
 
 	json_object_del(brief, "text");
+	json_object_del(brief, "replaces");
 	text = must(json_dumps(brief, JSON_COMPACT | JSON_ENSURE_ASCII));
 	log_info("change by uid %u: %.*s", request->uid, LOGGED_REQUEST_MAX, text);
 	json_decref(brief);

@@ -4,6 +4,7 @@
 #include "firewalld/dbus/daemon.h"
 #include "firewalld/dbus/edits.h"
 #include "firewalld/dbus/methods/bindings.h"
+#include "firewalld/dbus/site/reload.h"
 #include "model/helper.h"
 #include "model/protocol_syntax.h"
 #include "net/icmp.h"
@@ -16,13 +17,12 @@ static json_t *authorise(struct call *call)
 
 static json_t *reload(struct call *call)
 {
-	return daemon_request(call, "PARSE_ERROR", json_pack("{s:s}", "command", "reload"));
+	return site_reload(call, RELOAD) ? DONE : NULL;
 }
 
 static json_t *check_file(struct call *call)
 {
-	return daemon_request(call, "PARSE_ERROR",
-			      json_pack("{s:s, s:b}", "command", "reload", "check", true));
+	return site_reload(call, RELOAD_CHECK) ? DONE : NULL;
 }
 
 static json_t *save(struct call *call)

@@ -211,7 +211,7 @@ static json_t *load_defaults(struct call *call)
 	if (!original || object_equal(object, original))
 		return call_refuse(call, "NO_DEFAULTS", "'%s' is not built-in, or is unchanged",
 				   call->name);
-	return edits_store(call, object, original);
+	return edits_store(call, object, daemon_find_original(call, object->kind, object->name));
 }
 
 static const struct method methods[] = {

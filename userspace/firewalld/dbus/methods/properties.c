@@ -16,9 +16,9 @@ static const char *state_of_daemon(struct call *call)
 
 	free(call->refusal);
 	call->refusal = NULL;
-	return !status					    ? "INIT" :
-	       streq(json_text(status, "state"), "running") ? "RUNNING" :
-							      "FAILED";
+	if (!status)
+		return "INIT";
+	return streq(json_text(status, "state"), "running") && !call->bridge->files_failed ? "RUNNING" : "FAILED";
 }
 
 static bool checks_reverse_path(struct call *call)
