@@ -52,6 +52,25 @@ static void add_ports(struct object *object, enum item_id id, uint8_t protocol, 
 		object_add_list(object, id, text, 0, &(struct error){ 0 });
 }
 
+void object_add_joining_ports(struct object *object, const struct item *added)
+{
+	struct port_range joined = added->value.ports;
+	struct object *old = object_copy(object);
+	const struct item *item;
+
+	object_for_each(item, old, added->id) {
+		const struct port_range *ports = &item->value.ports;
+
+		if (!ports_overlap(ports, &added->value.ports))
+			continue;
+		joined.first = ports->first < joined.first ? ports->first : joined.first;
+		joined.last = ports->last > joined.last ? ports->last : joined.last;
+		object_remove(object, item);
+	}
+	object_release(old);
+	add_ports(object, added->id, joined.protocol, joined.first, joined.last);
+}
+
 /* Ports close even if they were opened as part of a range, whose rest stays. */
 static void remove_ports(struct model *model, const struct object *wanted, const struct item *cut)
 {

@@ -10,6 +10,8 @@
  */
 void model_add_items(struct model *model, const struct object *wanted);
 void model_remove_items(struct model *model, const struct object *wanted);
+/* Adds a range of ports, as one item with those that it overlaps. */
+void object_add_joining_ports(struct object *object, const struct item *added);
 /* A port counts as present inside a range. */
 bool object_has_items(const struct object *object, const struct object *wanted);
 /* A shipped object goes back to how @stock has it, unless its class lets it be deleted. */

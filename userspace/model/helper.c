@@ -26,3 +26,10 @@ bool parse_helper(const char *input, struct parsed *out)
 	return parse_refuse(out, "a helper is amanda, ftp, irc, netbios-ns, pptp, Q.931, RAS, "
 				 "sane, sip, snmp or tftp");
 }
+
+bool parse_helper_module(const char *input, struct parsed *out)
+{
+	static const char prefix[] = "nf_conntrack_";
+
+	return parse_helper(input + (starts_with(input, prefix) ? strlen(prefix) : 0), out);
+}

@@ -19,5 +19,7 @@ struct helper {
 extern const struct helper helpers[HELPER_COUNT];
 
 bool parse_helper(const char *input, struct parsed *out);
+/* The same, or the name of the kernel's module. */
+bool parse_helper_module(const char *input, struct parsed *out);
 
 #endif

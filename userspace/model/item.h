@@ -23,6 +23,11 @@ static inline const struct item_kind *item_kind(const struct item *item)
 	return &item_kinds[item->id];
 }
 
+static inline bool item_is_helper(const struct item *item)
+{
+	return item->id == ITEM_HELPER || item->id == ITEM_MODULE;
+}
+
 static inline bool item_applies(enum item_id id, enum object_kind kind)
 {
 	return item_kinds[id].objects & BIT(kind);

@@ -176,6 +176,14 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.objects = SERVICE,
 		.parse = parse_helper,
 	},
+	[ITEM_MODULE] = {
+		.name = "module",
+		.argument = "HELPER",
+		.help = "a helper, in firewall-cmd's older words",
+		.objects = SERVICE,
+		.parse = parse_helper_module,
+		.keeps_spelling = true,
+	},
 	[ITEM_ICMP_BLOCK] = {
 		.name = "icmp-block",
 		.argument = "TYPE",
@@ -455,6 +463,15 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.arity = ARITY_SINGLE,
 		.parse = parse_switch,
 		.fallback = "off",
+	},
+	[ITEM_FLUSH_ON_RELOAD] = {
+		.name = "flush-on-reload",
+		.argument = "on|off",
+		.help = "off keeps runtime interfaces, entries and direct rules",
+		.objects = SETTINGS,
+		.arity = ARITY_SINGLE,
+		.parse = parse_switch,
+		.fallback = "on",
 	},
 	[ITEM_PANIC] = {
 		.name = "panic",

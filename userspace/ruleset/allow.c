@@ -47,7 +47,7 @@ static void walk_object(struct walk *walk, const struct object *object)
 			dict_add(&walk->services, service->name, service);
 			walk_object(walk, service);
 		} else if (item->id == ITEM_PORT || item->id == ITEM_SOURCE_PORT ||
-			   item->id == ITEM_PROTOCOL || item->id == ITEM_HELPER) {
+			   item->id == ITEM_PROTOCOL || item_is_helper(item)) {
 			walk_item(walk, object, item);
 		}
 	}
@@ -148,7 +148,7 @@ static void allow(const struct opening *opening, void *context)
 	struct allowing *a = context;
 	struct rule *r;
 
-	if (opening->item->id == ITEM_HELPER) {
+	if (item_is_helper(opening->item)) {
 		compile_helper(a->scope, &(struct rule){ 0 }, STAGE_DENY, opening);
 	} else if (opening->item->id != ITEM_PROTOCOL && !opening->destination) {
 		allow_in_set(a, opening->item);
@@ -182,7 +182,7 @@ static void try_opening(const struct opening *opening, void *context)
 	struct search *search = context;
 	struct rule rule = { 0 };
 
-	if (search->found || opening->item->id == ITEM_HELPER)
+	if (search->found || item_is_helper(opening->item))
 		return;
 	match_opening(&rule, opening);
 	if (rule_matches(&rule, search->packet))

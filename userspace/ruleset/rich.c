@@ -38,7 +38,7 @@ static void add_opening(const struct opening *opening, void *context)
 	const struct narrowing *narrowing = context;
 	struct rule *part;
 
-	if (opening->item->id == ITEM_HELPER)
+	if (item_is_helper(opening->item))
 		return;
 	part = matches_add(narrowing->matches);
 	rule_extend(part, narrowing->common);
@@ -128,7 +128,7 @@ static void add_helper(const struct opening *opening, void *context)
 {
 	const struct helping *helping = context;
 
-	if (opening->item->id == ITEM_HELPER)
+	if (item_is_helper(opening->item))
 		compile_helper(helping->scope, helping->common, helping->order, opening);
 }
 

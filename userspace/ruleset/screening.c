@@ -23,7 +23,7 @@ static void add_helper(const struct opening *opening, void *context)
 	const struct scope *scope = context;
 
 	scope->chain->origin.item = opening->through;
-	if (opening->item->id == ITEM_HELPER)
+	if (item_is_helper(opening->item))
 		compile_helper(scope, &(struct rule){ 0 }, STAGE_ALLOW, opening);
 }
 

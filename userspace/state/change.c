@@ -10,6 +10,7 @@
 #include "state/panic.h"
 #include "state/rebase.h"
 #include "state/timeouts.h"
+#include "state/unflushed.h"
 
 struct job {
 	const struct change *change;
@@ -51,6 +52,8 @@ static int edit_running(const struct job *job, struct configuration *next,
 
 	if (edit_model(job, next->running))
 		return -1;
+	if (job->text)
+		keep_unflushed(old->saved, old->lasting, &next->running, job->change->warnings);
 	if (job->text && json_object_size(old->deadlines))
 		model_replace(&next->running,
 			      rebase_timed_changes(old, next->running, job->change->warnings));
@@ -64,6 +67,8 @@ static int edit_running(const struct job *job, struct configuration *next,
 		return fail_with(job->error, ERROR_CONFLICT,
 				 "that will hold once the timeouts in gwctl status have passed; "
 				 "repeat those changes without --timeout, or give this one too");
+	} else if (job->text) {
+		keep_unflushed(old->saved, old->lasting, &next->lasting, job->change->warnings);
 	}
 	timeouts_update(next, old, asked, job->change->timeout_at);
 	model_free(asked);
@@ -184,7 +189,8 @@ int change_replace(struct state *next, const struct state *old, const struct cha
 	struct job job = { change, edit_step, become, model, text, .error = error };
 	int result = -1;
 
-	if (model && !panic_check_unsaved(model, file_name, error) && !check_allow_lists(old->now.saved, model, error))
+	if (model && !panic_check_unsaved(model, file_name, error) &&
+	    !check_allow_lists(old->now.saved, model, error))
 		result = run(&job, next, old);
 	if (!result && !change->timeout_at)
 		warn_of_discards(&old->now, next->now.running, change->warnings);

@@ -23,17 +23,24 @@ const char *interface_name(enum interface interface)
 	return interface_names[interface];
 }
 
+bool interface_is_offered(enum interface own, enum interface interface)
+{
+	if (interface >= PROPERTIES || interface == own)
+		return true;
+	return own == ROOT ? interface < CONFIG : own == CONFIG && interface == CONFIG_DIRECT;
+}
+
 const struct api_kind api_kinds[OBJECT_KIND_COUNT] = {
-	[OBJECT_ZONE] = { "Zone", "zones", "INVALID_ZONE", "BUILTIN_ZONE", CONFIG_ZONE,
+	[OBJECT_ZONE] = { "Zone", "zones", "INVALID_ZONE", "BUILTIN_ZONE", CONFIG_ZONE, "zone",
 			  "version short description - target services ports icmp_blocks masquerade "
 			  "forward_ports interfaces sources rules_str protocols source_ports "
 			  "icmp_block_inversion" },
 	[OBJECT_POLICY] = { "Policy", NULL, "INVALID_POLICY", "INVALID_POLICY", CONFIG_POLICY,
-			    NULL },
+			    "policy", NULL },
 	[OBJECT_SERVICE] = { "Service", "services", "INVALID_SERVICE", "BUILTIN_SERVICE",
-			     CONFIG_SERVICE,
+			     CONFIG_SERVICE, "service",
 			     "version short description ports modules destination protocols "
 			     "source_ports" },
-	[OBJECT_SET] = { "IPSet", NULL, "INVALID_IPSET", "BUILTIN_IPSET", CONFIG_SET,
+	[OBJECT_SET] = { "IPSet", NULL, "INVALID_IPSET", "BUILTIN_IPSET", CONFIG_SET, "ipset",
 			 "version short description type options entries" },
 };

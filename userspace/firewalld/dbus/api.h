@@ -31,11 +31,14 @@ enum interface {
 };
 
 const char *interface_name(enum interface interface);
+/* Whether an object whose main interface is @own has @interface. */
+bool interface_is_offered(enum interface own, enum interface interface);
 
 /* What firewalld says of each kind of object. */
 struct api_kind {
 	const char *noun, *folder, *invalid, *builtin;
 	enum interface interface;
+	const char *argument; /* the name of one that names such an object */
 	const char *tuple; /* the keys of the old form of its settings */
 };
 

@@ -10,12 +10,20 @@ void bridge_init(struct bridge *bridge)
 	bridge->stock = config_stock();
 	bridge->managed = json_object();
 	bridge->defaulted = json_object();
+	bridge->handed = json_array();
+	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+		bridge->numbers[kind] = json_object();
+	/* A path that a client kept from an earlier bridge must not lead to another object. */
+	bridge->next_number = clock_usec(CLOCK_BOOTTIME);
 }
 
 void bridge_uninit(struct bridge *bridge)
 {
 	json_decref(bridge->managed);
 	json_decref(bridge->defaulted);
+	json_decref(bridge->handed);
+	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+		json_decref(bridge->numbers[kind]);
 	model_free(bridge->stock);
 }
 

@@ -15,6 +15,9 @@ struct bridge {
 	struct sockaddr_un daemon;
 	struct model *stock;
 	struct dict methods; /* struct method, by .key */
+	json_t *numbers[OBJECT_KIND_COUNT]; /* that end the objects' paths, by name */
+	uint64_t next_number;
+	json_t *handed; /* the direct rules that iptables has, as tuples, in their order */
 	bool files_failed; /* those of /etc/firewalld could not be taken in at the start */
 	/* Runtime bindings, as the zone by the interface. */
 	json_t *managed; /* those that NetworkManager made */

@@ -56,23 +56,6 @@ const char *call_take_text(struct call *call)
 	return json_string_value(call_take_value(call));
 }
 
-const char *call_folder_path(struct call *call, enum object_kind kind)
-{
-	return call_keep_text(call, CONFIG_PATH "/%s",
-			      strrchr(interface_name(api_kinds[kind].interface), '.') + 1);
-}
-
-const char *call_object_path(struct call *call, enum object_kind kind, const char *name)
-{
-	char *path = NULL;
-	const char *kept;
-
-	sd_bus_path_encode(call_folder_path(call, kind), name, &path);
-	kept = call_keep_text(call, "%s", (char *)must(path));
-	free(path);
-	return kept;
-}
-
 void call_end(struct call *call)
 {
 	while (call->object_count)

@@ -32,9 +32,6 @@ void call_note_refusal(struct call *call, const char *code, const char *format, 
 json_t *call_keep(struct call *call, json_t *json);
 const char *call_keep_text(struct call *call, const char *format, ...) PRINTF(2, 3);
 struct object *call_keep_object(struct call *call, struct object *object);
-/* The bus path of an object, and of the folder above all those of its kind. */
-const char *call_object_path(struct call *call, enum object_kind kind, const char *name);
-const char *call_folder_path(struct call *call, enum object_kind kind);
 
 /* Both take the next argument. */
 json_t *call_take_value(struct call *call);

@@ -64,7 +64,8 @@ static json_t *request_object(struct call *call, json_t *request, const char *na
 	return result_of(call, "COMMAND_FAILED", answer);
 }
 
-static struct object *read_package(struct call *call, enum object_kind kind, const char *name, bool with_prose)
+static struct object *read_package(struct call *call, enum object_kind kind, const char *name,
+				   bool with_prose)
 {
 	struct model *model = model_new();
 	struct import import = import_begin(model, FIREWALLD_STOCK, FIREWALLD_STOCK);
@@ -96,14 +97,17 @@ struct object *daemon_find_original(struct call *call, enum object_kind kind, co
 /* Clients get firewalld's title and description of a shipped object, until it is given its own. */
 static struct object *with_stock_prose(struct call *call, struct object *object)
 {
-	const struct object *theirs = object ? read_package(call, object->kind, object->name, true) : NULL;
-	const struct object *ours = theirs ? daemon_find_original(call, object->kind, object->name) : NULL;
+	const struct object *theirs =
+		object ? read_package(call, object->kind, object->name, true) : NULL;
+	const struct object *ours =
+		theirs ? daemon_find_original(call, object->kind, object->name) : NULL;
 
 	if (!ours)
 		return object;
 	object = call_keep_object(call, object_copy(object));
 	for (enum item_id id = ITEM_SUMMARY; id <= ITEM_DESCRIPTION; id++) {
-		const struct item *own = object_find(object, id, ""), *stock = object_find(theirs, id, "");
+		const struct item *own = object_find(object, id, ""),
+				  *stock = object_find(theirs, id, "");
 
 		if (stock && (own ? object_has(ours, own) : !object_has_any(ours, id)))
 			object_add(object, (struct item *)stock);
@@ -126,7 +130,8 @@ struct object *daemon_find(struct call *call, enum object_kind kind, const char 
 	json_object_set(request, "as_typed", json_true());
 	shown = request_object(call, request, name);
 	if (!shown)
-		return call->refusal ? NULL : with_stock_prose(call, from_package(call, kind, name));
+		return call->refusal ? NULL :
+				       with_stock_prose(call, from_package(call, kind, name));
 	items = json_object();
 	json_object_set_new(request, "items", items);
 	json_object_foreach(shown, key, value) {

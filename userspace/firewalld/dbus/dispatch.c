@@ -4,74 +4,17 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "firewalld/dbus/introspect.h"
 #include "firewalld/dbus/methods/bindings.h"
+#include "firewalld/dbus/methods/destinations.h"
 #include "firewalld/dbus/methods/direct.h"
 #include "firewalld/dbus/methods/general.h"
 #include "firewalld/dbus/methods/items.h"
 #include "firewalld/dbus/methods/objects.h"
+#include "firewalld/dbus/methods/passthrough.h"
 #include "firewalld/dbus/methods/properties.h"
+#include "firewalld/dbus/paths.h"
 #include "firewalld/dbus/wire.h"
-
-static bool locate(struct call *call, const char *path)
-{
-	call->own_interface = streq(path, ROOT_PATH) ? ROOT : CONFIG;
-	if (streq(path, ROOT_PATH) || streq(path, CONFIG_PATH))
-		return true;
-	for (enum object_kind kind = OBJECT_ZONE; kind <= OBJECT_SET; kind++) {
-		call->own_interface = api_kinds[kind].interface;
-		if (sd_bus_path_decode(path, call_folder_path(call, kind), &call->name) > 0)
-			return true;
-	}
-	return false;
-}
-
-static bool offers(const struct call *call, enum interface interface)
-{
-	if (interface >= PROPERTIES || interface == call->own_interface)
-		return true;
-	return call->own_interface == ROOT ?
-		       interface < CONFIG :
-		       call->own_interface == CONFIG && interface == CONFIG_DIRECT;
-}
-
-static void print_arguments(FILE *xml, const char *signature, const char *direction)
-{
-	for (; *signature; signature += wire_type_length(signature))
-		fprintf(xml, "<arg type=\"%.*s\" direction=\"%s\"/>",
-			(int)wire_type_length(signature), signature, direction);
-}
-
-/* firewalld's Python clients take their signatures from this. */
-static json_t *introspect(struct call *call)
-{
-	const struct method *method;
-	json_t *answer;
-	size_t size;
-	char *text;
-	FILE *xml = must(open_memstream(&text, &size));
-
-	fputs("<node>\n", xml);
-	for (enum interface interface = 0; interface < INTERFACE_COUNT; interface++) {
-		if (!offers(call, interface))
-			continue;
-		fprintf(xml, " <interface name=\"%s\">\n", interface_name(interface));
-		dict_for_each(method, &call->bridge->methods) {
-			if (method->interface != interface)
-				continue;
-			fprintf(xml, "  <method name=\"%s\">", method->name);
-			print_arguments(xml, method->in, "in");
-			print_arguments(xml, method->out, "out");
-			fputs("</method>\n", xml);
-		}
-		fputs(" </interface>\n", xml);
-	}
-	fputs(call->own_interface == ROOT ? " <node name=\"config\"/>\n</node>\n" : "</node>\n",
-	      xml);
-	fclose(xml);
-	answer = call_keep(call, json_string(text));
-	free(text);
-	return answer;
-}
 
 /* The bus says who is calling; nothing here is taken from /proc, where it could have changed. */
 static bool is_authorised(sd_bus_message *message)
@@ -89,9 +32,10 @@ static json_t *run(struct call *call, const char *key)
 {
 	const char *signature = sd_bus_message_get_signature(call->message, true);
 
-	if (!locate(call, sd_bus_message_get_path(call->message)))
+	if (!path_locate(call, sd_bus_message_get_path(call->message)))
 		return call_refuse(call, "INVALID_OBJECT", "gwnat-firewalld has no such object");
-	if (!call->method || !offers(call, call->method->interface))
+	if (!call->method || !call->method->handle ||
+	    !interface_is_offered(call->own_interface, call->method->interface))
 		return call_refuse(call, "COMMAND_FAILED", "gwnat does not support %s", key);
 	if (!streq(signature, call->method->in) || wire_read(call->message, call->arguments) < 0)
 		return call_refuse(call, "INVALID_TYPE",
@@ -148,7 +92,9 @@ int dispatch_open(struct bridge *bridge)
 	objects_add_methods(bridge);
 	items_add_methods(bridge);
 	bindings_add_methods(bridge);
+	destinations_add_methods(bridge);
 	direct_add_methods(bridge);
+	passthrough_add_methods(bridge);
 	properties_add_methods(bridge);
 	return sd_bus_add_fallback(bridge->bus, NULL, ROOT_PATH, on_message, bridge);
 }

@@ -3,6 +3,7 @@
 
 #include "firewalld/dbus/checks.h"
 #include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/paths.h"
 
 static json_t *plan_edit(json_t *edits, const char *command, const struct object *object)
 {
@@ -87,7 +88,7 @@ json_t *edits_store(struct call *call, const struct object *old, const struct ob
 	if (call->permanent && old && next->kind == OBJECT_DIRECT)
 		bridge_emit(call->bridge, CONFIG_PATH, CONFIG_DIRECT, "Updated", "", NULL);
 	else if (call->permanent && old)
-		bridge_emit(call->bridge, call_object_path(call, next->kind, next->name), interface,
+		bridge_emit(call->bridge, path_of_object(call, next->kind, next->name), interface,
 			    "Updated", "s", json_pack("[s]", next->name));
 	return DONE;
 }

@@ -17,6 +17,7 @@ struct field {
 	/* Both are optional. A refusal is NULL; so is a value that firewalld has no form for. */
 	const char *(*to_text)(struct call *call, const struct field *field, const json_t *value);
 	json_t *(*to_value)(const struct item *item, enum object_kind kind);
+	const char *parts, *whole; /* names of arguments: for one value, and for all of them */
 };
 
 /* It ends with a row that has no key. */

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "control/protocol.h"
 #include "firewalld/dbus/dispatch.h"
+#include "firewalld/dbus/handed.h"
 #include "firewalld/dbus/method.h"
 #include "firewalld/dbus/site/reload.h"
 
@@ -33,6 +34,17 @@ static bool has_docker(void)
 	return found;
 }
 
+static void on_reload(struct bridge *bridge)
+{
+	struct call call = { .bridge = bridge, .kept = json_array() };
+
+	handed_follow_reload(&call);
+	if (call.refusal)
+		log_warning("%s", call.refusal);
+	call_end(&call);
+	bridge_emit(bridge, ROOT_PATH, ROOT, "Reloaded", "", NULL);
+}
+
 static int on_file_written(sd_event_source *source, const struct inotify_event *event,
 			   void *context)
 {
@@ -42,7 +54,7 @@ static int on_file_written(sd_event_source *source, const struct inotify_event *
 				 socket_name ? socket_name + 1 : bridge->daemon.sun_path);
 
 	if (event->len && streq(event->name, wanted))
-		bridge_emit(bridge, ROOT_PATH, ROOT, "Reloaded", "", NULL);
+		on_reload(bridge);
 	free(wanted);
 	return 0;
 }
@@ -64,6 +76,9 @@ static int open_loop(struct bridge *bridge, sd_event **loop, sd_event_source **w
 	if (result >= 0)
 		result = sd_event_add_inotify(*loop, watch, folder, IN_CLOSE_WRITE, on_file_written,
 					      bridge);
+	/* A reload must not take away a rule that was added after it. */
+	if (result >= 0)
+		result = sd_event_source_set_priority(*watch, SD_EVENT_PRIORITY_IMPORTANT);
 	if (result < 0)
 		log_error("cannot watch %s: %s; start gwnatd first", folder, strerror(-result));
 	return result;
@@ -109,6 +124,7 @@ static int serve(struct bridge *bridge)
 	int result = -1;
 
 	bridge_init(bridge);
+	handed_load(bridge);
 	if (open_loop(bridge, &loop, &watch) >= 0 && open_bus(bridge, loop) >= 0) {
 		take_in_files(bridge);
 		log_info("ready");

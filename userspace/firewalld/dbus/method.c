@@ -11,8 +11,16 @@ void methods_add(struct bridge *bridge, const struct method *methods, size_t cou
 		method->name = strrchr(method->key, '.') + 1;
 		method->in = xstrdup(given->in);
 		method->out = xstrdup(given->out);
+		method->arguments = xstrdup(given->arguments ? given->arguments : "");
 		dict_add(&bridge->methods, method->key, method);
 	}
+}
+
+void signal_add(struct bridge *bridge, enum interface interface, const char *name,
+		const char *signature, const char *arguments)
+{
+	methods_add(bridge,
+		    &(struct method){ interface, name, signature, "", .arguments = arguments }, 1);
 }
 
 void methods_clear(struct bridge *bridge)
@@ -23,6 +31,7 @@ void methods_clear(struct bridge *bridge)
 		free(method->key);
 		free((char *)method->in);
 		free((char *)method->out);
+		free((char *)method->arguments);
 		free(method);
 	}
 	dict_clear(&bridge->methods);

@@ -17,14 +17,18 @@ typedef json_t *handler_fn(struct call *call);
 struct method {
 	enum interface interface;
 	const char *name, *in, *out;
-	handler_fn *handle;
+	handler_fn *handle; /* NULL for a signal */
 	enum object_kind kind; /* that it is about */
 	const struct field *field;
+	const char *arguments; /* their names, with spaces between */
 	char *key;
 };
 
 void methods_add(struct bridge *bridge, const struct method *methods, size_t count);
 #define METHODS_ADD(bridge, table) methods_add(bridge, table, ARRAY_SIZE(table))
+/* Lists a signal in the introspection. */
+void signal_add(struct bridge *bridge, enum interface interface, const char *name,
+		const char *signature, const char *arguments);
 void methods_clear(struct bridge *bridge);
 
 #endif

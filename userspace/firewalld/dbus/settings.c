@@ -59,6 +59,13 @@ static bool is_empty(const json_t *value)
 	       !json_object_size(value) && !json_string_length(value);
 }
 
+/* Zone priorities came with firewalld 2, whose clients take an absent one for 0. */
+static bool is_unknown_to_version_1(const struct field *field, const json_t *value)
+{
+	return (field->id == ITEM_INGRESS_PRIORITY || field->id == ITEM_EGRESS_PRIORITY) &&
+	       !json_integer_value(value);
+}
+
 static json_t *to_tuple(struct call *call, const json_t *settings, const char *keys)
 {
 	json_t *tuple = call_keep(call, json_array());
@@ -81,7 +88,7 @@ json_t *settings_get(struct call *call, const struct object *object, const char 
 		json_t *value =
 			field->kinds & BIT(object->kind) ? field_get(call, field, object) : NULL;
 
-		if (!is_empty(value))
+		if (!is_empty(value) && !is_unknown_to_version_1(field, value))
 			json_object_set(settings, field->key, value);
 	}
 	if (object_has_any(object, ITEM_DESTINATION))
@@ -117,21 +124,6 @@ static bool put_destinations(struct call *call, struct object *service, json_t *
 		    !object_add_text(service, ITEM_DESTINATION, "%s", address))
 			return call_refuse(call, "INVALID_ADDR", "'%s' is no %s address", address,
 					   family);
-	}
-	return true;
-}
-
-/* Releases before 0.7 name a helper by its kernel module. */
-static bool put_modules(struct call *call, struct object *service, const json_t *modules)
-{
-	for (size_t i = 0; wire_text_at(modules, i); i++) {
-		const char *name = wire_text_at(modules, i);
-
-		if (!strncmp(name, "nf_conntrack_", strlen("nf_conntrack_")))
-			name += strlen("nf_conntrack_");
-		if (!object_add_text(service, ITEM_HELPER, "%s", name))
-			return call_refuse(call, "INVALID_MODULE", "gwnat has no helper '%s'",
-					   name);
 	}
 	return true;
 }
@@ -186,12 +178,12 @@ static bool put_other(struct call *call, struct object *object, const char *key,
 {
 	if (object->kind == OBJECT_SERVICE && streq(key, "destination"))
 		return put_destinations(call, object, value);
-	if (lists_word(" version - UNUSED modules type options ", key))
+	if (lists_word(" - UNUSED type options ", key))
 		return true;
-	/* firewalld 2 sends these, as 0 and false unless they were asked for. */
-	if (!lists_word(" ingress_priority egress_priority disable ", key))
+	/* firewalld 2 sends this, as false unless it was asked for. */
+	if (!streq(key, "disable"))
 		return call_refuse(call, "INVALID_OPTION", "option '%s' is not valid", key);
-	return (!json_integer_value(value) && !json_is_true(value)) ||
+	return !json_is_true(value) ||
 	       call_refuse(call, "COMMAND_FAILED", "gwnat does not support %s", key);
 }
 
@@ -209,7 +201,5 @@ bool settings_put(struct call *call, struct object *object, json_t *settings)
 			    !put_other(call, object, key, value))
 			return false;
 	}
-	if (object->kind == OBJECT_SERVICE)
-		return put_modules(call, object, json_object_get(settings, "modules"));
 	return object->kind != OBJECT_SET || put_set_type(call, object, settings);
 }

@@ -75,7 +75,8 @@ static void read_description(const struct place *at)
 		if (length && length < VALUE_TEXT_MAX)
 			add(at, at->id, "%s", at->node->text);
 	} else if (length && length <= DESCRIPTION_MAX &&
-	    (streq(at->node->name, "description") || !object_has_any(at->object, ITEM_DESCRIPTION)))
+		   (streq(at->node->name, "description") ||
+		    !object_has_any(at->object, ITEM_DESCRIPTION)))
 		add(at, ITEM_DESCRIPTION, "%s", at->node->text);
 }
 
@@ -130,7 +131,9 @@ static void read_rule(const struct place *at)
 
 static void read_include(const struct place *at)
 {
-	add(at, ITEM_INCLUDE, "%s", value_of(at, "service"));
+	/* To include itself adds nothing. */
+	if (!streq(value_of(at, "service"), at->object->name))
+		add(at, ITEM_INCLUDE, "%s", value_of(at, "service"));
 }
 
 static void read_destination(const struct place *at)

@@ -85,7 +85,8 @@ bool import_named(struct import *import, enum object_kind kind, const char *name
 	if (found && !object)
 		import_leave_out(import, 0, "%s; rename the file", error.message);
 	if (found && object && !json_object_get(import->files, object->title)) {
-		json_object_set_new(import->files, object->title, json_string_nocheck(import->file));
+		json_object_set_new(import->files, object->title,
+				    json_string_nocheck(import->file));
 		if (read_files(import, object, &files) && !(known && means_the_same(known, object)))
 			model_put(import->model, object);
 	}

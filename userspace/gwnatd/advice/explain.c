@@ -260,7 +260,9 @@ void explain(const struct probe *probe, const struct model *model, json_t *resul
 	put(result, "slow_because", slow);
 	describe_fix(result, probe, model, &sim);
 	if (object_number(model_settings(model), ITEM_PANIC))
-		json_object_update_new(result, json_pack("{s:s, s:s, s:s}", "verdict", "drop", "because", sim.filter.origin.note, "fix", PANIC_OFF));
+		json_object_update_new(result,
+				       json_pack("{s:s, s:s, s:s}", "verdict", "drop", "because",
+						 sim.filter.origin.note, "fix", PANIC_OFF));
 	if (sim.way == WAY_FORWARD && sim.by_rules == OUTCOME_ACCEPT)
 		nft_find_dropping_chains(&probe->facts->host->nft, question, warn_of_chain,
 					 warnings);

@@ -127,7 +127,8 @@ static int handle_status(struct request *request)
 	describe_fastpath(host, running, result);
 	json_object_set_new(result, "slow_rules",
 			    slow_rules_to_json(&gateway->kernel->approval.whole));
-	json_object_set_new(result, "panic", json_boolean(object_number(model_settings(running), ITEM_PANIC)));
+	json_object_set_new(result, "panic",
+			    json_boolean(object_number(model_settings(running), ITEM_PANIC)));
 	json_object_set_new(result, "forwarding", json_boolean(forwarding_is_on(AF_INET)));
 	json_object_set_new(result, "default_zone", json_string(zone_default(running)->name));
 	json_object_set_new(result, "active_zones", active);

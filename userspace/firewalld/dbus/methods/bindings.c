@@ -64,6 +64,9 @@ static json_t *move(struct call *call, const struct binding *b, const char *to, 
 	bridge_emit(call->bridge, ROOT_PATH, ROOT_ZONE,
 		    call_keep_text(call, signal, call->method->field->noun), "ss",
 		    json_pack("[s, s]", zone, b->value));
+	if (b->item->id == ITEM_INTERFACE && starts_with(signal, "ZoneOf"))
+		bridge_emit(call->bridge, ROOT_PATH, ROOT_ZONE, "ZoneChanged", "ss",
+			    json_pack("[s, s]", zone, b->value));
 	return call_keep(call, json_string(zone));
 }
 
@@ -182,31 +185,46 @@ void bindings_plan_default_zone(struct call *call, json_t *edits, const char *fr
 	}
 }
 
+static void add_for_field(struct bridge *bridge, const struct field *field)
+{
+	const struct method methods[] = {
+		{ ROOT_ZONE, "add%s", "ss", "s", .handle = add },
+		{ ROOT_ZONE, "changeZoneOf%s", "ss", "s", .handle = change },
+		{ ROOT_ZONE, "remove%s", "ss", "s", .handle = unbind },
+		{ ROOT_ZONE, "getZoneOf%s", "s", "s", .handle = get_zone },
+		{ CONFIG, "getZoneOf%s", "s", "s", .handle = get_zone },
+		{ ROOT_ZONE, "%sAdded", "ss", "", .handle = NULL },
+		{ ROOT_ZONE, "ZoneOf%sChanged", "ss", "", .handle = NULL },
+		{ ROOT_ZONE, "%sRemoved", "ss", "", .handle = NULL },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
+		struct method method = methods[i];
+		bool abbreviates = method.interface == CONFIG && field->id == ITEM_INTERFACE;
+		char name[32], arguments[32];
+
+		snprintf(name, sizeof(name), method.name, field->noun);
+		snprintf(arguments, sizeof(arguments), "%s %s", method.in[1] ? "zone" : "",
+			 abbreviates ? "iface" : field->parts);
+		method.name = name;
+		method.arguments = arguments;
+		method.field = field;
+		methods_add(bridge, &method, 1);
+	}
+}
+
 void bindings_add_methods(struct bridge *bridge)
 {
 	for (const struct field *field = field_table; field->key; field++) {
-		const struct method methods[] = {
-			{ ROOT_ZONE, "add%s", "ss", "s", .handle = add },
-			{ ROOT_ZONE, "changeZoneOf%s", "ss", "s", .handle = change },
-			{ ROOT_ZONE, "remove%s", "ss", "s", .handle = unbind },
-			{ ROOT_ZONE, "getZoneOf%s", "s", "s", .handle = get_zone },
-			{ CONFIG, "getZoneOf%s", "s", "s", .handle = get_zone },
+		const struct method old_forms[] = {
+			{ ROOT_ZONE, "changeZone", "ss", "s", change, .field = field,
+			  .arguments = "zone interface" },
+			{ ROOT_ZONE, "ZoneChanged", "ss", "", .arguments = "zone interface" },
 		};
 
-		for (size_t i = 0; i < ARRAY_SIZE(methods) && item_kinds[field->id].exclusive;
-		     i++) {
-			struct method method = methods[i];
-			char name[32];
-
-			snprintf(name, sizeof(name), method.name, field->noun);
-			method.name = name;
-			method.field = field;
-			methods_add(bridge, &method, 1);
-		}
+		if (item_kinds[field->id].exclusive)
+			add_for_field(bridge, field);
 		if (field->id == ITEM_INTERFACE)
-			methods_add(bridge,
-				    &(struct method){ ROOT_ZONE, "changeZone", "ss", "s", change,
-						      .field = field },
-				    1);
+			METHODS_ADD(bridge, old_forms);
 	}
 }

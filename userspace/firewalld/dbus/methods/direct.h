@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Direct rules and chains. One is a tuple: family, table, chain and, for a rule, its number and words. */
+/* The methods on direct rules and chains. */
 #ifndef GWNAT_FIREWALLD_DBUS_METHODS_DIRECT_H
 #define GWNAT_FIREWALLD_DBUS_METHODS_DIRECT_H
 

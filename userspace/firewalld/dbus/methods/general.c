@@ -3,6 +3,7 @@
 
 #include "firewalld/dbus/daemon.h"
 #include "firewalld/dbus/edits.h"
+#include "firewalld/dbus/handed.h"
 #include "firewalld/dbus/methods/bindings.h"
 #include "firewalld/dbus/site/reload.h"
 #include "model/helper.h"
@@ -17,7 +18,10 @@ static json_t *authorise(struct call *call)
 
 static json_t *reload(struct call *call)
 {
-	return site_reload(call, RELOAD) ? DONE : NULL;
+	if (!site_reload(call, RELOAD))
+		return NULL;
+	handed_follow_reload(call);
+	return DONE;
 }
 
 static json_t *check_file(struct call *call)
@@ -27,8 +31,10 @@ static json_t *check_file(struct call *call)
 
 static json_t *save(struct call *call)
 {
-	return daemon_request(call, "RT_TO_PERM_FAILED",
-			      json_pack("{s:s, s:b}", "command", "save", "keep_objects", true));
+	if (!daemon_request(call, "RT_TO_PERM_FAILED",
+			    json_pack("{s:s, s:b}", "command", "save", "keep_objects", true)))
+		return NULL;
+	return handed_check_saved(call) ? DONE : NULL;
 }
 
 static json_t *get_setting(struct call *call, enum item_id id)
@@ -158,10 +164,12 @@ static json_t *switch_panic(struct call *call)
 		return call_refuse(call, on ? "ALREADY_ENABLED" : "NOT_ENABLED", "panic mode is %s",
 				   on ? "on already" : "off");
 	if (!daemon_request(call, "COMMAND_FAILED",
-			    json_pack("{s:s, s:s, s:{s:s}, s:b}", "command", "add", "kind", "settings",
-				      "items", item_kinds[ITEM_PANIC].name, on ? "on" : "off", "runtime", true)))
+			    json_pack("{s:s, s:s, s:{s:s}, s:b}", "command", "add", "kind",
+				      "settings", "items", item_kinds[ITEM_PANIC].name,
+				      on ? "on" : "off", "runtime", true)))
 		return NULL;
-	bridge_emit(call->bridge, ROOT_PATH, ROOT, on ? "PanicModeEnabled" : "PanicModeDisabled", "", NULL);
+	bridge_emit(call->bridge, ROOT_PATH, ROOT, on ? "PanicModeEnabled" : "PanicModeDisabled",
+		    "", NULL);
 	return DONE;
 }
 
@@ -177,7 +185,8 @@ static const struct method methods[] = {
 	{ ROOT, "checkPermanentConfig", "", "", .handle = check_file },
 	{ ROOT, "runtimeToPermanent", "", "", .handle = save },
 	{ ROOT, "getDefaultZone", "", "s", .handle = get_default_zone },
-	{ ROOT, "setDefaultZone", "s", "", set_default_zone, .kind = OBJECT_ZONE },
+	{ ROOT, "setDefaultZone", "s", "", set_default_zone, .kind = OBJECT_ZONE,
+	  .arguments = "zone" },
 	{ ROOT, "getLogDenied", "", "s", .handle = get_log_denied },
 	{ ROOT, "setLogDenied", "s", "", .handle = set_log_denied },
 	{ ROOT, "listIcmpTypes", "", "as", .handle = get_icmp_types },
@@ -199,4 +208,9 @@ static const struct method methods[] = {
 void general_add_methods(struct bridge *bridge)
 {
 	METHODS_ADD(bridge, methods);
+	signal_add(bridge, ROOT, "Reloaded", "", "");
+	signal_add(bridge, ROOT, "DefaultZoneChanged", "s", "zone");
+	signal_add(bridge, ROOT, "LogDeniedChanged", "s", "value");
+	signal_add(bridge, ROOT, "PanicModeEnabled", "", "");
+	signal_add(bridge, ROOT, "PanicModeDisabled", "", "");
 }

@@ -58,6 +58,9 @@ static json_t *refuse_needless(struct call *call, const struct change *c, bool a
 	if (json_is_array(c->value))
 		shown = call_keep_text(call, "%s:%s", wire_text_at(c->value, 0),
 				       wire_text_at(c->value, 1));
+	if (adding && c->item->id == ITEM_ENTRY)
+		return call_refuse(call, "ALREADY_ENABLED", "'%s' already is in '%s'",
+				   c->item->text, c->old->name);
 	return call_refuse(call, adding ? "ALREADY_ENABLED" : "NOT_ENABLED", "'%s' %s in '%s'",
 			   shown ? shown : call->method->field->key, adding ? "already" : "not",
 			   c->old->name);
@@ -90,26 +93,6 @@ static json_t *conclude(struct call *call, const struct change *c, const char *v
 	return call_keep(call, json_string(c->old->name));
 }
 
-/* firewalld joins ranges that overlap. */
-static void add_ports(struct change *c)
-{
-	struct port_range joined = c->item->value.ports;
-	const struct item *item;
-	char text[PORTS_TEXT_MAX];
-
-	object_for_each(item, c->old, c->item->id) {
-		const struct port_range *ports = &item->value.ports;
-
-		if (!ports_overlap(ports, &c->item->value.ports))
-			continue;
-		joined.first = ports->first < joined.first ? ports->first : joined.first;
-		joined.last = ports->last > joined.last ? ports->last : joined.last;
-		object_remove(c->next, item);
-	}
-	object_add_text(c->next, c->item->id, "%s/%s", ports_text(&joined, text),
-			protocol_name(joined.protocol));
-}
-
 static json_t *add(struct call *call)
 {
 	struct change c;
@@ -125,10 +108,11 @@ static json_t *add(struct call *call)
 	/* Adding an entry again starts its time anew. */
 	if (is_present(&c) && c.old->kind == OBJECT_SET && call->timeout)
 		object_remove(c.old, c.item);
+	/* firewalld takes an include twice. */
 	if (is_present(&c))
-		return refuse_needless(call, &c, true);
+		return c.item->id == ITEM_INCLUDE ? DONE : refuse_needless(call, &c, true);
 	if (is_ports(c.item))
-		add_ports(&c);
+		object_add_joining_ports(c.next, c.item);
 	else
 		object_add(c.next, c.item);
 	return conclude(call, &c, "Added");
@@ -180,52 +164,76 @@ static json_t *set(struct call *call)
 	return edits_store(call, old, next);
 }
 
-static void offer(struct bridge *bridge, struct method method, handler_fn *handle, const char *verb,
-		  const char *noun, const char *in, const char *out)
+/* @method has all but its name. At runtime, a first argument is added that names the object. */
+static void offer(struct bridge *bridge, struct method method, const char *first,
+		  const char *second)
 {
-	char name[64], signature[32];
+	char name[64], signature[32], arguments[96];
 
-	snprintf(name, sizeof(name), "%s%s", verb, noun);
-	/* At runtime, the first argument names the object. */
-	snprintf(signature, sizeof(signature), "%s%s", method.interface < CONFIG ? "s" : "", in);
+	snprintf(name, sizeof(name), "%s%s", first, second);
 	method.name = name;
-	method.in = signature;
-	method.out = out;
-	method.handle = handle;
+	if (method.interface < CONFIG) {
+		snprintf(signature, sizeof(signature), "s%s", method.in);
+		snprintf(arguments, sizeof(arguments), "%s %s", api_kinds[method.kind].argument,
+			 method.arguments);
+		method.in = signature;
+		method.arguments = arguments;
+	}
 	methods_add(bridge, &method, 1);
+}
+
+static struct method shaped(struct method method, handler_fn *handle, const char *in,
+			    const char *out)
+{
+	method.handle = handle;
+	method.in = in;
+	method.out = out;
+	return method;
 }
 
 static void offer_saved(struct bridge *bridge, const struct field *field, enum object_kind kind,
 			enum interface interface)
 {
-	struct method method = { .interface = interface, .kind = kind, .field = field };
+	struct method method = { interface, .kind = kind, .field = field,
+				 .arguments = field->whole };
 	const char *whole_noun = field->plural ? field->plural : field->noun;
 	char parts[8], whole[16];
 
 	snprintf(whole, sizeof(whole), "%s%s", field->plural ? "a" : "", field->signature);
-	offer(bridge, method, get, "get", whole_noun, "", whole);
-	offer(bridge, method, set, "set", whole_noun, whole, "");
+	offer(bridge, shaped(method, get, "", whole), "get", whole_noun);
+	offer(bridge, shaped(method, set, whole, ""), "set", whole_noun);
 	if (item_kinds[field->id].arity == ARITY_SINGLE)
 		return;
-	offer(bridge, method, add, "add", field->noun, arguments_of(field, parts), "");
-	offer(bridge, method, remove_one, "remove", field->noun, parts, "");
-	offer(bridge, method, query, "query", field->noun, parts, "b");
+	method.arguments = field->parts;
+	offer(bridge, shaped(method, add, arguments_of(field, parts), ""), "add", field->noun);
+	offer(bridge, shaped(method, remove_one, parts, ""), "remove", field->noun);
+	offer(bridge, shaped(method, query, parts, "b"), "query", field->noun);
+	if (interface >= CONFIG)
+		return;
+	offer(bridge, shaped(method, NULL, parts, ""), field->noun, "Added");
+	offer(bridge, shaped(method, NULL, parts, ""), field->noun, "Removed");
 }
 
 static void offer_for_running_zones(struct bridge *bridge, const struct field *field)
 {
-	struct method method = { .interface = ROOT_ZONE, .kind = OBJECT_ZONE, .field = field };
-	char parts[8], timed[16];
+	char parts[8], timed[16], arguments[64];
+	struct method method = { ROOT_ZONE, .kind = OBJECT_ZONE, .field = field,
+				 .arguments = arguments };
 
 	snprintf(timed, sizeof(timed), "%s%s", arguments_of(field, parts),
 		 field->id == ITEM_ICMP_BLOCK_INVERSION ? "" : "i");
+	snprintf(arguments, sizeof(arguments), "%s timeout",
+		 field->id == ITEM_ICMP_BLOCK ? "icmp" : field->parts);
 	if (field->plural)
-		offer(bridge, method, get, "get", field->plural, "", parts[1] ? "aas" : "as");
-	offer(bridge, method, query, "query", field->noun, parts, "b");
+		offer(bridge, shaped(method, get, "", parts[1] ? "aas" : "as"), "get",
+		      field->plural);
+	offer(bridge, shaped(method, query, parts, "b"), "query", field->noun);
 	if (item_kinds[field->id].exclusive)
 		return;
-	offer(bridge, method, add, "add", field->noun, timed, "s");
-	offer(bridge, method, remove_one, "remove", field->noun, parts, "s");
+	offer(bridge, shaped(method, add, timed, "s"), "add", field->noun);
+	offer(bridge, shaped(method, NULL, timed, ""), field->noun, "Added");
+	offer(bridge, shaped(method, remove_one, parts, "s"), "remove", field->noun);
+	offer(bridge, shaped(method, NULL, parts, ""), field->noun, "Removed");
 }
 
 void items_add_methods(struct bridge *bridge)

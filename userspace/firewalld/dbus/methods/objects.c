@@ -6,8 +6,10 @@
 #include "firewalld/dbus/daemon.h"
 #include "firewalld/dbus/edits.h"
 #include "firewalld/dbus/fields.h"
+#include "firewalld/dbus/paths.h"
 #include "firewalld/dbus/settings.h"
 #include "firewalld/dbus/wire.h"
+#include "model/zone.h"
 
 #define ZONE_TUPLE "(sssbsasa(ss)asba(ssss)asasasasa(ss)b)"
 #define SERVICE_TUPLE "(sssa(ss)asa{ss}asa(ss))"
@@ -29,8 +31,8 @@ static json_t *get_paths(struct call *call)
 	json_t *names = get_names(call), *paths = call_keep(call, json_array());
 
 	for (size_t i = 0; i < json_array_size(names); i++)
-		json_array_append_new(paths, json_string(call_object_path(call, call->method->kind,
-									  wire_text_at(names, i))));
+		json_array_append_new(paths, json_string(path_of_object(call, call->method->kind,
+									wire_text_at(names, i))));
 	return paths;
 }
 
@@ -41,12 +43,38 @@ static json_t *get_path(struct call *call)
 
 	if (!daemon_has(call, kind, name))
 		return call_refuse(call, api_kinds[kind].invalid, "%s", name);
-	return call_keep(call, json_string(call_object_path(call, kind, name)));
+	return call_keep(call, json_string(path_of_object(call, kind, name)));
 }
 
 static json_t *query(struct call *call)
 {
 	return json_boolean(daemon_has(call, call->method->kind, call_take_text(call)));
+}
+
+static json_t *is_immutable(struct call *call)
+{
+	return daemon_load_subject(call) ? json_false() : NULL;
+}
+
+/* To firewalld, a policy is active only if a zone at each end is. */
+static bool lacks_uplink(struct call *call, const struct object *policy)
+{
+	const json_t *zones = object_find(policy, ITEM_TO, ZONE_UPLINK) ?
+				      daemon_list(call, OBJECT_ZONE) :
+				      NULL,
+		     *listed;
+	size_t i;
+
+	json_array_foreach(zones, i, listed) {
+		const struct object *zone =
+			json_flag(listed, "active") ?
+				daemon_find(call, OBJECT_ZONE, json_text(listed, "name")) :
+				NULL;
+
+		if (zone && object_masquerades(zone))
+			return false;
+	}
+	return zones;
 }
 
 static json_t *get_active(struct call *call)
@@ -60,7 +88,8 @@ static json_t *get_active(struct call *call)
 		const struct object *object = daemon_find(call, kind, json_text(listed, "name"));
 		json_t *ends = call_keep(call, json_object());
 
-		if (!object || (kind == OBJECT_POLICY && !json_flag(listed, "active")))
+		if (!object || (kind == OBJECT_POLICY &&
+				(!json_flag(listed, "active") || lacks_uplink(call, object))))
 			continue;
 		for (const struct field *field = field_table; field->key; field++)
 			if (lists_word(" interfaces sources ingress_zones egress_zones ",
@@ -150,7 +179,7 @@ static json_t *create(struct call *call)
 	bridge_emit(call->bridge, CONFIG_PATH, CONFIG,
 		    call_keep_text(call, "%sAdded", api_kinds[object->kind].noun), "s",
 		    json_pack("[s]", object->name));
-	return call_keep(call, json_string(call_object_path(call, object->kind, object->name)));
+	return call_keep(call, json_string(path_of_object(call, object->kind, object->name)));
 }
 
 static bool plan_removal(struct call *call, json_t *edits, const struct object *object)
@@ -169,9 +198,32 @@ static bool plan_removal(struct call *call, json_t *edits, const struct object *
 static json_t *announce(struct call *call, const struct object *object, const char *signal,
 			const char *name)
 {
-	bridge_emit(call->bridge, call_object_path(call, object->kind, object->name),
+	bridge_emit(call->bridge, path_of_object(call, object->kind, object->name),
 		    call->method->interface, signal, "s", json_pack("[s]", name));
 	return DONE;
+}
+
+/* firewalld takes a deleted service out of the zones and policies that list it. */
+static void plan_withdrawal(struct call *call, json_t *edits, const struct object *service)
+{
+	for (enum object_kind kind = OBJECT_ZONE; kind <= OBJECT_POLICY; kind++) {
+		const json_t *users = daemon_list(call, kind), *listed;
+		size_t i;
+
+		json_array_foreach(users, i, listed) {
+			const struct object *user =
+				daemon_find(call, kind, json_text(listed, "name"));
+			const struct item *use =
+				user ? object_find(user, ITEM_SERVICE, service->name) : NULL;
+			struct object *next =
+				use ? call_keep_object(call, object_copy(user)) : NULL;
+
+			if (!next)
+				continue;
+			object_remove(next, use);
+			edits_plan(call, edits, user, next);
+		}
+	}
 }
 
 static json_t *remove_object(struct call *call)
@@ -179,7 +231,10 @@ static json_t *remove_object(struct call *call)
 	const struct object *object = daemon_load_subject(call);
 	json_t *edits = call_keep(call, json_array());
 
-	if (!object || !plan_removal(call, edits, object) ||
+	if (object && object->kind == OBJECT_SERVICE &&
+	    !daemon_find_original(call, OBJECT_SERVICE, object->name))
+		plan_withdrawal(call, edits, object);
+	if (!object || call->refusal || !plan_removal(call, edits, object) ||
 	    !edits_commit(call, api_kinds[object->kind].invalid, edits))
 		return NULL;
 	return announce(call, object, "Removed", object->name);
@@ -199,7 +254,8 @@ static json_t *rename_object(struct call *call)
 	if (!plan_removal(call, edits, old) || !edits_plan(call, edits, shadowed, next) ||
 	    !edits_commit(call, api_kinds[old->kind].invalid, edits))
 		return NULL;
-	return announce(call, old, "Renamed", next->name);
+	path_follow_rename(call->bridge, old->kind, old->name, next->name);
+	return announce(call, next, "Renamed", next->name);
 }
 
 static json_t *load_defaults(struct call *call)
@@ -217,6 +273,7 @@ static json_t *load_defaults(struct call *call)
 static const struct method methods[] = {
 	{ ROOT_ZONE, "getZones", "", "as", get_names, .kind = OBJECT_ZONE },
 	{ ROOT_ZONE, "getActiveZones", "", "a{sa{sas}}", get_active, .kind = OBJECT_ZONE },
+	{ ROOT_ZONE, "isImmutable", "s", "b", is_immutable, .kind = OBJECT_ZONE },
 	{ ROOT, "getZoneSettings", "s", ZONE_TUPLE, get_settings, .kind = OBJECT_ZONE },
 	{ ROOT_ZONE, "getZoneSettings2", "s", SETTINGS, get_settings, .kind = OBJECT_ZONE },
 	{ ROOT_ZONE, "setZoneSettings2", "s" SETTINGS, "", update, .kind = OBJECT_ZONE },
@@ -265,19 +322,38 @@ static const struct method methods[] = {
 	{ CONFIG_SET, "update", SET_TUPLE, "", update, .kind = OBJECT_SET },
 };
 
+static void add_for_kind(struct bridge *bridge, enum object_kind kind)
+{
+	const struct api_kind *api = &api_kinds[kind];
+	const struct method shared[] = {
+		{ api->interface, "remove", "", "", remove_object, .kind = kind },
+		{ api->interface, "rename", "s", "", rename_object, .kind = kind,
+		  .arguments = "name" },
+		{ api->interface, "loadDefaults", "", "", load_defaults, .kind = kind },
+	};
+	char added[32];
+
+	METHODS_ADD(bridge, shared);
+	snprintf(added, sizeof(added), "%sAdded", api->noun);
+	signal_add(bridge, CONFIG, added, "s", api->argument);
+	signal_add(bridge, api->interface, "Updated", "s", "name");
+	signal_add(bridge, api->interface, "Removed", "s", "name");
+	signal_add(bridge, api->interface, "Renamed", "s", "name");
+}
+
 void objects_add_methods(struct bridge *bridge)
 {
-	METHODS_ADD(bridge, methods);
-	for (enum object_kind kind = OBJECT_ZONE; kind <= OBJECT_SET; kind++) {
-		const struct method shared[] = {
-			{ api_kinds[kind].interface, "remove", "", "", remove_object,
-			  .kind = kind },
-			{ api_kinds[kind].interface, "rename", "s", "", rename_object,
-			  .kind = kind },
-			{ api_kinds[kind].interface, "loadDefaults", "", "", load_defaults,
-			  .kind = kind },
-		};
+	for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
+		struct method method = methods[i];
+		char arguments[32];
 
-		METHODS_ADD(bridge, shared);
+		snprintf(arguments, sizeof(arguments), "%s settings",
+			 *method.in == 's' ? api_kinds[method.kind].argument : "");
+		method.arguments = arguments;
+		methods_add(bridge, &method, 1);
 	}
+	for (enum object_kind kind = OBJECT_ZONE; kind <= OBJECT_SET; kind++)
+		add_for_kind(bridge, kind);
+	signal_add(bridge, ROOT_ZONE, "ZoneUpdated", "s" SETTINGS, "zone settings");
+	signal_add(bridge, ROOT_POLICY, "PolicyUpdated", "s" SETTINGS, "policy settings");
 }

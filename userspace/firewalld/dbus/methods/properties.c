@@ -2,6 +2,7 @@
 #include "firewalld/dbus/methods/properties.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "firewalld/dbus/daemon.h"
 #include "firewalld/dbus/wire.h"
 
@@ -18,12 +19,14 @@ static const char *state_of_daemon(struct call *call)
 	call->refusal = NULL;
 	if (!status)
 		return "INIT";
-	return streq(json_text(status, "state"), "running") && !call->bridge->files_failed ? "RUNNING" : "FAILED";
+	return streq(json_text(status, "state"), "running") && !call->bridge->files_failed ?
+		       "RUNNING" :
+		       "FAILED";
 }
 
-static bool checks_reverse_path(struct call *call)
+static bool is_on(struct call *call, enum item_id id)
 {
-	const char *value = daemon_setting(call, ITEM_CHECK_UPLINK_SOURCES);
+	const char *value = daemon_setting(call, id);
 
 	return value && streq(value, "on");
 }
@@ -31,7 +34,7 @@ static bool checks_reverse_path(struct call *call)
 static json_t *of_root(struct call *call)
 {
 	/* First, because reading the state forgives a daemon that is down. */
-	bool rpfilter = checks_reverse_path(call);
+	bool rpfilter = is_on(call, ITEM_CHECK_UPLINK_SOURCES);
 
 	return json_pack("{s:s, s:s, s:s, s:b, s:b, s:b, s:b, s:b, s:[s, s]}", "version",
 			 FIREWALLD_VERSION, "interface_version", INTERFACE_VERSION, "state",
@@ -46,8 +49,9 @@ static json_t *of_config(struct call *call)
 			 daemon_setting(call, ITEM_DEFAULT_ZONE), "LogDenied",
 			 daemon_setting(call, ITEM_LOG_DENIED), "FirewallBackend", "nftables",
 			 "CleanupOnExit", "no", "Lockdown", "no", "IPv6_rpfilter",
-			 checks_reverse_path(call) ? "yes" : "no", "FlushAllOnReload", "yes",
-			 "AllowZoneDrifting", "no");
+			 is_on(call, ITEM_CHECK_UPLINK_SOURCES) ? "yes" : "no", "FlushAllOnReload",
+			 is_on(call, ITEM_FLUSH_ON_RELOAD) ? "yes" : "no", "AllowZoneDrifting",
+			 "no");
 }
 
 static json_t *of_object(struct call *call)
@@ -87,8 +91,19 @@ static json_t *get(struct call *call)
 
 static json_t *set(struct call *call)
 {
-	return call_refuse(call, "COMMAND_FAILED", "gwnat does not support setting %s",
-			   wire_text_at(call->arguments, 1));
+	const char *name = wire_text_at(call->arguments, 1),
+		   *value = wire_text_at(call->arguments, 2);
+	enum item_id id = streq(name, "LogDenied") ? ITEM_LOG_DENIED : ITEM_FLUSH_ON_RELOAD;
+
+	if (call->own_interface != CONFIG || !lists_word(" LogDenied FlushAllOnReload ", name))
+		return call_refuse(call, "COMMAND_FAILED", "gwnat does not support setting %s",
+				   name);
+	if (!value)
+		return call_refuse(call, "INVALID_TYPE", "%s is a string", name);
+	return daemon_request(call, "INVALID_VALUE",
+			      json_pack("{s:s, s:s, s:{s:s}, s:b}", "command", "add", "kind",
+					"settings", "items", item_kinds[id].name, value,
+					"permanent", true));
 }
 
 void properties_add_methods(struct bridge *bridge)

@@ -19,7 +19,7 @@ static const struct conf_key {
 	{ "IPv6_rpfilter", "yes", .id = ITEM_CHECK_UPLINK_SOURCES,
 	  "to stop the check for IPv4 too, first run gwctl settings --check-uplink-sources off" },
 	{ "Lockdown", "no", .instead = "only root can change gwnat anyway" },
-	{ "FlushAllOnReload", "yes", .instead = "save the changes that must outlast a reload" },
+	{ "FlushAllOnReload", "yes", .id = ITEM_FLUSH_ON_RELOAD },
 	{ "StrictForwardPorts", "no", .instead = "have the other program publish fewer ports" },
 };
 
@@ -30,9 +30,11 @@ json_t *conf_read(struct call *call)
 	json_t *values = call_keep(call, json_object());
 
 	while (line_next(&line))
-		for (const struct conf_key *key = conf_keys; key < conf_keys + ARRAY_SIZE(conf_keys); key++)
+		for (const struct conf_key *key = conf_keys;
+		     key < conf_keys + ARRAY_SIZE(conf_keys); key++)
 			if (line.type == LINE_ITEM && line.value && *line.value &&
-			    !strcasecmp(line.key, key->name) && !import_misspelling(&line, key->name) &&
+			    !strcasecmp(line.key, key->name) &&
+			    !import_misspelling(&line, key->name) &&
 			    !json_object_get(values, key->name))
 				json_object_set_new(values, key->name, json_string(line.value));
 	free(text);
@@ -44,7 +46,8 @@ static const char *value_in(const json_t *values, const struct conf_key *key)
 	return *json_text(values, key->name) ? json_text(values, key->name) : key->fallback;
 }
 
-static bool merge_key(struct call *call, struct model *model, const struct conf_key *key, const char *value)
+static bool merge_key(struct call *call, struct model *model, const struct conf_key *key,
+		      const char *value)
 {
 	bool is_off = import_is_off(value);
 	struct error error = { 0 };
@@ -52,11 +55,12 @@ static bool merge_key(struct call *call, struct model *model, const struct conf_
 
 	if (key->instead && is_off != import_is_off(key->fallback) &&
 	    (!key->id || object_number(model_settings(model), key->id)))
-		return call_refuse(call, "INVALID_VALUE", CONF_PATH ": gwnat has no %s=%s; take it out (%s)",
-				   key->name, value, key->instead);
+		return call_refuse(call, "INVALID_VALUE",
+				   CONF_PATH ": gwnat has no %s=%s; take it out (%s)", key->name,
+				   value, key->instead);
 	if (!key->id)
 		return true;
-	item = item_parse(key->id, !key->instead ? value : is_off ? "off" : "on", key->name, 0, &error);
+	item = item_parse(key->id, value, key->name, 0, &error);
 	if (!item)
 		return call_refuse(call, "INVALID_VALUE", CONF_PATH ": %s", error.message);
 	if (!object_has(model_settings(model), item))

@@ -49,7 +49,8 @@ static const char *in_words(struct call *call, const json_t *report)
 	json_int_t line = json_count(report, "line");
 
 	return call_keep_text(call, "%s%s: %s", json_text(report, "file"),
-			      line ? call_keep_text(call, ":%lld", line) : "", json_text(report, "message"));
+			      line ? call_keep_text(call, ":%lld", line) : "",
+			      json_text(report, "message"));
 }
 
 static bool pass_reports_on(struct call *call, const struct import *import)
@@ -64,6 +65,22 @@ static bool pass_reports_on(struct call *call, const struct import *import)
 			   in_words(call, json_array_get(import->left_out, 0)));
 }
 
+/* Clients then find the ports listed as firewalld would list them. */
+static struct object *with_ports_joined(const struct object *read)
+{
+	struct object *object = object_new(read->kind, read->name);
+	struct item *item;
+
+	dict_for_each(item, &read->items) {
+		if (read->kind != OBJECT_SERVICE &&
+		    (item->id == ITEM_PORT || item->id == ITEM_SOURCE_PORT))
+			object_add_joining_ports(object, item);
+		else
+			object_add(object, item);
+	}
+	return object;
+}
+
 static struct object *read_source(struct call *call, const struct update *u, bool must_hold)
 {
 	struct import import = import_begin(model_new(), FIREWALLD_SITE, FIREWALLD_SITE);
@@ -76,7 +93,7 @@ static struct object *read_source(struct call *call, const struct update *u, boo
 		import_named(&import, u->kind, u->name);
 	object = model_find(import.model, u->kind, u->name);
 	if (object)
-		call_keep_object(call, object_hold(object));
+		object = call_keep_object(call, with_ports_joined(object));
 	if (must_hold)
 		pass_reports_on(call, &import);
 	model_free(import.model);
@@ -91,7 +108,8 @@ static json_t *to_record(struct call *call, const struct object *object)
 
 	if (object)
 		dict_for_each(item, &object->items)
-			json_array_append_new(items, json_pack("[s, s]", item_kind(item)->name, item->text));
+			json_array_append_new(
+				items, json_pack("[s, s]", item_kind(item)->name, item->text));
 	return items;
 }
 
@@ -102,7 +120,9 @@ static struct object *from_record(struct call *call, const struct update *u, con
 	size_t i;
 
 	json_array_foreach(items, i, pair) {
-		int id = wire_text_at(pair, 0) && wire_text_at(pair, 1) ? item_id_named(u->kind, wire_text_at(pair, 0)) : -1;
+		int id = wire_text_at(pair, 0) && wire_text_at(pair, 1) ?
+				 item_id_named(u->kind, wire_text_at(pair, 0)) :
+				 -1;
 
 		if (id >= 0)
 			object_add_text(object, id, "%s", wire_text_at(pair, 1));
@@ -128,8 +148,9 @@ static void warn_of_unlisted(const struct update *u, const struct object *object
 		if (item->id > ITEM_VERSION && !object_has(u->listed, item) && !count++)
 			first = item;
 	if (first)
-		log_warning("%s keeps %zu items that %s does not list, such as %s %s; gwctl can remove them",
-			    object->title, count, u->file, item_kind(first)->name, first->text);
+		log_warning(
+			"%s keeps %zu items that %s does not list, such as %s %s; gwctl can remove them",
+			object->title, count, u->file, item_kind(first)->name, first->text);
 }
 
 /* @before may be NULL. */
@@ -153,7 +174,8 @@ static void merge_object(struct model *model, const struct update *u, const stru
 	warn_of_unlisted(u, object);
 }
 
-static bool check_item(struct call *call, const struct model *model, const struct update *u, const struct item *item)
+static bool check_item(struct call *call, const struct model *model, const struct update *u,
+		       const struct item *item)
 {
 	struct reference references[REFERENCES_MAX];
 	const struct object *zone;
@@ -163,16 +185,19 @@ static bool check_item(struct call *call, const struct model *model, const struc
 
 		if (!model_find(model, to->kind, to->name) &&
 		    (to->kind != OBJECT_ZONE || !zone_name_is_symbolic(to->name)))
-			return call_refuse(call, api_kinds[to->kind].invalid,
-					   "%s:%u: there is no %s \"%s\"; add its file, or remove this",
-					   u->file, item->line, object_classes[to->kind].name, to->name);
+			return call_refuse(
+				call, api_kinds[to->kind].invalid,
+				"%s:%u: there is no %s \"%s\"; add its file, or remove this",
+				u->file, item->line, object_classes[to->kind].name, to->name);
 	}
 	if (!item_kind(item)->exclusive)
 		return true;
 	model_for_each(zone, model, OBJECT_ZONE)
 		if (!streq(zone->name, u->name) && object_has(zone, item))
-			return call_refuse(call, fault_in(item->id), "%s:%u: %s %s is in %s too; remove it from one",
-					   u->file, item->line, item_kind(item)->name, item->text, zone->title);
+			return call_refuse(call, fault_in(item->id),
+					   "%s:%u: %s %s is in %s too; remove it from one", u->file,
+					   item->line, item_kind(item)->name, item->text,
+					   zone->title);
 	return true;
 }
 
@@ -195,8 +220,11 @@ static bool check_update(struct call *call, struct model *model, const struct up
 	const struct item *item;
 
 	if (!u->listed)
-		return !model_delete_object(model, call->bridge->stock, call_keep_object(call, object_new(u->kind, u->name)), &error) ||
-		       call_refuse(call, api_kinds[u->kind].invalid, "%s is gone or disabled, but %s", u->file, error.message);
+		return !model_delete_object(model, call->bridge->stock,
+					    call_keep_object(call, object_new(u->kind, u->name)),
+					    &error) ||
+		       call_refuse(call, api_kinds[u->kind].invalid,
+				   "%s is gone or disabled, but %s", u->file, error.message);
 	if (!supply_references(call, model, u->listed))
 		return false;
 	dict_for_each(item, &u->listed->items)
@@ -206,7 +234,8 @@ static bool check_update(struct call *call, struct model *model, const struct up
 }
 
 /* What the object was before its source changed: as recorded, or else as shipped. */
-static const struct object *earlier_form(struct call *call, const struct update *u, const json_t *recorded)
+static const struct object *earlier_form(struct call *call, const struct update *u,
+					 const json_t *recorded)
 {
 	if (recorded)
 		return from_record(call, u, json_object_get(recorded, "items"));
@@ -214,17 +243,22 @@ static const struct object *earlier_form(struct call *call, const struct update 
 }
 
 /* Either of @was and @is may be NULL. Returns whether there is an update to check. */
-static bool merge_source(struct call *call, struct model *model, const char *name, const json_t *was, json_t *is, struct update *u)
+static bool merge_source(struct call *call, struct model *model, const char *name,
+			 const json_t *was, json_t *is, struct update *u)
 {
 	*u = (struct update){ .file = json_text(is ? is : was, "file") };
 	if (is && streq(name, SOURCE_CONF)) {
 		json_object_set(is, "items", conf_read(call));
-		conf_merge(call, model, json_object_get(was, "items"), json_object_get(is, "items"));
+		conf_merge(call, model, json_object_get(was, "items"),
+			   json_object_get(is, "items"));
 		return false;
 	}
 	if (!identify(name, u))
-		return is && call_refuse(call, "COMMAND_FAILED",
-					 "%s: gwnat has only its own helpers and ICMP types; remove the file", u->file);
+		return is &&
+		       call_refuse(
+			       call, "COMMAND_FAILED",
+			       "%s: gwnat has only its own helpers and ICMP types; remove the file",
+			       u->file);
 	u->listed = is ? read_source(call, u, true) : daemon_find_original(call, u->kind, u->name);
 	if (call->refusal || (!is && !model_find(model, u->kind, u->name)))
 		return false;
@@ -242,7 +276,8 @@ bool merge_sources(struct call *call, struct model *model, json_t *old, json_t *
 	json_t *source;
 
 	json_object_foreach(old, name, source)
-		if (!json_object_get(now, name) && merge_source(call, model, name, source, NULL, &u))
+		if (!json_object_get(now, name) &&
+		    merge_source(call, model, name, source, NULL, &u))
 			*array_push(updates, count) = u;
 	json_object_foreach(now, name, source)
 		if (!json_object_get(source, "items") &&

@@ -4,7 +4,8 @@
 #include "base/json.h"
 #include "firewalld/xml/files.h"
 
-#define SOURCES "{" SOURCE_CONF ",direct.xml,zones/*/*.xml," \
+#define SOURCES                                      \
+	"{" SOURCE_CONF ",direct.xml,zones/*/*.xml," \
 	"{zones,policies,services,ipsets,helpers,icmptypes}/*.xml}"
 
 static void scan_file(json_t *sources, const char *path, struct error *error)
@@ -19,14 +20,19 @@ static void scan_file(json_t *sources, const char *path, struct error *error)
 	else if (!streq(name, SOURCE_CONF))
 		*strrchr(name, '.') = '\0';
 	source = json_object_get(sources, name);
-	if (!source && json_object_set_new(sources, name, source = json_pack("{s:s}", "file", path))) {
+	if (!source &&
+	    json_object_set_new(sources, name, source = json_pack("{s:s}", "file", path))) {
 		fail_with(error, ERROR_FILE, "%s: its name is not UTF-8; rename it", path);
 	} else if (text) {
 		chained = xasprintf("%s%s", json_text(source, "hash"), text);
-		json_object_set_new(source, "hash", json_sprintf("%llx", (unsigned long long)hash_bytes(chained, strlen(chained))));
+		json_object_set_new(source, "hash",
+				    json_sprintf("%llx", (unsigned long long)hash_bytes(
+								 chained, strlen(chained))));
 		free(chained);
-		if (!stat(path, &status) && (json_int_t)file_modified_usec(&status) > json_count(source, "modified_usec"))
-			json_object_set_new(source, "modified_usec", json_integer((json_int_t)file_modified_usec(&status)));
+		if (!stat(path, &status) &&
+		    (json_int_t)file_modified_usec(&status) > json_count(source, "modified_usec"))
+			json_object_set_new(source, "modified_usec",
+					    json_integer((json_int_t)file_modified_usec(&status)));
 	}
 	free(text);
 }

@@ -38,13 +38,15 @@ static bool make_first_record(struct reload *r)
 
 	r->old = call_keep(r->call, json_object());
 	json_object_foreach(r->now, name, source) {
-		if (!conf || json_count(source, "modified_usec") > json_count(conf, "modified_usec"))
+		if (!conf ||
+		    json_count(source, "modified_usec") > json_count(conf, "modified_usec"))
 			continue;
 		json_object_set(source, "items", merge_items_of(r->call, name));
 		json_object_set(r->old, name, source);
 	}
 	if (json_object_size(r->old))
-		log_info("%zu files in " FIREWALLD_SITE " are older than %s; each counts only once it changes",
+		log_info("%zu files in " FIREWALLD_SITE
+			 " are older than %s; each counts only once it changes",
 			 json_object_size(r->old), json_text(conf, "path"));
 	return conf;
 }
@@ -113,7 +115,8 @@ static json_t *plain_request(const struct reload *r)
 	return r->mode == RELOAD_IF_CHANGED ? NULL : json_pack("{s:s}", "command", "reload");
 }
 
-static json_t *request_for(struct reload *r, const json_t *conf, const struct model *saved, struct model *next)
+static json_t *request_for(struct reload *r, const json_t *conf, const struct model *saved,
+			   struct model *next)
 {
 	json_t *warnings = call_keep(r->call, json_array()), *request, *warning;
 	struct error error = { 0 };
@@ -146,7 +149,8 @@ static json_t *plan(struct reload *r)
 
 	if (!conf)
 		return NULL;
-	saved = config_parse(json_text(conf, "text"), json_text(conf, "path"), r->call->bridge->stock, &error);
+	saved = config_parse(json_text(conf, "text"), json_text(conf, "path"),
+			     r->call->bridge->stock, &error);
 	if (!saved)
 		return call_refuse(r->call, "PARSE_ERROR", "%s", error.message);
 	next = model_copy(saved);
@@ -177,7 +181,8 @@ static void take_changes(struct reload *r)
 	if (r->mode == RELOAD_CHECK || !record_stage(&staged, r->now, &error)) {
 		if (!ask(r, json_incref(request))) {
 			refusal = call->refusal;
-			call->refusal = xasprintf("%s (with the changes in %s)", refusal, r->changed);
+			call->refusal =
+				xasprintf("%s (with the changes in %s)", refusal, r->changed);
 			free(refusal);
 		} else if (r->mode != RELOAD_CHECK && !file_publish(&staged, &error)) {
 			log_info("took in %s", r->changed);
