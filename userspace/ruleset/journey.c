@@ -55,14 +55,12 @@ struct journey journey_begin(const struct ruleset *rules, const struct packet *p
 
 	packet_note_original(&j.packet);
 	if (packet->fields[FIELD_IIF][0]) {
-		pass(&j, CHAIN_PANIC_IN);
 		pass(&j, CHAIN_RAW "PREROUTING");
 		pass(&j, CHAIN_ROUTE_CHECK);
 		pass(&j, CHAIN_MANGLE "PREROUTING");
 		pass(&j, CHAIN_MARK);
 		translate(&j, CHAIN_DNAT, &j.port_forward);
 	} else {
-		pass(&j, CHAIN_PANIC_OUT);
 		pass(&j, CHAIN_RAW "OUTPUT");
 		pass(&j, CHAIN_MANGLE "OUTPUT");
 		translate(&j, CHAIN_OUTPUT_DNAT, &j.port_forward);

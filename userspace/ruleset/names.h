@@ -21,8 +21,6 @@
 /* The base chains of direct rules in raw and mangle, each followed by iptables' name of its chain. */
 #define CHAIN_RAW "raw/"
 #define CHAIN_MANGLE "mangle/"
-#define CHAIN_PANIC_IN "panic/in"
-#define CHAIN_PANIC_OUT "panic/out"
 #define CHAIN_OPT_OUT "no-fastpath"
 #define CHAIN_HA_LEAVING "ha/leaving"
 

@@ -5,6 +5,8 @@
 
 #include "ruleset/compiler.h"
 
+#define NOTE_PANIC "panic mode drops every packet"
+
 void compile_panic(struct compiler *c);
 
 #endif

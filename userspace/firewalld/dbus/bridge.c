@@ -11,6 +11,7 @@ void bridge_init(struct bridge *bridge)
 	bridge->managed = json_object();
 	bridge->defaulted = json_object();
 	bridge->handed = json_array();
+	bridge->edited = json_object();
 	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
 		bridge->numbers[kind] = json_object();
 	/* A path that a client kept from an earlier bridge must not lead to another object. */
@@ -22,6 +23,7 @@ void bridge_uninit(struct bridge *bridge)
 	json_decref(bridge->managed);
 	json_decref(bridge->defaulted);
 	json_decref(bridge->handed);
+	json_decref(bridge->edited);
 	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
 		json_decref(bridge->numbers[kind]);
 	model_free(bridge->stock);

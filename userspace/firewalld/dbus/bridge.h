@@ -17,6 +17,7 @@ struct bridge {
 	struct dict methods; /* struct method, by .key */
 	json_t *numbers[OBJECT_KIND_COUNT]; /* that end the objects' paths, by name */
 	uint64_t next_number;
+	json_t *edited; /* the titles of the saved objects that clients have changed, as keys */
 	json_t *handed; /* the direct rules that iptables has, as tuples, in their order */
 	bool files_failed; /* those of /etc/firewalld could not be taken in at the start */
 	/* Runtime bindings, as the zone by the interface. */

@@ -85,6 +85,8 @@ json_t *edits_store(struct call *call, const struct object *old, const struct ob
 	if (!check_change(call, old, next) || !edits_plan(call, edits, old, next) ||
 	    !edits_commit(call, conflict_in(next->kind), edits))
 		return NULL;
+	if (call->permanent)
+		json_object_set(call->bridge->edited, next->title, json_true());
 	if (call->permanent && old && next->kind == OBJECT_DIRECT)
 		bridge_emit(call->bridge, CONFIG_PATH, CONFIG_DIRECT, "Updated", "", NULL);
 	else if (call->permanent && old)

@@ -250,6 +250,22 @@ static json_t *get_single(struct call *call, const struct field *field, const st
 	return call_keep(call, value);
 }
 
+/* firewalld lists a running zone's ICMP blocks so. There are a few dozen types at most. */
+static json_t *get_sorted(struct call *call, const struct object *object, enum item_id id)
+{
+	json_t *values = call_keep(call, json_array());
+	const struct item *item;
+
+	object_for_each(item, object, id) {
+		size_t at = 0;
+
+		while (wire_text_at(values, at) && strcmp(wire_text_at(values, at), item->text) < 0)
+			at++;
+		json_array_insert_new(values, at, json_string(item->text));
+	}
+	return values;
+}
+
 json_t *field_get(struct call *call, const struct field *field, const struct object *object)
 {
 	const struct item *item;
@@ -259,6 +275,8 @@ json_t *field_get(struct call *call, const struct field *field, const struct obj
 		return json_boolean(object_flag(object, field->id));
 	if (item_kinds[field->id].arity == ARITY_SINGLE)
 		return get_single(call, field, object);
+	if (field->id == ITEM_ICMP_BLOCK && object->kind == OBJECT_ZONE && !call->permanent)
+		return get_sorted(call, object, field->id);
 	values = call_keep(call, json_array());
 	object_for_each(item, object, field->id)
 		json_array_append_new(values, value_of(field, item, object->kind));

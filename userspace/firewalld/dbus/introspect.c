@@ -23,7 +23,7 @@ static void print_member(FILE *xml, const struct method *member)
 {
 	const char *tag = member->handle ? "method" : "signal";
 
-	fprintf(xml, "  <%s name=\"%s\">", tag, member->name);
+	fprintf(xml, "  <%s name=\"%s\">\n", tag, member->name);
 	print_arguments(xml, member->in, member->arguments,
 			member->handle ? " direction=\"in\"" : "");
 	print_arguments(xml, member->out, "", " direction=\"out\"");

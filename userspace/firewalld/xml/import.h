@@ -9,6 +9,9 @@
 
 #define FIREWALLD_SITE "/etc/firewalld"
 #define FIREWALLD_STOCK "/usr/lib/firewalld"
+/* What the bridge knows of the site's folder, and a file as old as the last import of it. */
+#define RECORD_PATH "/var/lib/gwnat/firewalld-files.json"
+#define IMPORT_MARK_PATH "/var/lib/gwnat/firewalld-imported"
 
 struct import {
 	const char *site, *stock; /* the two folders */

@@ -131,9 +131,7 @@ static void read_rule(const struct place *at)
 
 static void read_include(const struct place *at)
 {
-	/* To include itself adds nothing. */
-	if (!streq(value_of(at, "service"), at->object->name))
-		add(at, ITEM_INCLUDE, "%s", value_of(at, "service"));
+	add(at, ITEM_INCLUDE, "%s", value_of(at, "service"));
 }
 
 static void read_destination(const struct place *at)
@@ -253,6 +251,17 @@ static void read_elements(struct import *import, struct object *object,
 	}
 }
 
+static void read_policy_priority(const struct place *at)
+{
+	bool is_zero = streq(value_of(at, "priority"), "0");
+
+	if (is_zero)
+		import_note(
+			at->import, at->node->line,
+			"priority 0 is the zones' own; firewalld runs such a policy just after them, so it becomes 1");
+	add(at, ITEM_PRIORITY, "%s", is_zero ? "1" : value_of(at, "priority"));
+}
+
 static void read_zone_priority(const struct place *at, enum item_id id)
 {
 	const char *value = value_of(at, item_kinds[id].name);
@@ -267,10 +276,13 @@ static void read_root(const struct place *at)
 
 	knows_attributes(
 		at, " name version immutable target priority ingress-priority egress-priority ");
+	if (!*target && at->object->kind == OBJECT_POLICY && at->import->for_bridge)
+		import_leave_out(at->import, at->node->line,
+				 "a policy needs a target; add target=\"CONTINUE\" for none");
 	if (*target && !lists_word(" default CONTINUE {chain}_{zone} ", target))
 		add(at, ITEM_TARGET, "%s", streq(target, "%%REJECT%%") ? "reject" : target);
 	if (at->object->kind == OBJECT_POLICY && *value_of(at, "priority"))
-		add(at, ITEM_PRIORITY, "%s", value_of(at, "priority"));
+		read_policy_priority(at);
 	if (at->import->for_bridge && *value_of(at, "version"))
 		add(at, ITEM_VERSION, "%s", value_of(at, "version"));
 	read_zone_priority(at, ITEM_INGRESS_PRIORITY);

@@ -13,6 +13,7 @@
 #define SELF_ACTING " icmp-block masquerade forward-port tcp-mss-clamp "
 #define ACTIONS " accept reject drop mark "
 #define LOGS " log nflog audit "
+#define MSS_MIN 536
 
 /* firewalld takes a range from either end. */
 static void order_range(char text[VALUE_TEXT_MAX])
@@ -112,10 +113,21 @@ static const char *flaw_of_limit(const struct element_node *limit,
 	return NULL;
 }
 
+static bool is_bad_clamp(const struct element_node *part)
+{
+	const char *value = xml_attribute(part, "value");
+	unsigned long size;
+
+	return streq(part->name, "tcp-mss-clamp") && value && *value &&
+	       !lists_word(" pmtu None ", value) &&
+	       (!read_number(value, UINT32_MAX, &size) || size < MSS_MIN);
+}
+
 static const char *flaw_of_part(const struct element_node *part, const char *family)
 {
 	const struct element_node *child;
-	const char *flaw = NULL;
+	const char *flaw =
+		is_bad_clamp(part) ? "its segment size is not pmtu or a number from 536 up" : NULL;
 
 	for (char **pair = part->attributes; *pair && !flaw; pair += 2)
 		flaw = flaw_of_value(pair[0], pair[1], family);

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/json.h"
 #include "config/parse.h"
 #include "config/rewrite.h"
@@ -94,6 +95,21 @@ static void note_replaced(struct import *import, const struct model *saved,
 	}
 }
 
+/* So that the bridge does not lay the same files over later changes. */
+static void mark_as_imported(const char *site)
+{
+	struct stat given, usual;
+	struct error error = { 0 };
+
+	if (stat(site, &given) || stat(FIREWALLD_SITE, &usual) || given.st_dev != usual.st_dev ||
+	    given.st_ino != usual.st_ino)
+		return;
+	if (file_write(IMPORT_MARK_PATH, "", &error))
+		fprintf(stderr, "gwctl: note: %s\n", error.message);
+	else
+		unlink(RECORD_PATH);
+}
+
 static int deliver(struct invocation *in, const struct import *import, const struct model *shipped,
 		   bool partial)
 {
@@ -116,6 +132,8 @@ static int deliver(struct invocation *in, const struct import *import, const str
 		json_object_update_new(in->request,
 				       json_pack("{s:s, s:s}", "text", text, "file", "the import"));
 		status = check ? 0 : call(in, "apply");
+		if (!check && !status)
+			mark_as_imported(import->site);
 	}
 	if (in->json && (!text || !status)) {
 		json_t *result =

@@ -8,6 +8,7 @@
 #include "netlink/nft_chains.h"
 #include "ruleset/allow.h"
 #include "ruleset/names.h"
+#include "ruleset/panic.h"
 
 static const char *const verdicts[] = {
 	[OUTCOME_ACCEPT] = "accept",
@@ -247,6 +248,17 @@ static void warn_of_chain(const struct dropping_chain *chain, void *warnings)
 		     chain->name, chain->family, chain->table);
 }
 
+static void describe_panic(json_t *result)
+{
+	put(result, "verdict", verdicts[OUTCOME_DROP]);
+	put(result, "because", NOTE_PANIC);
+	put(result, "fix", PANIC_OFF);
+	put(result, "slow_because", "it does not get through");
+	json_object_set(result, "fast", json_false());
+	json_object_del(result, "rule");
+	json_object_del(result, "policy");
+}
+
 void explain(const struct probe *probe, const struct model *model, json_t *result, json_t *warnings)
 {
 	const struct chain_question question = { probe->source.address.family, NULL };
@@ -260,9 +272,7 @@ void explain(const struct probe *probe, const struct model *model, json_t *resul
 	put(result, "slow_because", slow);
 	describe_fix(result, probe, model, &sim);
 	if (object_number(model_settings(model), ITEM_PANIC))
-		json_object_update_new(result,
-				       json_pack("{s:s, s:s, s:s}", "verdict", "drop", "because",
-						 sim.filter.origin.note, "fix", PANIC_OFF));
+		describe_panic(result);
 	if (sim.way == WAY_FORWARD && sim.by_rules == OUTCOME_ACCEPT)
 		nft_find_dropping_chains(&probe->facts->host->nft, question, warn_of_chain,
 					 warnings);

@@ -264,10 +264,15 @@ static json_t *load_defaults(struct call *call)
 	const struct object *original =
 		object ? daemon_find_shipped(call, object->kind, object->name) : NULL;
 
-	if (!original || object_equal(object, original))
+	/* To firewalld, one that was changed and changed back is no longer as shipped. */
+	if (!original || (object_equal(object, original) &&
+			  !json_object_get(call->bridge->edited, object->title)))
 		return call_refuse(call, "NO_DEFAULTS", "'%s' is not built-in, or is unchanged",
 				   call->name);
-	return edits_store(call, object, daemon_find_original(call, object->kind, object->name));
+	if (!edits_store(call, object, daemon_find_original(call, object->kind, object->name)))
+		return NULL;
+	json_object_del(call->bridge->edited, object->title);
+	return DONE;
 }
 
 static const struct method methods[] = {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "firewalld/dbus/site/record.h"
 
+#include <errno.h>
+
 #include "base/json.h"
 #include "firewalld/xml/files.h"
 
@@ -8,33 +10,55 @@
 	"{" SOURCE_CONF ",direct.xml,zones/*/*.xml," \
 	"{zones,policies,services,ipsets,helpers,icmptypes}/*.xml}"
 
-static void scan_file(json_t *sources, const char *path, struct error *error)
+/* Of the bytes, since XML may be in UTF-16. It goes on from the source's earlier files. */
+static void hash_file(json_t *source, FILE *file)
+{
+	uint64_t hash = strtoull(json_text(source, "hash"), NULL, 16);
+	char block[BUFSIZ];
+	size_t length;
+
+	while ((length = fread(block, 1, sizeof(block), file))) {
+		const uint64_t both[] = { hash, hash_bytes(block, length) };
+
+		hash = hash_bytes(both, sizeof(both));
+	}
+	json_object_set_new(source, "hash", json_sprintf("%llx", (unsigned long long)hash));
+}
+
+/* NULL if the path is not UTF-8. */
+static json_t *source_of(json_t *sources, const char *path)
 {
 	char *name = strdupa(path + strlen(FIREWALLD_SITE "/")), *slash = strrchr(name, '/');
-	char *text = file_read(path, error), *chained;
-	struct stat status = { 0 };
-	json_t *source;
 
 	if (slash != strchr(name, '/'))
 		*slash = '\0';
 	else if (!streq(name, SOURCE_CONF))
 		*strrchr(name, '.') = '\0';
-	source = json_object_get(sources, name);
-	if (!source &&
-	    json_object_set_new(sources, name, source = json_pack("{s:s}", "file", path))) {
-		fail_with(error, ERROR_FILE, "%s: its name is not UTF-8; rename it", path);
-	} else if (text) {
-		chained = xasprintf("%s%s", json_text(source, "hash"), text);
-		json_object_set_new(source, "hash",
-				    json_sprintf("%llx", (unsigned long long)hash_bytes(
-								 chained, strlen(chained))));
-		free(chained);
-		if (!stat(path, &status) &&
-		    (json_int_t)file_modified_usec(&status) > json_count(source, "modified_usec"))
-			json_object_set_new(source, "modified_usec",
-					    json_integer((json_int_t)file_modified_usec(&status)));
+	if (!json_object_get(sources, name))
+		json_object_set_new(sources, name, json_pack("{s:s}", "file", path));
+	return json_object_get(sources, name);
+}
+
+static void scan_file(json_t *sources, const char *path, struct error *error)
+{
+	struct stat status;
+	json_t *source;
+	FILE *file;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return;
+	source = source_of(sources, path);
+	file = source ? fopen(path, "re") : NULL;
+	if (!file) {
+		fail_with(error, ERROR_FILE, "cannot read %s: %s", path,
+			  source ? strerror(errno) : "its name is not UTF-8");
+		return;
 	}
-	free(text);
+	hash_file(source, file);
+	fclose(file);
+	if ((json_int_t)file_modified_usec(&status) > json_count(source, "modified_usec"))
+		json_object_set_new(source, "modified_usec",
+				    json_integer((json_int_t)file_modified_usec(&status)));
 }
 
 json_t *record_scan(struct error *error)

@@ -11,7 +11,6 @@
 
 #include "base/file.h"
 
-#define RECORD_PATH "/var/lib/gwnat/firewalld-files.json"
 #define SOURCE_CONF "firewalld.conf"
 #define SOURCE_DIRECT "direct"
 

@@ -29,26 +29,31 @@ static const json_t *read_gwnat_conf(struct call *call)
 	return daemon_request(call, "PARSE_ERROR", json_pack("{s:s}", "command", "read-file"));
 }
 
-/* Files that are no newer than gwnat.conf are left from before the move to gwnat. */
+/* Files that are no newer than the import, or else than gwnat.conf, are from before the move. */
 static bool make_first_record(struct reload *r)
 {
 	const json_t *conf = read_gwnat_conf(r->call);
+	json_int_t moved = json_count(conf, "modified_usec");
+	struct stat mark;
 	const char *name;
 	json_t *source;
 
+	if (!conf)
+		return false;
+	if (!stat(IMPORT_MARK_PATH, &mark))
+		moved = (json_int_t)file_modified_usec(&mark);
 	r->old = call_keep(r->call, json_object());
 	json_object_foreach(r->now, name, source) {
-		if (!conf ||
-		    json_count(source, "modified_usec") > json_count(conf, "modified_usec"))
+		if (json_count(source, "modified_usec") > moved)
 			continue;
 		json_object_set(source, "items", merge_items_of(r->call, name));
 		json_object_set(r->old, name, source);
 	}
 	if (json_object_size(r->old))
 		log_info("%zu files in " FIREWALLD_SITE
-			 " are older than %s; each counts only once it changes",
-			 json_object_size(r->old), json_text(conf, "path"));
-	return conf;
+			 " are from before the move to gwnat; each counts only once it changes",
+			 json_object_size(r->old));
+	return true;
 }
 
 static void note_change(struct reload *r, const json_t *source)
