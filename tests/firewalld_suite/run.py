@@ -60,8 +60,8 @@ def run_group(options, driver, number, title, body):
     skipped = re.search(rf"^{number}\. .* skipped \(", (folder / "log").read_text(errors="replace"),
                         re.M)
     result = "FAILED" if status or "failed" in tally else "skipped" if skipped else "passed"
-    print(f"{number:3} {result:7} {tally.count('failed'):3} of {len(tally):3} checks failed  {title}",
-          flush=True)
+    print(f"{number:3} {result:7} {tally.count('failed'):3} of {len(tally):3} checks failed ",
+          title, flush=True)
     return result
 
 

@@ -1,10 +1,14 @@
 """gwnat-firewalld, on one host and a bus of its own."""
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
+from . import iptables
 from .firewalld import STOCK, Bus
 from .fixture_tree import FixtureTree
 from .gateway import SANITIZER_REPORT
+from .namespace import MS_BIND, mount
 from .wait import PATIENCE, until
 
 
@@ -17,6 +21,23 @@ class Bridge(Bus):
         self.packages = FixtureTree(host, {"usr/lib": ["firewalld"]})
         for folder in "zones", "services":
             shutil.copytree(STOCK / folder, host.path("tree/usr/lib/firewalld") / folder)
+        self.site = host.path("site")
+        self.site.mkdir()
+        with host.namespace.entered():
+            if Path("/etc/firewalld").is_symlink():  # isolate() made it so
+                Path("/etc/firewalld").unlink()
+            os.makedirs("/etc/firewalld", exist_ok=True)
+            mount(self.site, "/etc/firewalld", flags=MS_BIND)
+        self.environment["PATH"] = f"{iptables.commands(host)}:{self.environment['PATH']}"
+
+    def write(self, files):
+        """Below /etc/firewalld. None deletes a file."""
+        for name, text in files.items():
+            (self.site / name).parent.mkdir(parents=True, exist_ok=True)
+            if text is None:
+                (self.site / name).unlink()
+            else:
+                (self.site / name).write_text(text)
 
     def start(self):
         with self._log.open("a") as log:

@@ -98,5 +98,18 @@ def run(host, command, **options):
     return host.run([str(root / "usr/sbin" / program), *arguments], env=environment, **options)
 
 
+def commands(host):
+    """A folder for PATH, in which the programs have their usual names."""
+    root, folder = unpacked("iptables"), host.path("iptables-bin")
+    libraries = root / f"usr/lib/{os.uname().machine}-linux-gnu"
+    folder.mkdir()
+    for name, program in {"iptables": "iptables-nft", "ip6tables": "ip6tables-nft",
+                          "ipset": "ipset"}.items():
+        (folder / name).write_text(f"#!/bin/sh\nLD_LIBRARY_PATH={libraries} XTABLES_LIBDIR="
+                                   f'{libraries}/xtables exec {root}/usr/sbin/{program} "$@"\n')
+        (folder / name).chmod(0o755)
+    return folder
+
+
 def restore(host, rules):
     run(host, "iptables-nft-restore --noflush", input=rules.lstrip())

@@ -1,4 +1,5 @@
 """The real firewall-cmd drives gwnat, by what that does to packets."""
+import json
 import os
 import re
 import sys
@@ -11,7 +12,7 @@ from lib.firewall_cmd_lines import SCENARIOS
 from lib.firewalld import Firewalld
 from lib.namespace import has_other_users
 from lib.network import INSIDE, PUBLIC, SERVER
-from lib.traffic import probe
+from lib.traffic import UdpFlow, probe
 from lib.wait import until
 
 NAME = "org.fedoraproject.FirewallD1"
@@ -112,14 +113,52 @@ def test_another_packages_zone_is_listed_and_can_be_bound(bridge, node):
 
 
 @pytest.mark.parametrize("command", [
-    "--panic-on", "--lockdown-on", "--reset-to-defaults", "--permanent --new-icmptype=mine",
+    "--lockdown-on", "--reset-to-defaults", "--permanent --new-icmptype=mine",
     "--permanent --new-helper=mine --module=nf_conntrack_ftp",
     "--permanent --new-ipset=pairs --type=hash:ip,port",
-    "--direct --add-rule ipv4 raw PREROUTING 0 -j TRACE", "--direct --passthrough ipv4 -F"])
+    "--permanent --direct --add-rule ipv4 raw PREROUTING 0 -j TRACE",
+    "--direct --passthrough ipv4 -F"])
 def test_what_is_not_supported_fails_and_says_so(bridge, command):
     done = bridge.cmd(command, status=None)
     assert done.returncode and re.search("support|cannot translate", done.stderr), done
     assert "[" not in bridge.host.gwctl("export --runtime").stdout
+
+
+def test_panic_mode_drops_everything_until_it_is_ended_and_is_never_saved(bridge, node, outside):
+    host = bridge.host
+    host.gwctl("zone add external --interface eno1 --masquerade")
+    host.gwctl("zone add internal --interface eno2")
+    flow = UdpFlow(node, outside, SERVER)
+    flow.exchange(2)
+    bridge.run("--panic-on", "--runtime-to-permanent", "--reload")
+    host.stop()
+    host.start()
+    assert bridge.cmd("--query-panic").stdout == "yes\n" and "panic" not in host.config.read_text()
+    assert probe(node, outside, SERVER, 80) == probe(node, host, INSIDE, 22) == "drop"
+    assert host.run(f"ping -c1 -W1 {SERVER}", status=None).returncode
+    assert "panic mode" in host.gwctl("status").stdout
+    question = f"explain {node.address} {SERVER} 80/tcp --json"
+    told = json.loads(host.gwctl(question, status=None).stdout)
+    assert told["verdict"] == "drop" and "panic" in told["because"] and "panic" in told["fix"]
+    assert "never saved" in host.gwctl("settings --panic on --permanent", status=1).stderr
+    bridge.run("--panic-off")
+    flow.exchange(2)
+    host.gwctl("settings --panic on --timeout 1s")
+    until(lambda: not host.json("status")["unsaved_changes"], "the panic to end")
+    flow.exchange(2)
+
+
+def test_a_rule_that_only_iptables_can_run_lasts_until_a_reload(bridge, node):
+    rule = "ipv4 filter INPUT 0 -p tcp -m length --length 1:999 -j REJECT"
+    assert bridge.cmd(f"--permanent --direct --add-rule {rule}", status=None).returncode
+    bridge.run(f"--direct --add-rule {rule}")
+    bridge.stop()
+    bridge.start()
+    assert bridge.cmd("--direct --get-all-rules").stdout == f"{rule}\n"
+    assert "-m length" in bridge.cmd("--runtime-to-permanent", status=None).stderr
+    assert probe(node, bridge.host, INSIDE, 22) == "reject"
+    bridge.host.gwctl("reload")
+    until(lambda: probe(node, bridge.host, INSIDE, 22) == "accept", "the rule to go")
 
 
 def test_an_ordinary_user_is_refused_every_method(bridge):
@@ -127,16 +166,19 @@ def test_an_ordinary_user_is_refused_every_method(bridge):
         pytest.skip("this user namespace has only one user")
     refused = bridge.host.run([sys.executable, "-c", f"""if True:
         import os, re, dbus
+        config = dbus.SystemBus(private=True).get_object({NAME!r}, {ROOT!r} + "/config")
+        config = dbus.Interface(config, {NAME!r} + ".config")
+        objects = config.getZoneByName("public"), config.getServiceByName("ssh")
         os.setuid(65534)
         call = dbus.SystemBus().call_blocking
-        for path in "", "/config", "/config/zone/public", "/config/service/ssh":
-            xml = call({NAME!r}, {ROOT!r} + path, dbus.INTROSPECTABLE_IFACE, "Introspect", "", [])
+        for path in {ROOT!r}, {ROOT!r} + "/config", *objects:
+            xml = call({NAME!r}, path, dbus.INTROSPECTABLE_IFACE, "Introspect", "", [])
             for kind, name in re.findall('<(interface|method) name="(.*?)"', xml):
                 if kind == "interface":
                     interface = name
                 elif name != "Introspect":
                     try:
-                        print(call({NAME!r}, {ROOT!r} + path, interface, name, "", []))
+                        print(call({NAME!r}, path, interface, name, "", []))
                     except dbus.DBusException as error:
                         print(error.get_dbus_name())"""], env=bridge.environment).stdout.split()
     assert len(refused) > 200 and set(refused) == {f"{NAME}.NotAuthorizedException"}
@@ -145,7 +187,9 @@ def test_an_ordinary_user_is_refused_every_method(bridge):
 def test_settings_of_the_wrong_shape_change_nothing(bridge):
     codes = bridge.host.run([sys.executable, "-c", f"""if True:
         import dbus
-        zone = dbus.SystemBus().get_object({NAME!r}, {ROOT!r} + "/config/zone/public")
+        config = dbus.SystemBus().get_object({NAME!r}, {ROOT!r} + "/config")
+        path = config.getZoneByName("public", dbus_interface={NAME!r} + ".config")
+        zone = dbus.SystemBus().get_object({NAME!r}, path)
         for key in "ports", "services", "target", "masquerade", "forward_ports", "rules_str":
             for value in 1.5, 7, [7], [("80",)], [["1", "tcp", "2"]], {{1: "a"}}:
                 try:

@@ -229,6 +229,12 @@ def test_what_cannot_be_seen_in_a_file_is_dropped_or_refused(importing):
     assert r"\xc2\xa0INPUT" in importing({"direct.xml": pasted}, "--check", 1).stderr
 
 
+def test_a_folder_of_files_makes_one_zone(gateway, importing, node):
+    importing({"zones/racks/where.xml": '<zone><interface name="eno2"/></zone>',
+               "zones/racks/what.xml": '<zone><port port="81" protocol="tcp"/></zone>'})
+    assert probe(node, gateway, INSIDE, 81) == "accept"
+
+
 def test_a_sites_own_helper_is_told(importing):
     assert "helpers/ftp.xml" in importing({"firewalld.conf": "", "helpers/ftp.xml": "<helper/>"},
                                           "--check").stderr
@@ -238,7 +244,7 @@ FAULTY = {
     "zones/public.xml": '<zone>\n<port port="99" protocol="tcp"/>\n<service name="nope"/>\n'
                         '<invented/>\n<rule family="ipv4"><source ipset="macs"/><drop/></rule>\n'
                         '<interface name="eno7"/></zone>',
-    "zones/work.xml": '<zone ingress-priority="5">\n<interface name="eno7"/></zone>',
+    "zones/work.xml": '<zone ingress-priority="50000">\n<interface name="eno7"/></zone>',
     "zones/torn.xml": "<zone>\n<short>",
     "ipsets/macs.xml": '<ipset type="hash:mac"/>',
     "policies/huge.xml": '<!DOCTYPE policy [<!ENTITY a "aaaa">]><policy/>',

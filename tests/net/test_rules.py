@@ -107,7 +107,8 @@ def test_an_icmp_type_is_blocked_or_alone_allowed(gateway, node, address):
         assert pings(node, address) == answers, change
 
 
-@pytest.mark.parametrize("helper, verdict", [("--helper ftp", "accept"), ("", "reject")])
+@pytest.mark.parametrize("helper, verdict", [
+    ("--helper ftp", "accept"), ("--module nf_conntrack_ftp", "accept"), ("", "reject")])
 def test_a_helper_lets_the_data_connection_in(gateway, node, helper, verdict):
     gateway.gwctl(f"service add files --port 2121/tcp {helper}")
     gateway.gwctl("zone add public --service files")

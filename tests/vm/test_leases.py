@@ -51,6 +51,15 @@ def test_an_idle_connection_leaves_the_table(network, nat):
     until(lambda: not flow.module.state(genl.CONNECTIONS), "the table to empty")
 
 
+def test_panic_mode_stops_a_fast_connection(network, nat):
+    flow = Flow(network, "tcp").warm()
+    assert flow.client.send() and flow.client.was_fast
+    nat.gwctl("settings --panic on")
+    assert not flow.client.send(b"") and not flow.server.send(b"")
+    nat.gwctl("settings --panic off")
+    flow.warm()
+
+
 def test_a_full_table_means_the_slow_path(network, nat):
     first = Flow(network, "tcp").warm()
     first.module.set(max_connections=1)
