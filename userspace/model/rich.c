@@ -9,7 +9,6 @@
 #include "model/address_syntax.h"
 #include "model/protocol_syntax.h"
 
-#define MSS_MIN 536
 #define BURST_MAX 10000000
 
 struct reader {

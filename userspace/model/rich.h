@@ -8,6 +8,7 @@
 
 /* firewalld's rich-rule language. */
 
+#define MSS_MIN 536
 #define LOG_PREFIX_MAX 127
 
 /* Neither a prefix nor a set means any address. */

@@ -13,7 +13,6 @@
 #define SELF_ACTING " icmp-block masquerade forward-port tcp-mss-clamp "
 #define ACTIONS " accept reject drop mark "
 #define LOGS " log nflog audit "
-#define MSS_MIN 536
 
 /* firewalld takes a range from either end. */
 static void order_range(char text[VALUE_TEXT_MAX])
