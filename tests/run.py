@@ -128,6 +128,8 @@ def guest_jobs(tally, options, suite, kernel, launcher, *marks, most=1):
 
 def vm_jobs(tally, options):
     """setup.cfg explains the marks, and scripts/vm the flags."""
+    for kernel in options.older_kernels:
+        yield from guest_jobs(tally, options, "vm", kernel, [*QUICK_VM, "-s"], "by_kernel")
     for kernel in options.kernels:
         jobs = partial(guest_jobs, tally, options, "vm", kernel)
         if kernel == "debug":
@@ -137,8 +139,6 @@ def vm_jobs(tally, options):
             yield from jobs([*QUICK_VM, "-s"], "not timed", "not races", most=CPUS + 1)
             yield from jobs([*QUICK_VM, "-S"], "timed")
             yield from jobs(QUICK_VM, "not timed", "races")
-    for kernel in options.older_kernels:
-        yield from guest_jobs(tally, options, "vm", kernel, [*QUICK_VM, "-s"], "by_kernel")
 
 
 def debug_jobs(tally, options):

@@ -69,7 +69,7 @@ class Theirs:
 
     def _timed(self, arguments):
         try:
-            return seconds(lambda: self._firewalld.cmd(arguments, timeout=self._limit))
+            return seconds(lambda: self._firewalld.whole_cmd(arguments, timeout=self._limit))
         except subprocess.TimeoutExpired:
             return Bound(self._limit)
 

@@ -1,4 +1,6 @@
 """The real firewalld, on one host and a bus of its own. scripts/with-tools provides its files."""
+import functools
+import json
 import os
 import shutil
 import subprocess
@@ -12,6 +14,7 @@ from .wait import PATIENCE, until
 
 ROOT = Path(os.environ.get("FIREWALLD_ROOT", "/"))
 STOCK = ROOT / "usr/lib/firewalld"
+CLIENT = ROOT / "usr/bin/firewall-cmd"
 FOLDERS = {"zone": "zones", "policy": "policies", "ipset": "ipsets", "service": "services"}
 
 # What ties the stock bus to the machine. Its policy and limits stay.
@@ -66,9 +69,22 @@ class Bus:
         return self.host.run(ASK_STATE.format(milliseconds=int(timeout * 1000)), status=None,
                              timeout=None, env=self.environment).stdout
 
-    def cmd(self, arguments, **options):
-        return self.host.run([sys.executable, ROOT / "usr/bin/firewall-cmd", *words(arguments)],
-                             env=self.environment, **options)
+    def whole_cmd(self, arguments, **options):
+        """firewall-cmd from its start, for those who time it."""
+        return self.host.run([sys.executable, CLIENT, *words(arguments)], env=self.environment,
+                             **options)
+
+    @functools.cached_property
+    def _client(self):
+        return self.host.spawn([sys.executable, TOP / "tests/firewall_cmd.py", CLIENT], text=True,
+                               env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def cmd(self, arguments, status=0):
+        """Runs firewall-cmd, as Host.run() would."""
+        print(json.dumps(words(arguments)), file=self._client.stdin, flush=True)
+        done = subprocess.CompletedProcess(arguments, *json.loads(self._client.stdout.readline()))
+        assert status in (None, done.returncode), done
+        return done
 
 
 class Firewalld(Bus):

@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,7 +13,7 @@ from lib.firewall_cmd_lines import SCENARIOS
 from lib.firewalld import Firewalld
 from lib.namespace import has_other_users
 from lib.network import INSIDE, PUBLIC, SERVER
-from lib.traffic import UdpFlow, probe
+from lib.traffic import UdpFlow, connect, probe
 from lib.wait import until
 
 NAME = "org.fedoraproject.FirewallD1"
@@ -241,3 +242,11 @@ def test_firewall_cmd_prints_what_it_does_with_firewalld(network, bridge, scenar
         assert got.returncode == wanted.returncode, (line, got.stderr)
         # firewalld lists its running rich rules in no fixed order.
         assert sorted(got.stdout.split("\n")) == sorted(wanted.stdout.split("\n")), line
+
+
+def test_a_passthrough_clamps_the_segment_size(bridge, node, outside):
+    bridge.host.masquerade()
+    bridge.run("--direct --add-passthrough ipv4 -t mangle -A FORWARD -p tcp --syn -j TCPMSS "
+               "--set-mss 1300")
+    _, accepted = connect(node, outside)
+    assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG) <= 1300
