@@ -2,6 +2,7 @@
 import os
 import random
 import re
+from ipaddress import ip_address
 
 import pytest
 
@@ -34,7 +35,7 @@ def with_uplinks_translation(scenario, probe, outcome):
     forwarded = probe.what == FORWARDED_PORT and port != str(FORWARDED_PORT)
     if (scenario.binds(destination) and scenario.masquerades(leg, source, destination)
             and not (forwarded and scenario.is_uplink(probe.leg))):
-        source = own_address(6 if ":" in source else 4, leg)
+        source = ip_address(own_address(6 if ":" in source else 4, leg))
     return f"accept at eno{leg}: {source} > {destination} port {port}"
 
 
