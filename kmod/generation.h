@@ -23,7 +23,7 @@ static inline void gwnat_generation_bump(struct gwnat_gateway *gw)
 	atomic_inc(&gw->epoch);
 }
 
-/* The generation in which a packet that is about to meet the rules is judged. */
+/* What is read afterwards is at least as new as the generation. */
 static inline u32 gwnat_generation_sample(const struct gwnat_gateway *gw)
 {
 	u32 generation = gwnat_generation(gw);

@@ -35,7 +35,8 @@ static void start_leasing(struct gwnat_gateway *gw)
 	gwnat_batches_start(gw);
 	gwnat_devices_set_hooked(gw, true);
 	gwnat_reaper_start(gw);
-	WRITE_ONCE(gw->settings.enabled, true);
+	/* The learn hook may use a batch at once. Pairs with gwnat_generation_sample() there. */
+	smp_store_release(&gw->settings.enabled, true);
 }
 
 /* The hooks go last: until conntrack has every TCP window back, they are what

@@ -79,7 +79,11 @@ static noinline unsigned int ask_stack(const struct gwnat_port *in, const struct
 		.flow_info = gwnat_ip_flow_info(ip_header(skb)),
 	};
 
-	gwnat_sample_state(&state, in->gw, conn, gwnat_generation_sample(in->gw));
+	gwnat_sample_state(&state, in->gw, conn, gwnat_generation(in->gw));
+	/* The stack must not judge the packet by rules or routes that are older than this state.
+	 * Pairs with gwnat_generation_bump().
+	 */
+	smp_rmb();
 	/* Conntrack sets it before any rule can look, so a first answer earns a lease too. */
 	if (key->dir == IP_CT_DIR_REPLY)
 		state.ct_status |= IPS_SEEN_REPLY;
