@@ -189,3 +189,11 @@ def test_a_port_forward_hides_a_node_but_not_an_outsider(gateway, node, outside)
     gateway.gwctl(f"zone add internal --interface eno2 --forward-port 2049/tcp:{SERVER}")
     gateway.gwctl(CAMPUS)
     assert probe(node, outside, INSIDE, 2049).seen == PUBLIC
+
+
+@pytest.mark.parametrize("inside", ["--source 10.141.0.0/16", "--interface eno2 --masquerade"])
+def test_nor_is_a_node_an_outsider_if_its_interface_masquerades(gateway, node, outside, inside):
+    gateway.gwctl("zone add public --masquerade")
+    gateway.gwctl(f"zone add internal {inside} --forward-port 2049/tcp:{SERVER}")
+    gateway.gwctl(CAMPUS)
+    assert probe(node, outside, INSIDE, 2049).seen == PUBLIC

@@ -138,8 +138,8 @@ static bool holds_nodes(const struct compiler *c, const char *interface)
 				     zone_in_index(c->model, &c->interfaces, interface)->name);
 }
 
-void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
-		      struct verdict outside, struct verdict inside)
+void dispatch_by_default_route(struct compiler *c, struct chain *chain, enum field field,
+			       struct verdict verdict)
 {
 	const struct interface_names *routed = &c->options->default_routes;
 
@@ -151,8 +151,14 @@ void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
 		r = rule_add(chain);
 		/* A name that ends in '+' is no wildcard here. */
 		memcpy(rule_step(r, STEP_EQUAL, field)->value, routed->list[i], IFNAMSIZ);
-		then_verdict(r, outside);
+		then_verdict(r, verdict);
 	}
+}
+
+void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
+		      struct verdict outside, struct verdict inside)
+{
+	dispatch_by_default_route(c, chain, field, outside);
 	dispatch_by_uplink(c, chain, field, outside, inside);
 }
 

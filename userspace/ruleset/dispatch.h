@@ -19,6 +19,9 @@ void dispatch_by_uplink(struct compiler *c, struct chain *chain, enum field fiel
 /* The same, but an interface that a default route leaves by is outside too. */
 void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
 		      struct verdict outside, struct verdict inside);
+/* That addition alone. Other interfaces go on. */
+void dispatch_by_default_route(struct compiler *c, struct chain *chain, enum field field,
+			       struct verdict verdict);
 
 /* The base chain for kernels that can look up the route back only before routing. */
 struct chain *early_check_chain(struct compiler *c);

@@ -48,6 +48,18 @@ void compile_source_translation(const struct scope *scope)
 	}
 }
 
+/* An inside interface may masquerade too, so the default routes say which way is out. */
+static const struct chain *unless_outbound(struct compiler *c, const struct chain *next)
+{
+	struct chain *chain = chain_new(c->ruleset, CHAIN_SNAT "/forwarded/uplink");
+
+	dispatch_by_default_route(c, chain, FIELD_IIFNAME, (struct verdict){ VERDICT_GOTO, next });
+	dispatch_by_default_route(c, chain, FIELD_OIFNAME,
+				  (struct verdict){ VERDICT_RETURN, NULL });
+	then_goto(rule_add(chain), next);
+	return chain;
+}
+
 void spare_forwarded_clients(struct compiler *c, struct chain *chain, const struct chain *last)
 {
 	struct chain *forwarded = chain_find(c->ruleset, CHAIN_SNAT "/forwarded");
@@ -61,7 +73,7 @@ void spare_forwarded_clients(struct compiler *c, struct chain *chain, const stru
 		then_accept(rule_add(inbound));
 		forwarded = chain_new(c->ruleset, CHAIN_SNAT "/forwarded");
 		dispatch_by_uplink(c, forwarded, FIELD_IIFNAME,
-				   (struct verdict){ VERDICT_GOTO, inbound },
+				   (struct verdict){ VERDICT_GOTO, unless_outbound(c, inbound) },
 				   (struct verdict){ VERDICT_RETURN, NULL });
 	}
 	match_any_bit(r, FIELD_CT_STATUS, IPS_DST_NAT);
