@@ -1,4 +1,6 @@
 """What a change does to the flows that are running."""
+import time
+
 import pytest
 
 from lib.network import INSIDE, PUBLIC, ROUTER, SERVER, link
@@ -43,6 +45,17 @@ def test_a_stream_follows_its_route_both_ways(detour, nat, node, outside):
         nat.ip(f"route replace {SERVER} via {via}")
         until(lambda: flow.send() and flow.seen[0] == seen, f"the stream to come from {seen}")
         flow.exchange()
+
+
+def test_a_stream_follows_a_next_hop_object(detour, nat, node, outside):
+    nat.set_sysctls({"net.ipv4.nexthop_compat_mode": 0})  # or the kernel announces the routes too
+    nat.ip("nexthop add id 5 via 10.3.0.2 dev eno3", f"route replace {SERVER} nhid 5")
+    nat.gwctl(f"zone add external --snat {PUBLIC}")
+    flow = UdpFlow(node, outside)
+    flow.exchange()
+    time.sleep(0.2)  # for the walk that the changes above began
+    nat.ip(f"nexthop replace id 5 via {ROUTER} dev eno1")
+    until(lambda: flow.send() and flow.seen[0] == PUBLIC, "the stream to be translated")
 
 
 def test_a_new_snat_reaches_udp_at_once_and_lets_tcp_finish(nat, node, outside):

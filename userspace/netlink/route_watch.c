@@ -5,6 +5,9 @@
 
 #include "netlink/route.h"
 
+/* RTNLGRP_NEXTHOP, which headers and kernels before Linux 5.3 lack. */
+#define GROUP_NEXT_HOPS 32
+
 int route_watch_open(struct netlink *watch)
 {
 	static const int more[] = {
@@ -15,6 +18,8 @@ int route_watch_open(struct netlink *watch)
 
 	for (size_t i = 0; !error && i < ARRAY_SIZE(more); i++)
 		error = netlink_subscribe(watch, more[i], true);
+	if (!error)
+		netlink_subscribe(watch, GROUP_NEXT_HOPS, true);
 	return error;
 }
 
@@ -35,7 +40,7 @@ static void read_event(const struct nlmsghdr *message, void *context)
 			DEFAULT_ROUTE_LENGTH_MAX;
 		break;
 	default:
-		/* A link or an address takes IPv4's routes with it, and they are not announced. */
+		/* A link, an address or a next hop takes routes with it, unannounced. */
 		changes->routes = changes->default_routes = changes->addresses = true;
 	}
 }
