@@ -33,7 +33,7 @@ def test_a_source_that_takes_a_whole_network_is_named(network, nat, order):
 
 def test_a_route_by_an_altname_is_added_once(nat):
     nat.ip(ALTNAME)
-    nat.gwctl(f"route add 192.0.2.0/24 via {ROUTER} dev enp3s0f0")
+    assert not nat.gwctl(f"route add 192.0.2.0/24 via {ROUTER} dev enp3s0f0").stderr
     for number in range(3):
         nat.ip(f"route add 192.0.3.{number} via {ROUTER}")
         nat.gwctl("status")

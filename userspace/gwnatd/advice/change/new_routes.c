@@ -20,10 +20,10 @@ static void find_collision(const struct route *route, uint8_t protocol, void *co
 
 static bool has_next_hop(const struct review *r, const struct route *wanted)
 {
+	const char *device = link_primary_name(&r->facts->host->links, wanted->device);
 	const struct item *item;
 
-	if (host_is_neighbour_of(&r->facts->host->addresses, &wanted->via,
-				 *wanted->device ? wanted->device : NULL))
+	if (host_is_neighbour_of(&r->facts->host->addresses, &wanted->via, *device ? device : NULL))
 		return true;
 	object_for_each(item, model_routes(r->after), ITEM_ROUTE) {
 		const struct route *route = item->value.detail;
