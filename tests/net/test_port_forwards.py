@@ -62,6 +62,14 @@ def test_so_does_a_node_under_an_allow_list(nat, node, node2, target):
     assert probe(node2, node, PUBLIC, 2222, listen_port=22).seen == INSIDE
 
 
+@pytest.mark.parametrize("zone", ["external", "ANY"])
+def test_a_policy_s_port_forward_works_from_inside_too(nat, node, node2, zone):
+    nat.gwctl(f"policy add in --from {zone} --to ANY --forward-port 2222/tcp:10.141.0.1:22")
+    assert probe(node2, node, PUBLIC, 2222, listen_port=22).seen == INSIDE
+    assert probe(nat, node, PUBLIC, 2222, listen_port=22).seen == PUBLIC
+    assert probe(nat, node, SERVER, 2222, listen_port=22) == "reject"
+
+
 def segment_sizes(ends):
     return [end.getsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG) for end in ends]
 

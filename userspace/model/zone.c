@@ -196,6 +196,23 @@ bool object_forwards_ports(const struct object *object)
 	       object_has_rule_with(object, RICH_FORWARD_PORT);
 }
 
+bool policy_forwards_ports_of(const struct object *policy, const struct object *zone)
+{
+	return (object_find(policy, ITEM_FROM, zone->name) ||
+		(object_find(policy, ITEM_FROM, ZONE_ANY) && object_masquerades(zone))) &&
+	       object_forwards_ports(policy);
+}
+
+bool zone_has_port_forwards(const struct model *model, const struct object *zone)
+{
+	const struct object *policy;
+
+	model_for_each(policy, model, OBJECT_POLICY)
+		if (policy_forwards_ports_of(policy, zone) && policy_is_active(model, policy))
+			return true;
+	return object_forwards_ports(zone);
+}
+
 bool model_forwards_ports(const struct model *model)
 {
 	for (size_t i = 0; i < model->count; i++)

@@ -40,6 +40,10 @@ bool item_masquerades(const struct item *item);
 const struct port_forward *item_port_forward(const struct item *item);
 bool object_has_rule_with(const struct object *object, enum rich_part element);
 bool object_forwards_ports(const struct object *object);
+/* Whether the policy's count as the zone's: it is from that zone, or from ANY for an uplink. */
+bool policy_forwards_ports_of(const struct object *policy, const struct object *zone);
+/* Its own, or such a policy's. */
+bool zone_has_port_forwards(const struct model *model, const struct object *zone);
 bool model_forwards_ports(const struct model *model);
 bool direct_rules_redirect(const struct model *model);
 /* Whether a zone or a policy rewrites source addresses. */

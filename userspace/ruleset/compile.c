@@ -32,7 +32,7 @@ static void collect_zones(struct compiler *c)
 			continue;
 		if (object_masquerades(zone))
 			*array_push(c->uplinks.positions, c->uplinks.count) = c->zone_count;
-		if (object_forwards_ports(zone))
+		if (c->forwards_ports && zone_has_port_forwards(c->model, zone))
 			*array_push(c->port_forwarders.positions, c->port_forwarders.count) =
 				c->zone_count;
 		if (zone_bans(zone) && object_has_any(zone, ITEM_SOURCE))

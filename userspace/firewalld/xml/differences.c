@@ -25,7 +25,7 @@ static void note_pair(struct import *import, const struct object *from, const st
 			"before 1.0, firewalld forwarded from %s to %s unasked; if you need that: "
 			"gwctl zone add %s --forward-to %s",
 			from->title, to->title, from->name, to->name);
-	if (object_forwards_ports(to) && way_out_of(model, from, to))
+	if (zone_has_port_forwards(model, to) && way_out_of(model, from, to))
 		import_note(import, 0,
 			    "%s can also use the port forwards of %s, at that zone's addresses",
 			    from->title, to->title);
