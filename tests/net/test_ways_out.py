@@ -54,6 +54,14 @@ def test_any_change_that_takes_the_way_out_says_so(nat, change):
     assert "zone internal loses its way out" in nat.gwctl(f"{change} --check").stderr
 
 
+def test_so_does_a_rule_for_every_packet(nat, node, outside):
+    rule = "--rule 'rule priority=100 reject'"
+    said = nat.gwctl(f"policy add p --from ANY --to ANY --service https {rule}").stderr
+    assert "zone internal loses its way out" in said and "still lets" not in said
+    assert verdicts(node, outside) == ["accept", "reject", "reject"]
+    assert "zone internal gains a way out" in nat.gwctl(f"policy remove p {rule}").stderr
+
+
 @pytest.mark.parametrize("rest", ["", "--rule 'rule service name=smtp reject'"])
 def test_an_allow_list_without_its_last_allowance_allows_nothing(nat, node, outside, rest):
     nat.gwctl(f"policy add p {PAIR} --service https {rest}")

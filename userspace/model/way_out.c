@@ -26,6 +26,37 @@ bool policy_allows(const struct object *policy)
 	       object_has_any(policy, ITEM_SOURCE_PORT) || object_has_any(policy, ITEM_PROTOCOL);
 }
 
+static bool is_any(const struct rich_address *address)
+{
+	return !address->prefix.family && !*address->set;
+}
+
+static bool decides_every_packet(const struct rich_rule *rule)
+{
+	return !rule->element && rule->family != AF_INET6 && is_any(&rule->source) &&
+	       is_any(&rule->destination) && !rule->limit.count &&
+	       (rule->action == RICH_ACCEPT || rule->action == RICH_REJECT ||
+		rule->action == RICH_DROP);
+}
+
+enum target policy_ending(const struct object *policy)
+{
+	const struct rich_rule *first = NULL;
+	const struct item *item;
+
+	object_for_each(item, policy, ITEM_RULE) {
+		const struct rich_rule *rule = item->value.detail;
+
+		if (decides_every_packet(rule) && (!first || rule->priority < first->priority))
+			first = rule;
+	}
+	if (!first)
+		return object_number(policy, ITEM_TARGET);
+	return first->action == RICH_ACCEPT ? TARGET_ACCEPT :
+	       first->action == RICH_DROP   ? TARGET_DROP :
+					      TARGET_REJECT;
+}
+
 /* One that does nothing at all can only be an allow-list with nothing on it. */
 bool policy_looks_like_allow_list(const struct object *policy)
 {
@@ -84,12 +115,12 @@ enum way_out way_out_of(const struct model *model, const struct object *from,
 		if (!policy_covers(policy, from, to))
 			continue;
 		listed |= policy_allows(policy);
-		if (object_number(policy, ITEM_TARGET) != TARGET_DEFAULT &&
+		if (policy_ending(policy) != TARGET_DEFAULT &&
 		    (!first ||
 		     object_number(policy, ITEM_PRIORITY) < object_number(first, ITEM_PRIORITY)))
 			first = policy;
 	}
-	if (first ? object_number(first, ITEM_TARGET) == TARGET_ACCEPT :
+	if (first ? policy_ending(first) == TARGET_ACCEPT :
 		    object_find(from, ITEM_FORWARD_TO, to->name) ||
 			    cluster_out_applies(model, from, to) ||
 			    object_number(from, ITEM_TARGET) == TARGET_ACCEPT)

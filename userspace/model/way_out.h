@@ -15,6 +15,8 @@ enum way_out {
 bool policy_covers(const struct object *policy, const struct object *from, const struct object *to);
 /* Whether it has an item that lets something through. */
 bool policy_allows(const struct object *policy);
+/* Its target, or the verdict of a rule for every packet, which comes before that. */
+enum target policy_ending(const struct object *policy);
 /* Whether its items make it an allow-list for the zones that it names. */
 bool policy_looks_like_allow_list(const struct object *policy);
 

@@ -21,8 +21,7 @@ bool way_out_is_settled(const struct model *model, const struct object *from,
 	const struct object *policy;
 
 	model_for_each(policy, model, OBJECT_POLICY)
-		if (policy_covers(policy, from, to) &&
-		    object_number(policy, ITEM_TARGET) != TARGET_DEFAULT)
+		if (policy_covers(policy, from, to) && policy_ending(policy) != TARGET_DEFAULT)
 			return true;
 	return way_out_of(model, from, to);
 }
