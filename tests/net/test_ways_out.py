@@ -62,6 +62,18 @@ def test_so_does_a_rule_for_every_packet(nat, node, outside):
     assert "zone internal gains a way out" in nat.gwctl(f"policy remove p {rule}").stderr
 
 
+def test_a_way_out_that_shows_private_addresses_says_so(gateway, node2, outside):
+    gateway.gwctl(f"zone add uplink --interface eno1 --snat 10.141.128.0/17={PUBLIC}")
+    assert "own addresses" not in gateway.gwctl("zone add internal --interface eno2").stderr
+    policy = "policy add p --from internal --to uplink --service http"
+    assert "does not translate all of 10.141.0.0/16" in gateway.gwctl(policy).stderr
+    assert probe(node2, outside, SERVER, 80).seen == node2.address
+    assert not gateway.gwctl("policy add p --service https").stderr
+    gateway.gwctl("policy delete p")
+    gateway.gwctl(f"zone add uplink --snat 10.141.0.0/17={PUBLIC}")
+    assert "own addresses" not in gateway.gwctl(policy).stderr
+
+
 @pytest.mark.parametrize("rest", ["", "--rule 'rule service name=smtp reject'"])
 def test_an_allow_list_without_its_last_allowance_allows_nothing(nat, node, outside, rest):
     nat.gwctl(f"policy add p {PAIR} --service https {rest}")

@@ -2,6 +2,7 @@
 #include "gwnatd/advice/change/ways_out.h"
 
 #include "base/warnings.h"
+#include "gwnatd/advice/change/untranslated.h"
 #include "gwnatd/advice/way_out.h"
 #include "model/way_out.h"
 #include "model/zone.h"
@@ -81,8 +82,10 @@ static void review_zones(const struct review *r, const struct model *model,
 		tell_of_pair(r, zone_default(model)->name, uplink->name);
 		dict_for_each(zone, &zones) {
 			tell_of_pair(r, zone->name, uplink->name);
-			if (model == r->after)
-				warn_of_idle_allowances(r, zone, uplink);
+			if (model != r->after)
+				continue;
+			warn_of_idle_allowances(r, zone, uplink);
+			warn_of_untranslated(r, zone, uplink);
 		}
 	}
 	dict_clear(&zones);
