@@ -72,6 +72,13 @@ def test_each_kind_of_match(gateway, outside, arguments, port, verdict):
     assert probe(outside, gateway, PUBLIC6, 22, source=SERVER6) == "accept"
 
 
+def test_icmp_types_by_number(nat, node, outside):
+    direct(nat, "ipv4 filter FORWARD 0 -p icmp --icmp-type 3/1 -j DROP")
+    assert probe(node, outside, SERVER, 80, "udp", listen_port=81) == "reject"
+    direct(nat, "ipv4 filter FORWARD 0 -p icmp -m icmp --icmp-type 3 -j DROP")
+    assert probe(node, outside, SERVER, 80, "udp", listen_port=81) == "drop"
+
+
 def test_a_chain_of_bans_goes_by_priority(gateway, outside):
     gateway.gwctl("direct add --chain 'ipv4 filter bans'")
     direct(gateway, "ipv4 filter bans 1000 -j RETURN", f"ipv4 filter bans 2000 -s {ROUTER} -j DROP",
@@ -151,7 +158,9 @@ def test_a_clamp_in_any_chain_of_mangle(nat, node, outside, chain):
 
 
 def test_a_limit_and_a_log(nat, node, outside):
-    direct(nat, "ipv4 filter FORWARD 0 -p udp -j LOG --log-prefix 'seen: ' --log-level debug")
+    direct(nat, "ipv4 filter FORWARD 0 -p udp -j LOG --log-prefix 'seen: ' --log-level debug "
+           "--log-uid --log-ip-options --log-tcp-options --log-tcp-sequence --log-macdecode")
+    assert "level debug flags all" in nat.listing()
     direct(nat, "ipv4 filter FORWARD 1 -p udp -m limit --limit 1/hour --limit-burst=3 -j ACCEPT")
     direct(nat, "ipv4 filter FORWARD 2 ! -p tcp -j DROP")
     assert UdpFlow(node, outside).send(5) == 3 and probe(node, outside, SERVER, 80) == "accept"

@@ -146,13 +146,32 @@ static bool read_states(struct direct_reader *r, int unused)
 	return true;
 }
 
+/* The name for TYPE or TYPE/CODE, as iptables-save writes them. Other text comes back as it is. */
+static const char *icmp_name(const char *text, int family)
+{
+	const struct icmp_type *icmp;
+
+	for (size_t i = 0; (icmp = icmp_type_at(i)); i++) {
+		const struct icmp_message *message = icmp_message(icmp, family);
+		char numbers[32];
+
+		if (!message)
+			continue;
+		if (message->code < 0)
+			snprintf(numbers, sizeof(numbers), "%d", message->type);
+		else
+			snprintf(numbers, sizeof(numbers), "%d/%d", message->type, message->code);
+		if (streq(text, numbers))
+			return icmp->name;
+	}
+	return text;
+}
+
 static bool read_icmp(struct direct_reader *r, int unused)
 {
-	bool ping = streq(r->value, r->rule.chain.family == AF_INET ? "8" : "128");
-
 	if (streq(r->value, "any"))
 		return true;
-	if (!reader_parse(r, ping ? "echo-request" : r->value, parse_icmp_type))
+	if (!reader_parse(r, icmp_name(r->value, r->rule.chain.family), parse_icmp_type))
 		return false;
 	r->rule.icmp = r->parsed.value.icmp;
 	return icmp_message(r->rule.icmp, r->rule.chain.family) ||

@@ -3,6 +3,7 @@
 #include "model/direct_targets.h"
 
 #include <syslog.h>
+#include <linux/netfilter/nf_log.h>
 #include <linux/netfilter/nf_nat.h>
 
 #include "model/address_syntax.h"
@@ -118,6 +119,12 @@ static bool read_log_level(struct direct_reader *r, int unused)
 	       reader_refuse(r, "a level is 0 to 7, or such as warning or info");
 }
 
+static bool read_log_flag(struct direct_reader *r, int flag)
+{
+	r->rule.log.flags |= flag;
+	return true;
+}
+
 static bool read_new_mark(struct direct_reader *r, int flips)
 {
 	uint32_t mask;
@@ -162,6 +169,15 @@ const struct direct_option direct_target_options[] = {
 	{ " --clamp-mss-to-pmtu ", reader_ignore, .bare = true, .targets = BIT(DIRECT_CLAMP_MSS) },
 	{ " --log-prefix ", read_log_prefix, .targets = BIT(DIRECT_LOG) },
 	{ " --log-level ", read_log_level, .targets = BIT(DIRECT_LOG) },
+	{ " --log-uid ", read_log_flag, NF_LOG_UID, .bare = true, .targets = BIT(DIRECT_LOG) },
+	{ " --log-ip-options ", read_log_flag, NF_LOG_IPOPT, .bare = true,
+	  .targets = BIT(DIRECT_LOG) },
+	{ " --log-tcp-options ", read_log_flag, NF_LOG_TCPOPT, .bare = true,
+	  .targets = BIT(DIRECT_LOG) },
+	{ " --log-tcp-sequence ", read_log_flag, NF_LOG_TCPSEQ, .bare = true,
+	  .targets = BIT(DIRECT_LOG) },
+	{ " --log-macdecode ", read_log_flag, NF_LOG_MACDECODE, .bare = true,
+	  .targets = BIT(DIRECT_LOG) },
 	{ " --set-mark ", read_new_mark, .targets = BIT(DIRECT_MARK) },
 	{ " --set-xmark ", read_new_mark, true, .targets = BIT(DIRECT_MARK) },
 	{ " --notrack ", read_notrack, .bare = true, .targets = BIT(DIRECT_CT) },

@@ -27,6 +27,7 @@ struct rich_log {
 	enum rich_part kind;
 	char prefix[LOG_PREFIX_MAX + 1];
 	uint8_t level;
+	uint8_t flags; /* NF_LOG_UID and the like, for a direct rule */
 	uint16_t group, queue_size;
 	struct rate limit;
 };

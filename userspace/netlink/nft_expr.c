@@ -233,6 +233,8 @@ static void add_log(struct nftnl_rule *out, const struct step *step)
 
 	if (log->prefix[0])
 		nftnl_expr_set_str(e, NFTNL_EXPR_LOG_PREFIX, log->prefix);
+	if (log->flags)
+		nftnl_expr_set_u32(e, NFTNL_EXPR_LOG_FLAGS, log->flags);
 	if (log->kind == RICH_NFLOG) {
 		nftnl_expr_set_u16(e, NFTNL_EXPR_LOG_GROUP, log->group);
 		nftnl_expr_set_u16(e, NFTNL_EXPR_LOG_QTHRESHOLD, log->queue_size);

@@ -4,7 +4,7 @@
 static bool log_equal(const struct rich_log *a, const struct rich_log *b)
 {
 	return a->kind == b->kind && streq(a->prefix, b->prefix) && a->level == b->level &&
-	       a->group == b->group && a->queue_size == b->queue_size;
+	       a->flags == b->flags && a->group == b->group && a->queue_size == b->queue_size;
 }
 
 static bool translation_equal(const struct translation *a, const struct translation *b)
