@@ -61,6 +61,13 @@ def sample(seed, volley):
     return random.Random(seed).sample(volley, min(PROBES, len(volley)))
 
 
+def may_vanish(scenario, probe, answer):
+    """The rules can drop the gateway's own refusal, and GRE has no port to tell two flows apart."""
+    if answer["verdict"] == "reject":
+        return bool(re.search(r"--notrack|PREROUTING .* DROP", scenario.text()))
+    return probe.protocol == "gre" and "new_destination" in answer
+
+
 def ask_gwnat(scenario, volley):
     """Returns the packets' outcomes, and explain's answers for the first and the forwarded ones."""
     print(scenario.text())
@@ -72,8 +79,10 @@ def ask_gwnat(scenario, volley):
                    if (number < EXPLAINED or probe.what == FORWARDED_PORT)
                    and probe.what != "timestamp-request"}
         place.gateway.check_daemon()
-    require_agreement(answers, map(dict(zip(volley, outcomes)).get, answers),
-                      [predicted(*pair) for pair in answers.items()], "explain")
+    seen = dict(zip(volley, outcomes))
+    told = ["drop" if seen[probe] == "drop" and may_vanish(scenario, probe, answer) else
+            predicted(probe, answer) for probe, answer in answers.items()]
+    require_agreement(answers, map(seen.get, answers), told, "explain")
     return outcomes, answers
 
 
