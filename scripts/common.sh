@@ -8,6 +8,12 @@ top=$(dirname "$scripts")
 cache=${GWNAT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gwnat}
 PATH=$PATH:/usr/sbin:/sbin
 
+# GWNAT_ARCH=arm64 gives the VM, and all that is unpacked for it, that architecture.
+host_cache=$cache guest_machine=$(uname -m)
+if [[ ${GWNAT_ARCH:-} ]]; then
+	cache=$cache/$GWNAT_ARCH guest_machine=${GWNAT_ARCH/arm64/aarch64}
+fi
+
 say() { echo "$*" >&2; }
 
 die() {
@@ -29,4 +35,10 @@ lock() {
 	mkdir -p "$cache/locks"
 	exec {lock_fd}>"$cache/locks/$1"
 	flock "$lock_fd"
+}
+
+# Runs a program of Debian 13, unpacked in ROOT, with that release's C library.
+exec_unpacked() {
+	local libraries=$1/usr/lib/x86_64-linux-gnu
+	exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" "$1/$2" "${@:3}"
 }

@@ -121,7 +121,7 @@ def guest_jobs(tally, options, suite, kernel, launcher, *marks, most=1):
     guests = min(most, math.ceil(count_tests(chosen) / TESTS_WORTH_A_BOOT))
     limit = DEBUG_TIME_LIMIT if kernel == "debug" else TIME_LIMIT
     for guest in range(1, guests + 1):
-        yield partial(run_pytest, tally, f"{suite}-{kernel}",
+        yield partial(run_pytest, tally, f"{suite}-{Path(kernel).name}",
                       [*launcher, "-k", kernel, "-b", options.build, "-t", limit,
                        *GUEST_PYTEST, *chosen, f"--shard={guest}/{guests}"])
 

@@ -10,6 +10,10 @@ enum {
 	MARK_PACKET_ENDS,
 };
 
+#ifdef __x86_64__
 #define mark(which) asm volatile("nopl %c0(%%rax)" : : "i"(which) : "memory")
+#else
+#define mark(which) ((void)0)
+#endif
 
 #endif /* _MARKS_H */

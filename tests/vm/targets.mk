@@ -2,7 +2,7 @@
 
 ALL_KERNELS = $(or $(KERNEL),5.10 $(shell scripts/kernel --list) latest)
 
-.PHONY: test-modules test-debug torture test-kernels test-dkms
+.PHONY: test-modules test-debug torture test-kernels test-dkms cross-arm64 test-arm64
 
 test-modules:
 	@for kernel in $(vm_kernels); do \
@@ -27,6 +27,22 @@ torture: ## the torture test alone, for MINUTES
 test-kernels: ## the module's tests on 5.10, this release's kernels and Debian's newest
 	@KCFLAGS=-Werror $(MAKE) --no-print-directory test SUITE=vm KERNEL="$(ALL_KERNELS)" \
 		BUILD=$(BUILD)/kernels
+
+cross-arm64: ## the programs and the module for arm64, in BUILD/arm64
+	@scripts/install-deps build arm64
+	@root=$$(scripts/arm64-root) && GWNAT_ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- KCFLAGS=-Werror \
+		PKG_CONFIG_SYSROOT_DIR=$$root PKG_CONFIG_LIBDIR=$$root/usr/lib/aarch64-linux-gnu/pkgconfig \
+		$(MAKE) $(SUBMAKE) $(needs_vm) BUILD=$(BUILD)/arm64 KERNEL=$(newest_kernel) \
+		CC="aarch64-linux-gnu-gcc --sysroot=$$root" AR=aarch64-linux-gnu-ar CFLAGS="-O2 -g -Werror" \
+		>/dev/null
+	@echo "The programs and the module build for arm64"
+
+test-arm64: cross-arm64 ## the module's tests on arm64; narrow them with T=PATTERN
+	@scripts/install-deps test vm
+	@export GWNAT_ARCH=arm64 && for name in journald ha iptables; do \
+		scripts/test-daemon $$name >/dev/null || exit; \
+	done && \
+	$(PYTHON) tests/run.py --build $(BUILD)/arm64 --match '$(T)' --kernels $(newest_kernel) --suites vm
 
 test-dkms: ## dkms add, build and install from a checkout, a clone and the tarball
 	@scripts/install-deps build test vm
