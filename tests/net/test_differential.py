@@ -8,8 +8,8 @@ import pytest
 
 from lib.firewalld import Firewalld
 from lib.prediction import explain, predicted
-from lib.scenario import FORWARDED_PORT, Scenario, probes, seeds
-from lib.volley import Range, own_address
+from lib.scenario import BOUND_MAC, FORWARDED_PORT, Scenario, probes, seeds
+from lib.volley import FROM_HOST, Range, own_address
 from lib.whole_scenario import WholeScenario, hairpin_probes
 
 PROBES = int(os.environ.get("PROBES", 10000))
@@ -64,7 +64,8 @@ def sample(seed, volley):
 def may_vanish(scenario, probe, answer):
     """The rules can drop the gateway's own refusal, and GRE has no port to tell two flows apart."""
     if answer["verdict"] == "reject":
-        return bool(re.search(r"--notrack|PREROUTING .* DROP", scenario.text()))
+        return bool(re.search(r"--notrack|PREROUTING .* DROP", scenario.text())
+                    or (probe.leg == FROM_HOST and "filter INPUT" in scenario.text()))
     return probe.protocol == "gre" and "new_destination" in answer
 
 
@@ -93,7 +94,10 @@ def is_screened(answer):
 
 @pytest.mark.parametrize("seed", seeds("1-6"))
 def test_gwnat_and_explain_decide_as_firewalld_does(seed):
-    scenario, volley = Scenario(seed), sample(seed, list(probes()))
+    scenario = Scenario(seed)
+    # firewalld 1.3 leaves out a policy's rule from a MAC address to a zone's source.
+    volley = [probe for probe in sample(seed, list(probes()))
+              if not (probe.mac == BOUND_MAC and scenario.binds(probe.destination))]
     (ours, answers), theirs = ask_gwnat(scenario, volley), ask_firewalld(scenario, volley)
     assert len(set(theirs)) > 1, "the probes tell nothing apart"
     theirs = [our if is_screened(answers.get(probe, {})) and their.startswith("accept") else
