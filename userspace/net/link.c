@@ -18,6 +18,31 @@ const struct link *link_named(const struct links *links, const char *name)
 	return NULL;
 }
 
+bool is_guest_bridge_name(const char *name)
+{
+	static const char *const numbered[] = { "docker", "podman", "cni-podman", "virbr" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbered); i++) {
+		const char *rest = starts_with(name, numbered[i]) ? name + strlen(numbered[i]) : "";
+
+		if (*rest && !rest[strspn(rest, "0123456789")])
+			return true;
+	}
+	/* Docker names its further bridges by twelve digits of their network's ID. */
+	return streq(name, "docker_gwbridge") ||
+	       (starts_with(name, "br-") && strspn(name + strlen("br-"), "0123456789abcdef") == 12);
+}
+
+bool link_is_guest_bridge(const struct links *links, const struct link *link)
+{
+	if (!link->is_bridge || !is_guest_bridge_name(link->name))
+		return false;
+	for (size_t i = 0; i < links->count; i++)
+		if (links->list[i].master_index == link->index && !links->list[i].is_virtual_cable)
+			return false;
+	return true;
+}
+
 static bool link_equal(const struct link *a, const struct link *b)
 {
 	return streq(a->name, b->name) && a->index == b->index &&

@@ -15,6 +15,7 @@ struct link {
 	unsigned int index, master_index;
 	struct prefix mac; /* of family 0 if it has none */
 	bool is_bridge;
+	bool is_virtual_cable; /* a veth or a tap, as containers and virtual machines have */
 };
 
 struct altname {
@@ -36,6 +37,10 @@ struct links {
 const char *link_primary_name(const struct links *links, const char *name);
 /* By any of its names. NULL if there is none. */
 const struct link *link_named(const struct links *links, const char *name);
+/* One that Docker, Podman or libvirt gives its bridges by default. */
+bool is_guest_bridge_name(const char *name);
+/* A bridge that has such a name, and leads to no other machine. */
+bool link_is_guest_bridge(const struct links *links, const struct link *link);
 bool links_equal(const struct links *a, const struct links *b);
 void links_clear(struct links *links);
 

@@ -4,6 +4,8 @@
 #include <net/ethernet.h>
 #include <linux/rtnetlink.h>
 
+#include "base/text.h"
+
 /* IFLA_PROP_LIST, which older headers lack. */
 #define PROPERTIES 52
 
@@ -35,6 +37,7 @@ static void read_link(const struct nlmsghdr *message, void *context)
 	netlink_parse_nest(table[IFLA_LINKINFO], info, IFLA_INFO_MAX);
 	snprintf(link.name, sizeof(link.name), "%s", netlink_string(table[IFLA_IFNAME]));
 	link.is_bridge = streq(netlink_string(info[IFLA_INFO_KIND]), "bridge");
+	link.is_virtual_cable = lists_word(" veth tun ", netlink_string(info[IFLA_INFO_KIND]));
 	/* A VRF's members route for themselves. */
 	if (!streq(netlink_string(info[IFLA_INFO_SLAVE_KIND]), "vrf"))
 		link.master_index = netlink_number(table[IFLA_MASTER]);

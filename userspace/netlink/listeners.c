@@ -20,7 +20,8 @@ static void read_socket(const struct nlmsghdr *message, void *context)
 	const struct inet_diag_msg *socket = mnl_nlmsg_get_payload(message);
 	const struct nlattr *table[INET_DIAG_SKV6ONLY + 1] = { 0 };
 	struct list *list = context;
-	struct listener listener = { .protocol = list->protocol,
+	struct listener listener = { .interface = socket->id.idiag_if,
+				     .protocol = list->protocol,
 				     .port = ntohs(socket->id.idiag_sport) };
 	struct prefix *address = &listener.address;
 

@@ -7,6 +7,7 @@
 
 struct listener {
 	struct prefix address; /* of length 0 for any; of family 0 for any of both families */
+	unsigned int interface; /* the index of the only one that it hears, or 0 */
 	uint8_t protocol;
 	uint16_t port;
 };

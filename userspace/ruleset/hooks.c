@@ -18,6 +18,7 @@
 #include "ruleset/direct.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/exits.h"
+#include "ruleset/guests.h"
 #include "ruleset/ha.h"
 #include "ruleset/hairpin.h"
 #include "ruleset/leaks.h"
@@ -258,6 +259,7 @@ static void compile_zones(struct compiler *c, enum hook hook, struct chain *base
 		if (plan->end_zone) {
 			chain = chain_new(c->ruleset, "%s/zone/%s/end", hook_name(hook),
 					  zone->name);
+			compile_guests(c, hook, zone, chain);
 			plan->end_zone(c, zone, chain, policies);
 			chains.ending = chain_prune(c->ruleset, chain);
 		}

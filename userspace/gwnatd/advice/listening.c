@@ -2,6 +2,7 @@
 #include "gwnatd/advice/listening.h"
 
 #include "model/zone.h"
+#include "net/link.h"
 #include "ruleset/allow.h"
 
 #define SERVICE_PORTS_MAX 6 /* a larger service opens too much to suggest for one port */
@@ -27,6 +28,12 @@ const struct object *zone_of_sender(const struct model *model, const struct pref
 
 bool listener_serves(const struct listener *listener, const struct host_address *own)
 {
+	char device[IFNAMSIZ];
+
+	/* libvirt's DHCP server has every address, but hears only its own bridge. */
+	if (listener->interface && if_indextoname(listener->interface, device) &&
+	    is_guest_bridge_name(device) && !streq(device, own->interface))
+		return false;
 	return !listener->address.family || prefix_contains(&listener->address, &own->address);
 }
 
