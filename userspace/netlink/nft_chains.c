@@ -10,11 +10,14 @@
 #include "model/value.h"
 #include "ruleset/names.h"
 
+/* Where a rule jumps to this, iptables is installed, and nft may not be. */
+#define DOCKERS_CHAIN "DOCKER-USER"
+
 struct forward_chain {
 	uint8_t family;
 	char table[NFT_NAME_MAXLEN], name[NFT_NAME_MAXLEN];
 	const char *interface;
-	bool drops_by_policy, dormant, has_exception;
+	bool drops_by_policy, dormant, has_exception, is_dockers;
 	uint64_t last_rule; /* its handle, if it refuses every packet */
 };
 
@@ -110,6 +113,9 @@ static void read_rule(const struct nlmsghdr *message, void *context)
 		return;
 	if (chain->interface && accepts_for(rule[NFTA_RULE_EXPRESSIONS], chain->interface))
 		chain->has_exception = true;
+	if (memmem(rule[NFTA_RULE_EXPRESSIONS], mnl_attr_get_len(rule[NFTA_RULE_EXPRESSIONS]),
+		   DOCKERS_CHAIN, sizeof(DOCKERS_CHAIN)))
+		chain->is_dockers = true;
 	if (streq(netlink_string(rule[NFTA_RULE_CHAIN]), chain->name))
 		chain->last_rule = refuses_everything(rule[NFTA_RULE_EXPRESSIONS]) ?
 					   be64toh(netlink_number(rule[NFTA_RULE_HANDLE])) :
@@ -160,6 +166,8 @@ static void report(const struct forward_chain *found, nft_chain_fn *receive, voi
 		chain.fix =
 			xasprintf("nft delete rule %s %s %s handle %llu", chain.family, chain.table,
 				  chain.name, (unsigned long long)found->last_rule);
+	else if (found->is_dockers && found->family != NFPROTO_INET && streq(chain.table, "filter"))
+		chain.fix = xasprintf("%stables -P %s ACCEPT", chain.family, chain.name);
 	else
 		chain.fix = xasprintf("nft chain %s %s %s '{ policy accept; }'", chain.family,
 				      chain.table, chain.name);

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "gwnatd/advice/doctor/doctor.h"
+#include "gwnatd/advice/dropping.h"
 #include "gwnatd/advice/explain.h"
 #include "gwnatd/advice/setup.h"
 #include "gwnatd/conntrack/census.h"
@@ -104,9 +105,14 @@ static int handle_propose(struct request *request)
 {
 	const struct facts facts = gateway_facts(request->gateway);
 
-	return setup_propose(&facts, json_text(request->json, "uplink"),
-			     json_object_get(request->json, "inside"), request->result,
-			     &request->error);
+	if (setup_propose(&facts, json_text(request->json, "uplink"),
+			  json_object_get(request->json, "inside"), request->result,
+			  &request->error))
+		return -1;
+	/* Where there are changes, checking them brings this warning. */
+	if (!json_array_size(json_object_get(request->result, "changes")))
+		warn_of_dropping_chains(&facts, facts.running, request->warnings);
+	return 0;
 }
 
 const struct command advice_commands[] = {

@@ -10,10 +10,12 @@
 #include "firewalld/xml/site.h"
 #include "gwnatd/advice/change/host_bits.h"
 #include "gwnatd/advice/change/still_covered.h"
+#include "gwnatd/advice/dropping.h"
 #include "gwnatd/api/commit.h"
 #include "gwnatd/api/wanted.h"
 #include "model/edit.h"
 #include "model/letter_case.h"
+#include "model/zone.h"
 
 #define EDITS_MAX 256
 
@@ -107,10 +109,31 @@ static int edit_add(struct model *model, const void *argument, struct error *err
 	return 0;
 }
 
+/* Also when the zone is so already: whoever repeats the command is looking for the cause. */
+static void warn_of_obstacles(struct request *request, const struct object *wanted)
+{
+	const struct facts facts = gateway_facts(request->gateway);
+	struct model *model;
+
+	if (wanted->kind != OBJECT_ZONE ||
+	    !(zone_is_bound(wanted) || object_masquerades(wanted) ||
+	      object_forwards_ports(wanted) || object_has_any(wanted, ITEM_FORWARD_TO)))
+		return;
+	model = model_copy(facts.running);
+	model_add_items(model, wanted);
+	warn_of_dropping_chains(&facts, model, request->warnings);
+	model_free(model);
+}
+
 static int add(struct request *request, const struct object *wanted)
 {
+	int result;
+
 	warn_of_host_bits(json_object_get(request->json, "items"), request->warnings);
-	return check_new_zone(request, wanted) ? -1 : commit_edit(request, edit_add, wanted);
+	result = check_new_zone(request, wanted) ? -1 : commit_edit(request, edit_add, wanted);
+	if (result != -1)
+		warn_of_obstacles(request, wanted);
+	return result;
 }
 
 static int edit_remove(struct model *model, const void *argument, struct error *error)

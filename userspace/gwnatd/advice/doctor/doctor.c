@@ -15,11 +15,16 @@ static void find_legs(struct examination *e)
 
 	host_addresses_for_each(own, &host->addresses) {
 		const struct object *zone = zone_of_interface(e->model, own->interface);
+		const struct link *link = link_named(&host->links, own->interface);
 		struct prefix node = neighbour_of(own);
 		bool uplink = object_masquerades(zone);
 
 		if (!uplink)
 			zone = zone_of_sender(e->model, &node, own->interface);
+		/* Docker, Podman and libvirt put their own bridges in such zones. */
+		if (!uplink && object_number(zone, ITEM_TARGET) == TARGET_ACCEPT && link &&
+		    link_is_guest_bridge(&host->links, link))
+			continue;
 		if (streq(own->interface, "lo") || prefix_is_link_local(&node) ||
 		    dict_get(&known, own->interface) ||
 		    (!uplink && zone == zone_default(e->model) &&

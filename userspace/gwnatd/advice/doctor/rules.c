@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "foreign/legacy.h"
 #include "gwnatd/advice/bindings.h"
+#include "gwnatd/advice/dropping.h"
 #include "gwnatd/advice/listening.h"
 #include "gwnatd/advice/way_out.h"
 #include "gwnatd/host/sysctl.h"
@@ -38,23 +39,19 @@ static void report_chain(const struct dropping_chain *chain, void *e)
 static void report_legacy_chain(const struct legacy_chain *chain, void *context)
 {
 	struct examination *e = context;
-	char *table;
 	json_t *found;
+	char *fix;
 
 	if (!chain->drops || !model_forwards(e->model, chain->family))
 		return;
-	table = shell_word(chain->table);
+	fix = legacy_chain_fix(chain);
 	found = finding(
 		e, SEVERITY_ERROR, "forward-drop",
 		"Chain %s of table %s in %s ends by refusing forwarded packets, even those that "
 		"gwnat accepts.",
 		chain->name, chain->table, chain->command);
-	if (chain->refusing_rule)
-		fix_by(found, "%s -t %s -D %s %u", chain->command, table, chain->name,
-		       chain->refusing_rule);
-	else
-		fix_by(found, "%s -t %s -P %s ACCEPT", chain->command, table, chain->name);
-	free(table);
+	fix_by(found, "%s", fix);
+	free(fix);
 }
 
 static const struct leg *leg_in(const struct examination *e, const struct object *zone)
