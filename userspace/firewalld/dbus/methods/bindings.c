@@ -124,6 +124,9 @@ static json_t *bind_to_zone(struct call *call, bool may_move)
 	zone = *b.asked ? b.asked : daemon_setting(call, ITEM_DEFAULT_ZONE);
 	if (!zone)
 		return NULL;
+	/* It says every zone again to a new bridge, which must know what it may take back. */
+	if (managed && streq(b.now, zone))
+		json_object_set_new(bridge->managed, b.value, json_string(zone));
 	if (*b.now && !may_move)
 		return call_refuse(call, streq(b.now, zone) ? "ZONE_ALREADY_SET" : "ZONE_CONFLICT",
 				   "'%s' already bound to '%s'", b.value, b.now);
