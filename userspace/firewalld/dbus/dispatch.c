@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "firewalld/dbus/docker.h"
 #include "firewalld/dbus/introspect.h"
 #include "firewalld/dbus/methods/bindings.h"
 #include "firewalld/dbus/methods/destinations.h"
@@ -28,21 +29,30 @@ static bool is_authorised(sd_bus_message *message)
 	return known && (uid == 0 || uid == geteuid());
 }
 
+static bool takes(const struct method *method, const char *signature)
+{
+	/* Docker sends a zone's tuple as an array of variants. Both are read into the same list. */
+	return streq(signature, method->in) ||
+	       (streq(method->name, "addZone") && streq(signature, "sav"));
+}
+
 static json_t *run(struct call *call, const char *key)
 {
 	const char *signature = sd_bus_message_get_signature(call->message, true);
+	json_t *answer;
 
 	if (!path_locate(call, sd_bus_message_get_path(call->message)))
 		return call_refuse(call, "INVALID_OBJECT", "gwnat-firewalld has no such object");
 	if (!call->method || !call->method->handle ||
 	    !interface_is_offered(call->own_interface, call->method->interface))
 		return call_refuse(call, "COMMAND_FAILED", "gwnat does not support %s", key);
-	if (!streq(signature, call->method->in) || wire_read(call->message, call->arguments) < 0)
+	if (!takes(call->method, signature) || wire_read(call->message, call->arguments) < 0)
 		return call_refuse(call, "INVALID_TYPE",
 				   "%s takes \"%s\", of strings, numbers and flags",
 				   call->method->name, call->method->in);
 	call->permanent = call->own_interface != ROOT;
-	return call->method->handle(call);
+	answer = call->method->handle(call);
+	return docker_excuse(call) ? call_keep(call, json_string("")) : answer;
 }
 
 static int reply(struct call *call, json_t *answer)

@@ -4,7 +4,6 @@
 #include <libgen.h>
 #include <signal.h>
 #include <systemd/sd-daemon.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "control/protocol.h"
@@ -16,23 +15,12 @@
 #define EXIT_USAGE 2
 
 static const char usage[] =
-	"Usage: gwnat-firewalld [--socket PATH] [--beside-docker]\n"
+	"Usage: gwnat-firewalld [--socket PATH]\n"
 	"\n"
 	"Serves firewalld's D-Bus API, so that firewall-cmd and other clients drive gwnatd.\n"
 	"\n"
-	"  --socket PATH    where gwnatd listens (" CONTROL_SOCKET ")\n"
-	"  --beside-docker  start though Docker is installed, as it manages no iptables rules\n"
+	"  --socket PATH  where gwnatd listens (" CONTROL_SOCKET ")\n"
 	"  --help, --version\n";
-
-/* Docker may start later, so being installed is enough. */
-static bool has_docker(void)
-{
-	char *program = find_program("dockerd");
-	bool found = program || !access("/run/docker.pid", F_OK);
-
-	free(program);
-	return found;
-}
 
 static void on_reload(struct bridge *bridge)
 {
@@ -143,7 +131,7 @@ int main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "socket", required_argument, NULL, 's' },
-		{ "beside-docker", no_argument, NULL, 'd' },
+		{ "beside-docker", no_argument, NULL, 'd' }, /* ignored; old units pass it */
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 		{ 0 },
@@ -151,15 +139,12 @@ int main(int argc, char **argv)
 	struct bridge bridge = { 0 };
 	const char *socket_path = CONTROL_SOCKET;
 	struct error error = { 0 };
-	bool beside_docker = false;
 	int option;
 
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1 && option != '?') {
 		if (option == 's') {
 			socket_path = optarg;
-		} else if (option == 'd') {
-			beside_docker = true;
-		} else {
+		} else if (option != 'd') {
 			fputs(option == 'h' ? usage : "gwnat-firewalld " GWNAT_RELEASE "\n",
 			      stdout);
 			return EXIT_SUCCESS;
@@ -169,14 +154,7 @@ int main(int argc, char **argv)
 		fputs(usage, stderr);
 		return EXIT_USAGE;
 	}
-	if (!beside_docker && has_docker())
-		fail_with(
-			&error, ERROR_CONFLICT,
-			"Docker is installed. Once it sees firewalld's name on the bus, it sends all "
-			"its iptables commands there, and fails on those that gwnat cannot "
-			"translate.\nUse gwctl without this bridge; or, if Docker is rootless or has "
-			"\"iptables\": false, give --beside-docker");
-	else if (!control_address(&bridge.daemon, socket_path, &error))
+	if (!control_address(&bridge.daemon, socket_path, &error))
 		return serve(&bridge);
 	log_error("%s", error.message);
 	return EXIT_FAILURE;

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "firewalld/dbus/daemon.h"
+#include "firewalld/dbus/docker.h"
 #include "firewalld/dbus/edits.h"
 #include "firewalld/dbus/fields.h"
 #include "firewalld/dbus/paths.h"
@@ -173,8 +174,11 @@ static json_t *create(struct call *call)
 	const struct object *shadowed;
 	struct object *object = claim_name(call, call_take_text(call), &shadowed);
 
-	if (!object || !settings_put(call, object, call_take_value(call)) ||
-	    !edits_store(call, shadowed, object))
+	if (!object || !settings_put(call, object, call_take_value(call)))
+		return NULL;
+	if (docker_is_caller(call))
+		docker_narrow(object);
+	if (!edits_store(call, shadowed, object))
 		return NULL;
 	bridge_emit(call->bridge, CONFIG_PATH, CONFIG,
 		    call_keep_text(call, "%sAdded", api_kinds[object->kind].noun), "s",

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "firewalld/dbus/methods/passthrough.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "firewalld/dbus/direct_rules.h"
+#include "firewalld/dbus/docker.h"
 #include "firewalld/dbus/handed.h"
 #include "firewalld/dbus/program.h"
 #include "firewalld/dbus/tuple.h"
@@ -121,14 +123,21 @@ static bool only_lists(const json_t *words)
 	return lists;
 }
 
-/* A listing is iptables' own, so it shows what was handed on and not what gwnatd has. */
+/*
+ * A listing is iptables' own, so it shows what was handed on and not what gwnatd has. Docker's rules
+ * go there too, and are not tracked: it runs iptables itself while the bridge is down.
+ */
 static json_t *run(struct call *call)
 {
 	json_t *words = json_array_get(call->arguments, 1), *command;
 	const char *output;
 
-	if (!only_lists(words) || !check_family(call))
+	if (!(only_lists(words) || docker_is_caller(call)) || !check_family(call))
 		return translate(call);
+	if (docker_closes_forward(words)) {
+		log_info("Docker's DROP policy for FORWARD is left out, so that the zones decide");
+		return call_keep(call, json_string(""));
+	}
 	command = handed_command(call, wire_text_at(call->arguments, 0));
 	json_array_extend(command, words);
 	return program_run(call, command, &output) ?
