@@ -119,7 +119,7 @@ clean: ## remove BUILD
 	rm -rf $(BUILD)
 
 -include tests/install/targets.mk tests/vm/targets.mk tests/drivers/targets.mk tests/bench/targets.mk
--include tests/firewalld_suite/targets.mk
+-include tests/firewalld_suite/targets.mk tests/neighbours/targets.mk
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter Makefile %.mk,$(MAKEFILE_LIST)) | expand -t 20

@@ -2,6 +2,7 @@
 Runs the real firewall-cmd for each line of standard input, in a fresh child. Most of its time goes
 into loading Python's modules, which this program does once. Lines and answers are JSON.
 """
+import collections.abc
 import json
 import os
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 PROGRAM = sys.argv[1]
 CODE = compile(Path(PROGRAM).read_text(), PROGRAM, "exec")
 
+collections.Callable = collections.abc.Callable  # for version 0.9, which had an older Python
 for name in ("argparse", "gi.repository.GObject", "firewall.client", "firewall.command",
              "firewall.core.fw_nm"):
     import_module(name)

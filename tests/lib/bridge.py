@@ -39,18 +39,22 @@ class Bridge(Bus):
             else:
                 (self.site / name).write_text(text)
 
-    def start(self):
+    def start(self, *options):
         with self._log.open("a") as log:
-            # The machine may have Docker.
-            self.process = self.host.spawn("gwnat-firewalld --beside-docker", env=self.environment,
+            self.process = self.host.spawn(["gwnat-firewalld", *options], env=self.environment,
                                            stdout=log, stderr=subprocess.STDOUT)
         until(lambda: "RUNNING" in self.state(), "the bridge")
 
     def stop(self):
-        self.process.terminate()
-        status = self.process.wait(PATIENCE)
+        process, self.process = self.process, None
+        process.terminate()
+        status = process.wait(PATIENCE)
         print(self.log(), end="")
         assert status == 0 and not SANITIZER_REPORT.search(self.log())
+
+    def restart(self):
+        self.stop()
+        self.start()
 
     def run(self, *commands):
         """firewall-cmd's arguments, each of which must succeed."""

@@ -23,8 +23,8 @@ scrape_configs: [{{job_name: node, static_configs: [{{targets: ["127.0.0.1:9100"
 
 
 @functools.lru_cache(maxsize=None)
-def unpacked(name):
-    return Path(subprocess.check_output([TOP / "scripts/test-daemon", name], text=True).strip())
+def unpacked(*name):
+    return Path(subprocess.check_output([TOP / "scripts/test-daemon", *name], text=True).strip())
 
 
 class Journal:

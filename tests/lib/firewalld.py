@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-from .daemons import TOP
+from .daemons import TOP, unpacked
 from .host import words
 from .wait import PATIENCE, until
 
@@ -47,6 +47,7 @@ class Bus:
 
     def __init__(self, host):
         self.host, bus = host, host.path("bus")
+        self.client_package = None  # another release's firewall-cmd, if set before the first cmd()
         self.environment = dict(
             os.environ, DBUS_SYSTEM_BUS_ADDRESS=f"unix:path={bus}", LC_ALL="C.UTF-8",
             PATH=f"{ROOT}/usr/bin:{os.environ['PATH']}",
@@ -65,6 +66,14 @@ class Bus:
         self.host.run("dbus-send --system --print-reply --dest=org.freedesktop.DBus / "
                       "org.freedesktop.DBus.ReloadConfig", env=self.environment)
 
+    def environment_for(self, package):
+        """For a client of the bus that scripts/test-daemon unpacks."""
+        root = unpacked(package)
+        added = {"PATH": "usr/bin", "PYTHONPATH": "usr/lib/python3/dist-packages",
+                 "LD_LIBRARY_PATH": f"usr/lib/{os.uname().machine}-linux-gnu"}
+        return dict(self.environment, HOME=str(self.host.path("")), **{
+            name: f"{root}/{folder}:{self.environment[name]}" for name, folder in added.items()})
+
     def state(self, timeout=PATIENCE):
         return self.host.run(ASK_STATE.format(milliseconds=int(timeout * 1000)), status=None,
                              timeout=None, env=self.environment).stdout
@@ -76,8 +85,12 @@ class Bus:
 
     @functools.cached_property
     def _client(self):
-        return self.host.spawn([sys.executable, TOP / "tests/firewall_cmd.py", CLIENT], text=True,
-                               env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        client, environment = CLIENT, self.environment
+        if self.client_package:
+            client = unpacked(self.client_package) / "usr/bin/firewall-cmd"
+            environment = self.environment_for(self.client_package)
+        return self.host.spawn([sys.executable, TOP / "tests/firewall_cmd.py", client], text=True,
+                               env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def cmd(self, arguments, status=0):
         """Runs firewall-cmd, as Host.run() would."""

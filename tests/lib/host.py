@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from . import conntrack
-from .namespace import SCRATCH, Namespace, isolate
+from .namespace import SCRATCH, Namespace, isolate, mount
 from .wait import PATIENCE
 
 SOCKET_TYPES = {"tcp": socket.SOCK_STREAM, "udp": socket.SOCK_DGRAM}
@@ -69,6 +69,15 @@ class Host:
     def write(self, name, text):
         with self.namespace.entered():
             Path(name.replace("/proc/net/", "/proc/thread-self/net/")).write_text(text)
+
+    def make_private(self, *folders):
+        """Gives this host empty folders in place of the machine's."""
+        with self.namespace.entered():
+            for folder in folders:
+                if Path(folder).is_symlink():  # isolate() made it so
+                    Path(folder).unlink()
+                Path(folder).mkdir(parents=True, exist_ok=True)
+                mount("tmpfs", folder, "tmpfs", options="mode=755")
 
     def sysctl(self, name):
         return self.read("/proc/sys/" + name.replace(".", "/")).strip()

@@ -106,6 +106,11 @@ class Namespace:
                 os.makedirs(f"{root}{folder}")
                 mount(f"{root}{folder}", folder, flags=MS_BIND)
 
+    def join_network(self, path):
+        """Takes another program's network namespace in place of its own."""
+        os.close(self._descriptors[0])
+        self._descriptors[0] = os.open(path, os.O_RDONLY)
+
     @property
     def descriptor(self):
         """Of the network namespace."""

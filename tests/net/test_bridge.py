@@ -1,6 +1,5 @@
 """The real firewall-cmd drives gwnat, by what that does to packets."""
 import json
-import os
 import re
 import socket
 import sys
@@ -222,13 +221,9 @@ def test_without_its_daemon_it_says_so_and_then_carries_on(bridge):
     bridge.run("--add-port=81/tcp")
 
 
-def test_it_refuses_to_start_beside_docker_or_firewalld(bridge):
-    second = bridge.host.run("gwnat-firewalld --beside-docker", status=1, env=bridge.environment)
+def test_it_refuses_to_start_beside_firewalld(bridge):
+    second = bridge.host.run("gwnat-firewalld", status=1, env=bridge.environment)
     assert "stop and mask firewalld" in second.stderr
-    bridge.host.path("dockerd").touch(0o755)
-    path = f"{bridge.host.path('')}:{os.environ['PATH']}"
-    assert "Docker is installed" in bridge.host.run("gwnat-firewalld", status=1,
-                                                    env=dict(bridge.environment, PATH=path)).stderr
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -1,17 +1,14 @@
 """Debian's Ansible, fail2ban and NetworkManager, unchanged, against the bridge."""
 import json
-import os
 import re
-import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
 from lib.daemons import unpacked
-from lib.namespace import mount
 from lib.network import INSIDE, PUBLIC, SERVER
+from lib.network_manager import NetworkManager
 from lib.traffic import probe
 from lib.wait import PATIENCE, until
 
@@ -57,28 +54,6 @@ bantime = 6
 action = firewallcmd-{action}[name=logins, port="ssh,smtp"{options}]
 """
 
-MANAGER = """
-[main]
-plugins = keyfile
-dns = none
-rc-manager = unmanaged
-auth-polkit = false
-no-auto-default = *
-hostname-mode = none
-[keyfile]
-unmanaged-devices = *,except:interface-name:eno2
-[device]
-managed = true
-"""
-
-
-def environment_for(bridge, package):
-    root = unpacked(package)
-    added = {"PATH": "usr/bin", "PYTHONPATH": "usr/lib/python3/dist-packages",
-             "LD_LIBRARY_PATH": f"usr/lib/{os.uname().machine}-linux-gnu"}
-    return dict(bridge.environment, HOME=str(bridge.host.path("")), **{
-        name: f"{root}/{folder}:{bridge.environment[name]}" for name, folder in added.items()})
-
 
 def test_ansible_makes_a_gateway_and_then_reports_no_change(bridge, node, outside):
     playbook = bridge.host.path("playbook.yml")
@@ -91,7 +66,7 @@ def test_ansible_makes_a_gateway_and_then_reports_no_change(bridge, node, outsid
 
     def changed():
         done = bridge.host.run(["ansible-playbook", playbook], timeout=30 * PATIENCE,
-                               env=environment_for(bridge, "ansible"))
+                               env=bridge.environment_for("ansible"))
         return int(re.search(r"changed=(\d+)", done.stdout)[1])
     assert changed() == len(TASKS)
     assert probe(node, outside, SERVER, 80).seen == PUBLIC
@@ -115,7 +90,7 @@ def test_a_ban_by_fail2ban_blocks_packets_and_ends(bridge, node, node2, action):
     for path in log, folder / "logins.log":
         path.touch()
     server = host.spawn(["fail2ban-server", "-f", "-c", folder, "start"],
-                        env=environment_for(bridge, "fail2ban"))
+                        env=bridge.environment_for("fail2ban"))
     until(lambda: "'logins' started" in log.read_text(), "fail2ban")
 
     (folder / "logins.log").write_text(
@@ -134,29 +109,11 @@ def test_a_ban_by_fail2ban_blocks_packets_and_ends(bridge, node, node2, action):
 @pytest.fixture
 def nmcli(bridge):
     """NetworkManager has eno2, and a profile `inside` for it that is not up."""
-    host, environment = bridge.host, environment_for(bridge, "network-manager")
-    host.path("manager.conf").write_text(MANAGER)
-    bridge.install_policy(unpacked("network-manager")
-                          / "usr/share/dbus-1/system.d/org.freedesktop.NetworkManager.conf")
-    with host.namespace.entered():
-        for folder in "/etc/NetworkManager", "/var/lib/NetworkManager", "/run/NetworkManager":
-            if Path(folder).is_symlink():  # isolate() made it so
-                Path(folder).unlink()
-            os.makedirs(folder, exist_ok=True)
-            mount("tmpfs", folder, "tmpfs")
-    host.run("mount -o remount,bind,ro /sys")  # it then does not wait for udev
-    with host.path("manager.log").open("w") as log:
-        host.spawn([unpacked("network-manager") / "usr/sbin/NetworkManager", "--debug",
-                    f"--config={host.path('manager.conf')}"],
-                   env=environment, stdout=log, stderr=subprocess.STDOUT)
-
-    def run(arguments, status=0):
-        return host.run(f"nmcli {arguments}", status=status, env=environment).stdout
-    until(lambda: "eno2" in run("device", None), "NetworkManager")
-    run("connection add type ethernet ifname eno2 con-name inside autoconnect no "
-        f"ipv4.method manual ipv4.addresses {INSIDE}/16 ipv6.method ignore")
-    yield run
-    print(host.path("manager.log").read_text())
+    manager = NetworkManager(bridge)
+    manager.start()
+    manager.add_profile()
+    yield manager.nmcli
+    print(manager.log())
 
 
 def test_network_manager_binds_a_profiles_zone_also_after_a_reload(bridge, nmcli, node):
@@ -168,6 +125,7 @@ def test_network_manager_binds_a_profiles_zone_also_after_a_reload(bridge, nmcli
     wait_for("accept")
     bridge.host.gwctl("reload")
     wait_for("accept")
+    bridge.restart()
     nmcli("connection modify inside connection.zone ''")
     wait_for("reject")
 
