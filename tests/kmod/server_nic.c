@@ -13,7 +13,6 @@
 #include <linux/module.h>
 #include <linux/nsproxy.h>
 #include <linux/proc_fs.h>
-#include <linux/version.h>
 #include <net/ip.h>
 #include <net/ip6_checksum.h>
 #include <net/rtnetlink.h>
@@ -21,7 +20,7 @@
 
 #include "marks.h"
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#ifndef HAVE_NAPI_ADD_WITHOUT_WEIGHT
 #define netif_napi_add(dev, napi, poll) netif_napi_add(dev, napi, poll, NAPI_POLL_WEIGHT)
 #endif
 
@@ -488,7 +487,7 @@ static void nic_setup(struct net_device *dev)
 	dev->vlan_features = NETIF_F_SG | NETIF_F_HW_CSUM | NETIF_F_ALL_TSO | NETIF_F_GSO_UDP_L4 |
 			     NETIF_F_RXCSUM | NETIF_F_HIGHDMA;
 	dev->features = dev->vlan_features | NETIF_F_HW_VLAN_CTAG_RX | NETIF_F_HW_VLAN_CTAG_TX;
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0)
+#ifdef HAVE_GSO_IPV4_MAX_SIZE
 	netif_set_tso_max_size(dev, GSO_MAX_SIZE);
 	dev->gso_ipv4_max_size = GSO_MAX_SIZE;
 #endif
