@@ -14,7 +14,7 @@ DIST_FILES := $(DKMS_FILES) .ci .clang-format .clang-tidy .gitignore CHANGELOG.m
 TAR_SOURCES := tar --create --sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX,u+rw \
 	$(patsubst %,--exclude='%',__pycache__ .*_cache *~ *.o .*.cmd *.probe *.probe.log probed.h)
 
-.PHONY: install-units install-dkms dist deb rpm test-packages test-floor
+.PHONY: install-units install-dkms dist deb rpm test-packages test-selinux test-floor two-rpms
 
 install-units:
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/gwnat packaging/monitoring/*
@@ -45,13 +45,23 @@ deb: dist ## gwnat, gwnat-dkms and gwnat-firewalld, in BUILD/deb; their revision
 	@scripts/install-deps build deb
 	@packaging/build deb $(TARBALL) $(VERSION) $(DEB_REVISION)
 
-rpm: dist ## the same packages and their source, in BUILD/rpm; their release in RPM_RELEASE
+rpm: dist ## the same packages, gwnat-selinux and their source, in BUILD/rpm; their release in RPM_RELEASE
 	@scripts/install-deps build rpm
 	@packaging/build rpm $(TARBALL) $(VERSION) $(RPM_RELEASE)
 
-test-packages: dist deb rpm ## lint the packages and the units, and build from the tarball
+# One to install, and one to upgrade to.
+two-rpms:
+	@for release in 1 2; do $(MAKE) --no-print-directory rpm RPM_RELEASE=$$release || exit; done
+
+test-packages: dist deb two-rpms ## lint the packages; install, upgrade and remove the RPMs in a scratch root
 	@scripts/install-deps test packages
-	@$(PYTHON) -m pytest -v tests/packaging --build=$(BUILD)
+	@$(PYTHON) -m pytest -v tests/packaging --build=$(BUILD) -k '$(T)' \
+		--ignore=tests/packaging/test_selinux.py
+
+test-selinux: two-rpms ## the RPMs under systemd and an enforcing SELinux, in a VM
+	@scripts/install-deps test vm selinux
+	@$(MAKE) $(SUBMAKE) vm-modules KERNEL=$(newest_kernel)
+	@$(PYTHON) -m pytest -v -o faulthandler_timeout=0 tests/packaging/test_selinux.py --build=$(BUILD)
 
 test-floor: ## build the programs with EL 8's compiler, C library and kernel headers
 	@tests/packaging/floor $(BUILD)

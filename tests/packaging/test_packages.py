@@ -40,12 +40,15 @@ def test_the_tarball_builds_and_installs(prefix):
 
 
 def test_the_debs_pass_lintian(built):
-    run("lintian", "--allow-root", "--fail-on", "error,warning", built("deb/*.changes"))
+    # These judge the name and address of whoever builds.
+    personal = "bogus-mail-host,bogus-mail-host-in-debian-changelog,root-in-contact"
+    run("lintian", "--allow-root", "--fail-on", "error,warning", "--suppress-tags", personal,
+        built("deb/*.changes"))
 
 
 def test_the_rpms_pass_rpmlint(built):
     packages = map(built, [f"rpm/gwnat-{VERSION}-*.src.rpm", "rpm/gwnat-dkms-*.rpm",
-                           "rpm/gwnat-firewalld-*.rpm",
+                           "rpm/gwnat-firewalld-*.rpm", "rpm/gwnat-selinux-*.rpm",
                            f"rpm/gwnat-{VERSION}-*.{os.uname().machine}.rpm"])
     run("rpmlint", "--strict", "--config", TOP / "packaging/rpm/rpmlint.toml", *packages)
 
@@ -72,6 +75,13 @@ def test_both_formats_hold_the_manual_and_the_changelog(built):
     for listing, changelog in (deb, "changelog.gz"), (rpm, "CHANGELOG.md"):
         assert not [name for name in (*wanted, changelog)
                     if f"/usr/share/doc/gwnat/{name}\n" not in listing]
+
+
+def test_the_packages_name_whoever_built_them(built):
+    deb = run("dpkg-deb", "--field", built("deb/gwnat_*.deb"), "Maintainer")
+    rpm = run("rpm", "--query", "--queryformat", "%{PACKAGER}\n", "--package",
+              built("rpm/gwnat-dkms-*.rpm"))
+    assert [deb, rpm] == [run(TOP / "packaging/maintainer", kind) for kind in ("deb", "rpm")]
 
 
 def test_the_units_are_valid(prefix):
