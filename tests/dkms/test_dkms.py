@@ -21,7 +21,7 @@ def output(*command, **options):
 
 @pytest.fixture(scope="module")
 def kernel():
-    return Path(output(TOP / "scripts/kernel"))
+    return Path(output(TOP / "scripts/kernel", os.environ.get("KERNEL", "")))
 
 
 @pytest.fixture

@@ -74,6 +74,16 @@ def test_a_reload_that_fails_names_the_file_and_changes_nothing(bridge, node):
     assert verdicts(bridge, node, 81, 82) == "accept reject"
 
 
+def test_a_file_that_cannot_be_reached_does_not_count_as_deleted(bridge, node):
+    bridge.write({"zones/public.xml": OLD_PUBLIC})
+    bridge.run("--reload")
+    zone = bridge.site / "zones/public.xml"
+    zone.unlink()
+    zone.symlink_to("/not/mounted/public.xml")
+    assert "zones/public.xml: No such file" in bridge.cmd("--reload", status=None).stderr
+    assert verdicts(bridge, node, 81) == "accept"
+
+
 @pytest.mark.parametrize("imported", [True, False])
 def test_files_from_before_the_move_count_only_once_they_change(network, node, imported):
     bridge = Bridge(network.gateway)

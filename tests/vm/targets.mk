@@ -44,7 +44,7 @@ test-arm64: cross-arm64 ## the module's tests on arm64; narrow them with T=PATTE
 	done && \
 	$(PYTHON) tests/run.py --build $(BUILD)/arm64 --match '$(T)' --kernels $(newest_kernel) --suites vm
 
-test-dkms: ## dkms add, build and install from a checkout, a clone and the tarball
+test-dkms: ## dkms add, build and install from a checkout, a clone and the tarball; for KERNEL if given
 	@scripts/install-deps build test vm
 	@$(MAKE) $(SUBMAKE) dist
 	@$(PYTHON) -m pytest -v tests/dkms --build $(BUILD)

@@ -45,7 +45,12 @@ static void scan_file(json_t *sources, const char *path, struct error *error)
 	json_t *source;
 	FILE *file;
 
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
+	/* To pass it by would delete its object. */
+	if (stat(path, &status)) {
+		fail_with(error, ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
+		return;
+	}
+	if (!S_ISREG(status.st_mode))
 		return;
 	source = source_of(sources, path);
 	file = source ? fopen(path, "re") : NULL;
