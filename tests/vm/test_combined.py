@@ -36,18 +36,25 @@ def test_a_guest_that_is_bridged_to_the_uplink_keeps_its_address(network, nat, n
         nat.gwctl(f"direct remove {rule}")
 
 
-@pytest.mark.parametrize("helping", [
-    "zone add external --service ftp",
-    "direct add --rule 'ipv4 raw PREROUTING 0 -p tcp --dport 21 -j CT --helper ftp'"])
-def test_a_forwarded_port_gets_its_helper(nat, node, outside, helping):
+@pytest.mark.parametrize("port, helping", [
+    (21, "zone add external --service ftp"),
+    (2121, "policy add in --from external --to internal --service ftp"),
+    (21, "direct add --rule 'ipv4 raw PREROUTING 0 -p tcp --dport 21 -j CT --helper ftp'")])
+def test_a_forwarded_port_gets_its_helper(nat, node, outside, port, helping):
     nat.run("modprobe nf_nat_ftp")
-    nat.gwctl("zone add external --forward-port 21/tcp:10.141.0.1")
+    nat.gwctl(f"zone add external --forward-port {port}/tcp:10.141.0.1:21")
     nat.gwctl(helping)
-    client, server = connect(outside, node, PUBLIC, 21)
+    listener, client = node.listen("tcp", port=21), outside.socket("tcp")
+    client.connect((PUBLIC, port))
+    server, _ = listener.accept()
     for line in b"220 ready\r\n", b"227 Entering Passive Mode (10,141,0,1,200,1)\r\n":
         server.send(line)
         heard = client.recv(99)
     assert PUBLIC.replace(".", ",").encode() in heard
+    # The address has grown, so what follows needs its sequence numbers adjusted.
+    server.send(b"150 next\r\n")
+    assert client.recv(99) == b"150 next\r\n"
+    server.close()
 
 
 def test_a_policy_match_exempts_a_tunnel_from_translation(nat, node, outside):

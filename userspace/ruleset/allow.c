@@ -79,20 +79,9 @@ void match_opening(struct rule *rule, const struct opening *opening)
 		match_ports(rule, side_of(item), &item->value.ports);
 }
 
-static void help_ports(const struct scope *scope, const struct rule *part, int order,
-		       const struct helper *helper, const struct port_range *ports)
-{
-	struct rule *r = rule_add_matching(scope->chain, order, part);
-
-	if (helper->family)
-		match_family(r, helper->family);
-	match_ports(r, SIDE_DESTINATION, ports);
-	then_help(r, scope->compiler->ruleset, helper);
-}
-
 /* A helper serves its usual port, unless the service has moved to others. */
-static void help_service(const struct scope *scope, const struct rule *part, int order,
-			 const struct helper *helper, const struct object *service)
+static void visit_service_ports(const struct helper *helper, const struct object *service,
+				helped_fn *visit, void *context)
 {
 	const struct port_range usual = { helper->protocol, helper->port, helper->port };
 	bool moved = false, stayed = false;
@@ -106,21 +95,45 @@ static void help_service(const struct scope *scope, const struct rule *part, int
 			  ports->last >= usual.last;
 	}
 	if (stayed || !moved) {
-		help_ports(scope, part, order, helper, &usual);
+		visit(helper, &usual, context);
 		return;
 	}
 	object_for_each(item, service, ITEM_PORT)
 		if (item->value.ports.protocol == usual.protocol)
-			help_ports(scope, part, order, helper, &item->value.ports);
+			visit(helper, &item->value.ports, context);
+}
+
+void visit_helped_ports(const struct compiler *c, const struct opening *opening, helped_fn *visit,
+			void *context)
+{
+	for (size_t i = 0; i < HELPER_COUNT; i++)
+		if (streq(helpers[i].name, opening->item->text) &&
+		    !(c->options->missing_helpers & BIT(i)))
+			visit_service_ports(&helpers[i], opening->owner, visit, context);
+}
+
+struct help_rules {
+	const struct scope *scope;
+	const struct rule *part;
+	int order;
+};
+
+static void help_ports(const struct helper *helper, const struct port_range *ports, void *context)
+{
+	const struct help_rules *h = context;
+	struct rule *r = rule_add_matching(h->scope->chain, h->order, h->part);
+
+	if (helper->family)
+		match_family(r, helper->family);
+	match_ports(r, SIDE_DESTINATION, ports);
+	then_help(r, h->scope->compiler->ruleset, helper);
 }
 
 void compile_helper(const struct scope *scope, const struct rule *part, int order,
 		    const struct opening *opening)
 {
-	for (size_t i = 0; i < HELPER_COUNT; i++)
-		if (streq(helpers[i].name, opening->item->text) &&
-		    !(scope->compiler->options->missing_helpers & BIT(i)))
-			help_service(scope, part, order, &helpers[i], opening->owner);
+	visit_helped_ports(scope->compiler, opening, help_ports,
+			   &(struct help_rules){ scope, part, order });
 }
 
 static void allow_in_set(struct allowing *a, const struct item *item)

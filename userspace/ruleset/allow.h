@@ -14,10 +14,14 @@ struct opening {
 };
 
 typedef void opening_fn(const struct opening *opening, void *context);
+typedef void helped_fn(const struct helper *helper, const struct port_range *ports, void *context);
 
 void visit_openings(const struct model *model, const struct object *object, opening_fn *visit,
 		    void *context);
 void match_opening(struct rule *rule, const struct opening *opening);
+/* For an opening that is a helper. */
+void visit_helped_ports(const struct compiler *c, const struct opening *opening, helped_fn *visit,
+			void *context);
 void compile_helper(const struct scope *scope, const struct rule *part, int order,
 		    const struct opening *opening);
 void compile_allowed(const struct scope *scope);

@@ -135,5 +135,6 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	dict_clear(&c.interfaces);
 	dict_free_keys(&c.exits);
 	free(c.policies);
+	free(c.helped.all);
 	return c.ruleset;
 }

@@ -71,6 +71,16 @@ struct zone_list {
 	size_t count;
 };
 
+/* The ports that helpers serve, for the port forwards of the zone or policy last asked about. */
+struct helped_ports {
+	const struct object *owner;
+	struct helped_port {
+		const struct helper *helper;
+		struct port_range ports;
+	} * all;
+	size_t count;
+};
+
 struct compiler {
 	const struct model *model;
 	const struct compile_options *options;
@@ -81,6 +91,7 @@ struct compiler {
 	struct zone_list uplinks, port_forwarders;
 	struct zone_list bans; /* those that ban their sources, and have some */
 	bool has_priorities[2]; /* by side: some zone has one */
+	struct helped_ports helped;
 	bool forwards_ports; /* a zone, a policy or a direct rule does */
 	struct dict interfaces; /* from zones_by_interface() */
 	struct dict exits; /* struct chain, by the exits that it lets packets take */

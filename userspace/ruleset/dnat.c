@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ruleset/dnat.h"
 
+#include "ruleset/forward_helpers.h"
 #include "ruleset/rule.h"
 
 static void then_send_to(struct rule *rule, const struct port_forward *forward,
@@ -16,8 +17,18 @@ void then_forward_port(const struct scope *scope, struct rule *rule,
 		       const struct port_forward *forward)
 {
 	const struct port_range *from = &forward->ports;
+	struct chain *helped = compile_forward_helpers(scope, forward, rule->family);
 	struct chain *shift;
 
+	if (helped) {
+		int family = rule->family;
+
+		helped->origin = rule->origin;
+		then_jump(rule, helped);
+		rule = rule_add(helped);
+		match_family(rule, family);
+		match_ports(rule, SIDE_DESTINATION, from);
+	}
 	if (!port_forward_shifts(forward)) {
 		then_send_to(rule, forward, forward->to_ports);
 		return;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A port forward needs no other allowance, so no target refuses it. But the rich rules that would
- * come before an open port come before it too, and helpers apply. Those for traffic to this host see the connection
+ * come before an open port come before it too. Those for traffic to this host see the connection
  * as its client sent it, and those for forwarded traffic see where it goes.
  */
 #include "ruleset/screening.h"
@@ -9,7 +9,6 @@
 #include <linux/netfilter/nf_conntrack_common.h>
 
 #include "model/zone.h"
-#include "ruleset/allow.h"
 #include "ruleset/bans.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/names.h"
@@ -17,15 +16,6 @@
 #include "ruleset/rich.h"
 #include "ruleset/rule.h"
 #include "ruleset/steps.h"
-
-static void add_helper(const struct opening *opening, void *context)
-{
-	const struct scope *scope = context;
-
-	scope->chain->origin.item = opening->through;
-	if (item_is_helper(opening->item))
-		compile_helper(scope, &(struct rule){ 0 }, STAGE_ALLOW, opening);
-}
 
 static struct chain *screen_by(struct compiler *c, const struct object *object, enum hook hook)
 {
@@ -35,8 +25,6 @@ static struct chain *screen_by(struct compiler *c, const struct object *object, 
 				object_classes[object->kind].name, object->name);
 	scope.chain->origin.object = object;
 	compile_rich_screening(&scope);
-	if (object_has_any(object, ITEM_SERVICE) && c->forwards_ports)
-		visit_openings(c->model, object, add_helper, &scope);
 	for (size_t i = 0; hook == HOOK_INPUT && i < scope.chain->count; i++) {
 		rule_replace_field(scope.chain->rules[i], FIELD_IP_DADDR, FIELD_CT_IP_DADDR);
 		rule_replace_field(scope.chain->rules[i], FIELD_IP6_DADDR, FIELD_CT_IP6_DADDR);
