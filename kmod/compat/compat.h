@@ -70,6 +70,10 @@ static inline void skb_clear_tstamp(struct sk_buff *skb)
 #ifndef HAVE_SKB_HAS_EXTENSIONS
 static inline bool skb_has_extensions(struct sk_buff *skb)
 {
+#ifdef CONFIG_SKB_EXTENSIONS
+	if (skb->active_extensions)
+		return true;
+#endif
 #if IS_ENABLED(CONFIG_BRIDGE_NETFILTER)
 	if (skb->nf_bridge)
 		return true;

@@ -11,6 +11,7 @@
 #include <net/checksum.h>
 
 #include "marks.h"
+#include "older.h"
 
 #define RUN _IO('g', 0)
 #define RUN_TRACED _IO('g', 1)

@@ -11,6 +11,8 @@
 #include <linux/rtnetlink.h>
 #include <net/icmp.h>
 
+#include "older.h"
+
 #define DATAGRAM_MTU 2044
 #define CONNECTED_MTU 65520
 #define GID_OFFSET 4

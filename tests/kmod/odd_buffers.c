@@ -48,10 +48,16 @@ static void forwarded_by_switch(struct sk_buff *skb)
 
 static void with_extension(struct sk_buff *skb)
 {
+#ifdef HAVE_SKB_EXT_BRIDGE_NF
 	void *bridge_info = skb_ext_add(skb, SKB_EXT_BRIDGE_NF);
 
 	if (!WARN_ON(!bridge_info))
 		memset(bridge_info, 0, sizeof(struct nf_bridge_info));
+#else
+	skb->nf_bridge = kzalloc(sizeof(*skb->nf_bridge), GFP_ATOMIC);
+	if (!WARN_ON(!skb->nf_bridge))
+		refcount_set(&skb->nf_bridge->use, 1);
+#endif
 }
 
 static void with_metadata(struct sk_buff *skb)

@@ -19,10 +19,7 @@
 #include <net/tcp.h>
 
 #include "marks.h"
-
-#ifndef HAVE_NAPI_ADD_WITHOUT_WEIGHT
-#define netif_napi_add(dev, napi, poll) netif_napi_add(dev, napi, poll, NAPI_POLL_WEIGHT)
-#endif
+#include "older.h"
 
 #define PLAY _IO('g', 0)
 #define PLAY_TRACED _IO('g', 1)
@@ -487,7 +484,7 @@ static void nic_setup(struct net_device *dev)
 	dev->vlan_features = NETIF_F_SG | NETIF_F_HW_CSUM | NETIF_F_ALL_TSO | NETIF_F_GSO_UDP_L4 |
 			     NETIF_F_RXCSUM | NETIF_F_HIGHDMA;
 	dev->features = dev->vlan_features | NETIF_F_HW_VLAN_CTAG_RX | NETIF_F_HW_VLAN_CTAG_TX;
-#ifdef HAVE_GSO_IPV4_MAX_SIZE
+#ifdef HAVE_gso_ipv4_max_size
 	netif_set_tso_max_size(dev, GSO_MAX_SIZE);
 	dev->gso_ipv4_max_size = GSO_MAX_SIZE;
 #endif

@@ -4,8 +4,8 @@ import socket
 import struct
 from collections import namedtuple
 
-from .wire import ETH_P_ALL, ETH_P_IP, ETH_P_IPV6, PACKET_IGNORE_OUTGOING, SO_RCVBUFFORCE
-from .wire import SOL_PACKET
+from .wire import ETH_P_ALL, ETH_P_IP, ETH_P_IPV6, SO_RCVBUFFORCE
+from .wire import SOL_PACKET, ignore_outgoing
 
 DOT1Q, DOT1AD = 0x8100, 0x88a8
 PACKET_AUXDATA, TP_STATUS_VLAN_VALID = 8, 0x10
@@ -45,7 +45,8 @@ class Tap:
                                         0 if device else socket.htons(ETH_P_ALL))
         self._socket.setblocking(False)
         self._socket.setsockopt(SOL_PACKET, PACKET_AUXDATA, 1)
-        self._socket.setsockopt(SOL_PACKET, PACKET_IGNORE_OUTGOING, not outgoing)
+        if not outgoing:
+            ignore_outgoing(self._socket)
         self._socket.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, 1 << 24)
         if device:
             self._socket.bind((device, ETH_P_ALL))

@@ -22,8 +22,10 @@ SYSCTLS = {
     # Addresses work at once, and every ICMP error is sent.
     "net.ipv6.conf.default.accept_dad": 0,
     "net.ipv4.icmp_ratemask": 0,
-    "net.ipv6.icmp.ratemask": "",
+    "net.ipv6.icmp.ratelimit": 0,
 }
+if Path("/proc/sys/net/ipv6/icmp/ratemask").exists():  # Enterprise Linux 8 has none
+    SYSCTLS["net.ipv6.icmp.ratemask"] = ""
 
 
 def family_of(address):

@@ -16,6 +16,8 @@ SETTLED_KIB = 64
 
 # A busy host makes an emulated timer late, which says nothing about the guest.
 LATE_TIMERS = "^(hrtimer: interrupt took|clocksource:|sched: DL replenish lagged)"
+# Enterprise Linux says this of iptables and ipset.
+UNMAINTAINED = "^Warning: (Unmaintained|Deprecated) [dD]river is detected"
 
 
 class KernelLog:
@@ -41,7 +43,7 @@ class KernelLog:
 
     def check(self):
         """Since the last check, there must have been the declared warnings and no others."""
-        expected, allowed = self._expected, [LATE_TIMERS, *self._allowed]
+        expected, allowed = self._expected, [LATE_TIMERS, UNMAINTAINED, *self._allowed]
         self._expected, self._allowed = [], []
         warnings = [line for line in self._warnings()
                     if not any(re.search(pattern, line) for pattern in allowed)]

@@ -2,6 +2,7 @@
 Capture and injection on a host's device. Use the gateway's neighbours for both: a tap on the
 gateway itself turns the direct transmit tier off.
 """
+import ctypes
 import select
 import socket
 import struct
@@ -10,7 +11,17 @@ from .packet import Packet
 from .wait import PATIENCE, SILENCE
 
 ETH_P_ALL, ETH_P_IP, ETH_P_IPV6 = 0x0003, 0x0800, 0x86dd
-SOL_PACKET, PACKET_STATISTICS, PACKET_IGNORE_OUTGOING, SO_RCVBUFFORCE = 263, 6, 23, 33
+SOL_PACKET, PACKET_STATISTICS, SO_ATTACH_FILTER, SO_RCVBUFFORCE = 263, 6, 26, 33
+
+
+def ignore_outgoing(sock):
+    """By a filter, since Enterprise Linux 8 lacks the option for it."""
+    load, jump_if_equal, keep, packet_type = 0x20, 0x15, 0x06, 0xfffff004
+    program = [(load, 0, 0, packet_type), (jump_if_equal, 0, 1, socket.PACKET_OUTGOING),
+               (keep, 0, 0, 0), (keep, 0, 0, 0xffffffff)]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *each) for each in program))
+    sock.setsockopt(socket.SOL_SOCKET, SO_ATTACH_FILTER,
+                    struct.pack("HP", len(program), ctypes.addressof(code)))
 
 
 def mac(host, device):
@@ -22,7 +33,7 @@ class Capture:
 
     def __init__(self, host, device="eth0"):
         self._socket = host.open_socket(socket.AF_PACKET, socket.SOCK_DGRAM)
-        self._socket.setsockopt(SOL_PACKET, PACKET_IGNORE_OUTGOING, 1)
+        ignore_outgoing(self._socket)
         try:
             self._socket.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, 1 << 27)
         except PermissionError:  # in a user namespace
