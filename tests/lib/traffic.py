@@ -88,10 +88,11 @@ def probe(client, server, address, port, protocol="tcp", *, source=None, source_
         if protocol == "udp":
             sock.send(b"probe")
         ready, _, _ = select.select([sock, listener], [], [], SILENCE)
-        if not ready:
-            return Verdict("drop")
         if listener not in ready:
+            # Older kernels wake nobody for a refusal that comes during connect().
             error = sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+            if not ready and not error:
+                return Verdict("drop")
             assert error in REFUSALS, f"the probe failed with {errno.errorcode.get(error)}"
             return Verdict("reject")
         if protocol == "udp":

@@ -7,6 +7,7 @@ import pytest
 
 from lib import packet
 from lib.fastpath import overrule
+from lib.kernel import LINUX
 from lib.network import PUBLIC6, ROUTER6
 from lib.scripted import CLIENT6, SERVER6, Flow
 from lib.wait import until
@@ -90,12 +91,16 @@ def test_addresses_with_the_same_digest_are_told_apart(flow):
 @pytest.mark.by_kernel
 def test_a_deleted_ipv6_route_carries_nothing_more(nat, flow):
     """Routes with one nexthop object share their cached state, which names only the first user."""
-    nat.ip(f"nexthop add id 1 via {ROUTER6} dev eno1", f"route del default via {ROUTER6}",
-           f"route add {OTHER} nhid 1", f"route add {SERVER6} nhid 1")
+    hop = f"via {ROUTER6} dev eno1"
+    if LINUX >= (5, 3):
+        nat.ip(f"nexthop add id 1 {hop}")
+        hop = "nhid 1"
+    nat.ip(f"route del default via {ROUTER6}", f"route add {OTHER} {hop}",
+           f"route add {SERVER6} {hop}")
     for cpu in 0, 1:
         nat.run(f"taskset -c {cpu} ip route get {OTHER}")
     flow.warm()
-    nat.ip(f"route del {SERVER6} nhid 1")
+    nat.ip(f"route del {SERVER6} {hop}")
     assert not flow.client.send() and not flow.client.was_fast
 
 

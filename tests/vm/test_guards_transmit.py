@@ -12,9 +12,8 @@ from lib.traffic import LARGE_BUFFERS, Transfer, UdpFlow, connect
 from lib.wait import until
 from lib.wire import Capture, mac
 
-# It has no egress hook for nftables, and compat/direct.h bypasses none of its lockless qdiscs.
-IS_5_10 = LINUX == (5, 10)
-LOCKLESS_TIER = "general" if IS_5_10 else "direct"
+# There, compat/direct.h bypasses no lockless qdisc.
+LOCKLESS_TIER = "general" if LINUX == (5, 10) else "direct"
 
 
 @pytest.fixture
@@ -63,7 +62,7 @@ def test_only_a_qdisc_that_allows_it_is_bypassed(nat, flow, qdisc, tier):
 
 
 @pytest.mark.by_kernel
-@pytest.mark.parametrize("tool", ["tc"] if IS_5_10 else ["tc", "nftables"])
+@pytest.mark.parametrize("tool", ["tc", "nftables"] if LINUX > (5, 10) else ["tc"])
 def test_an_egress_filter_sees_fast_packets(nat, flow, tool):
     if tool == "tc":
         nat.tc("qdisc add dev eno1 clsact",

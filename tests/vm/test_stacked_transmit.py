@@ -9,7 +9,7 @@ from lib.stacked import BALANCED, BOND, CARDS, SHAPES, TAG, UPLINK, VLAN
 from lib.wait import ON_DEBUG_KERNEL
 
 # compat/direct.h bypasses none of 5.10's lockless qdiscs.
-QDISCS = ["fq_codel", "noqueue"] + ["pfifo_fast"] * (LINUX > (5, 10))
+QDISCS = ["fq_codel", "noqueue"] + ["pfifo_fast"] * (LINUX != (5, 10))
 
 
 def queues_used(outcome):
