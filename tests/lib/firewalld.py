@@ -14,6 +14,7 @@ from .wait import PATIENCE, until
 
 ROOT = Path(os.environ.get("FIREWALLD_ROOT", "/"))
 STOCK = ROOT / "usr/lib/firewalld"
+LIBRARIES = ROOT / f"usr/lib/{os.uname().machine}-linux-gnu"
 CLIENT = ROOT / "usr/bin/firewall-cmd"
 FOLDERS = {"zone": "zones", "policy": "policies", "ipset": "ipsets", "service": "services"}
 
@@ -52,7 +53,7 @@ class Bus:
             os.environ, DBUS_SYSTEM_BUS_ADDRESS=f"unix:path={bus}", LC_ALL="C.UTF-8",
             PATH=f"{ROOT}/usr/bin:{os.environ['PATH']}",
             PYTHONPATH=f"{ROOT}/usr/lib/python3/dist-packages", PYTHONDONTWRITEBYTECODE="",
-            LD_LIBRARY_PATH=f"{ROOT}/usr/lib/{os.uname().machine}-linux-gnu")
+            LD_LIBRARY_PATH=str(LIBRARIES), GI_TYPELIB_PATH=f"{LIBRARIES}/girepository-1.0")
         host.path("bus.d").mkdir()
         write_bus_config(host.path("bus.conf"), f"unix:path={bus}", host.path("bus.d"))
         with host.path("bus.log").open("w") as log:

@@ -6,7 +6,8 @@ import struct
 from .genl import attribute
 from .rtnetlink import RouteSocket
 
-SYS_BPF, PROG_LOAD, PROG_TYPE_XDP = 321, 5, 6
+SYS_BPF = {"x86_64": 321, "aarch64": 280}[os.uname().machine]
+PROG_LOAD, PROG_TYPE_XDP = 5, 6
 IFLA_XDP, XDP_FD, XDP_FLAGS, GENERIC_MODE, NESTED = 43, 1, 3, 2, 0x8000
 LOAD_WORD, ADD, MOVE, JUMP_IF_ABOVE, EXIT = 0x61, 0x07, 0xb7, 0x2d, 0x95
 DROP, PASS = 1, 2

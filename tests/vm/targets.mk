@@ -39,7 +39,7 @@ cross-arm64: ## the programs and the module for arm64, in BUILD/arm64
 
 test-arm64: cross-arm64 ## the module's tests on arm64; narrow them with T=PATTERN
 	@scripts/install-deps test vm
-	@export GWNAT_ARCH=arm64 && for name in journald ha iptables; do \
+	@export GWNAT_ARCH=arm64 && for name in journald prometheus ha iptables; do \
 		scripts/test-daemon $$name >/dev/null || exit; \
 	done && \
 	$(PYTHON) tests/run.py --build $(BUILD)/arm64 --match '$(T)' --kernels $(newest_kernel) --suites vm

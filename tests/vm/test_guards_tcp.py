@@ -11,6 +11,7 @@ from lib.network import link
 from lib.packet import ACK, FIN, RST, SYN
 from lib.scripted import CLIENT, Flow
 from lib.traffic import Transfer, connect
+from lib.wait import until
 from lib.wire import Injector, mac
 
 WINDOW = 2000
@@ -112,7 +113,8 @@ def test_an_idle_connection_keeps_the_established_timeout(flow):
     # Conntrack sees this data, and shortens the timeout; it does not see the acknowledgement.
     assert flow.server.send(window=WINDOW, tos=0x20) and not flow.server.was_fast
     assert flow.client.send(b"", window=WINDOW) and flow.client.was_fast
-    assert FIVE_DAYS - 30 < flow.entry().timeout <= FIVE_DAYS
+    # If the server's segment has earned no lease, the end of the client's restores it.
+    until(lambda: FIVE_DAYS - 30 < flow.entry().timeout <= FIVE_DAYS, "the long timeout")
 
 
 def test_an_answer_may_come_in_by_a_device_that_has_never_forwarded(nat, outside, flow):

@@ -1,6 +1,7 @@
 """Connections whose every packet conntrack must see: they work, on the slow path."""
 import pytest
 
+from lib.kernel import LINUX
 from lib.network import PUBLIC, SERVER
 from lib.traffic import Transfer, chat, connect
 
@@ -72,6 +73,7 @@ def test_helpers_tftp(subject, node, outside):
         assert data.recvfrom(99) == (acknowledgement, peer)
 
 
+@pytest.mark.skipif(LINUX < (5, 3), reason="this kernel's nftables has no synproxy")
 def test_helpers_synproxy(subject, node, outside):
     subject.gateway.set_sysctls({"net.netfilter.nf_conntrack_tcp_loose": 0})
     subject.gateway.nft(SYNPROXY)

@@ -166,7 +166,8 @@ def test_a_merged_buffer_is_direct_if_the_driver_can_cut_it(stack, shape):
     bursts.check("one_page", 4, "direct")
     bursts.check("one_page", 5, "general")
     stack.gateway.ip(f"link set {CARDS[0]} gso_max_size {4 * SEGMENT}")
-    bursts.check("one_page", 4, "general")
+    # Older kernels leave this limit to the sender.
+    bursts.check("one_page", 4, "general" if LINUX >= (5, 10) else "direct")
     # Only the stack can vouch for the sizes that a virtual machine claims.
     load_test_module(stack.gateway, "odd_buffers", f"device={UPLINK}", "oddity=guest", "lasting=1")
     bursts.check("one_page", 3, "general")
