@@ -3,7 +3,7 @@ import pytest
 
 from lib.fastpath import mostly_fast, stays_slow
 from lib.network import PUBLIC, ROUTER, SERVER, link
-from lib.traffic import UdpFlow, connect, probe
+from lib.traffic import UdpFlow, probe
 from lib.wait import until
 
 GUEST = "198.51.100.50"

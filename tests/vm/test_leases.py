@@ -40,8 +40,8 @@ def test_a_slow_flow_keeps_its_lease_for_some_packets(network, nat):
 def test_a_udp_stream_earns_the_long_timeout_with_no_slow_packet(network, nat):
     flow = Flow(network, "udp", assured=False).warm()
     before = flow.module.stats()
-    until(lambda: flow.client.send() and "ASSURED" in flow.entry().flags, "an assured entry")
-    assert flow.entry().timeout > 115 and not (flow.module.stats() - before)["leases_granted"]
+    until(lambda: flow.client.send() and flow.entry().timeout > 115, "the long timeout")
+    assert "ASSURED" in flow.entry().flags and not (flow.module.stats() - before)["leases_granted"]
 
 
 @pytest.mark.timed
