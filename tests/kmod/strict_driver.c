@@ -293,8 +293,10 @@ static int act(const char *what, const struct kernel_param *param)
 		skb_peek_tail(&gathered)->encapsulation = true;
 	else if (sysfs_streq(what, "refuse_third"))
 		until_refusal = 3;
+#ifdef CONFIG_BQL
 	else if (sysfs_streq(what, "reach_byte_limit"))
 		queue()->dql.num_queued = 1;
+#endif
 	else if (sysfs_streq(what, "sum_only_ipv4"))
 		sum_only_ipv4();
 	else if (sysfs_streq(what, "trust_guests"))
