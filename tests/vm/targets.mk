@@ -30,7 +30,8 @@ test-kernels: ## the module's tests on 5.10, this release's kernels and Debian's
 
 cross-arm64: ## the programs and the module for arm64, in BUILD/arm64
 	@scripts/install-deps build arm64
-	@root=$$(scripts/arm64-root) && GWNAT_ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- KCFLAGS=-Werror \
+	@root=$$(scripts/arm64-root) && GWNAT_ARCH=arm64 ARCH=arm64 \
+		CROSS_COMPILE=aarch64-linux-gnu- KCFLAGS=-Werror \
 		PKG_CONFIG_SYSROOT_DIR=$$root PKG_CONFIG_LIBDIR=$$root/usr/lib/aarch64-linux-gnu/pkgconfig \
 		$(MAKE) $(SUBMAKE) $(needs_vm) BUILD=$(BUILD)/arm64 KERNEL=$(newest_kernel) \
 		CC="aarch64-linux-gnu-gcc --sysroot=$$root" AR=aarch64-linux-gnu-ar CFLAGS="-O2 -g -Werror" \
