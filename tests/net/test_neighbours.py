@@ -109,6 +109,20 @@ def test_a_drop_with_an_exception_for_the_nodes_draws_no_warning(gateway):
     assert "refuses" not in gateway.gwctl("zone add internal --source 10.141.0.0/16").stderr
 
 
+@pytest.mark.parametrize("commands", [
+    ["-A INPUT -i eno2 -j ACCEPT"],
+    ["-N trusted", "-A trusted -i eno2 -j ACCEPT", "-A INPUT -j trusted"]])
+def test_a_rule_that_forwarded_packets_never_meet_is_no_exception(gateway, node, outside, commands):
+    iptables.restore(gateway, iptables.DOCKER)
+    for command in "-P FORWARD DROP", *commands:
+        iptables.run(gateway, f"iptables-nft {command}")
+    gateway.gwctl("zone add internal --interface eno2")
+    said = gateway.gwctl("zone add external --interface eno1").stderr
+    assert probe(node, outside, SERVER, 80) == "drop"
+    assert "iptables -P FORWARD ACCEPT" in said
+    assert "forward-drop" in findings(gateway, "error")
+
+
 def test_dockers_commands_go_to_iptables_and_outlast_a_reload(bridge, node, outside):
     rule = "POSTROUTING -s 172.17.0.0/16 ! -o docker0 -j MASQUERADE"
     bridge.host.masquerade()

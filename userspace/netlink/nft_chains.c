@@ -7,6 +7,7 @@
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
 
+#include "base/dict.h"
 #include "model/value.h"
 #include "ruleset/names.h"
 
@@ -17,6 +18,7 @@ struct forward_chain {
 	uint8_t family;
 	char table[NFT_NAME_MAXLEN], name[NFT_NAME_MAXLEN];
 	const char *interface;
+	struct dict reached; /* the names of the chains that its packets can jump to */
 	bool drops_by_policy, dormant, has_exception, is_dockers;
 	uint64_t last_rule; /* its handle, if it refuses every packet */
 };
@@ -56,15 +58,21 @@ static void read_chain(const struct nlmsghdr *message, void *context)
 	snprintf(found->name, sizeof(found->name), "%s", netlink_string(chain[NFTA_CHAIN_NAME]));
 }
 
-static bool gives(const struct nlattr *immediate, uint32_t code)
+static void parse_verdict(const struct nlattr *immediate, const struct nlattr **verdict)
 {
 	const struct nlattr *fields[NFTA_IMMEDIATE_MAX + 1] = { 0 };
 	const struct nlattr *data[NFTA_DATA_MAX + 1] = { 0 };
-	const struct nlattr *verdict[NFTA_VERDICT_MAX + 1] = { 0 };
 
 	netlink_parse_nest(immediate, fields, NFTA_IMMEDIATE_MAX);
 	netlink_parse_nest(fields[NFTA_IMMEDIATE_DATA], data, NFTA_DATA_MAX);
 	netlink_parse_nest(data[NFTA_DATA_VERDICT], verdict, NFTA_VERDICT_MAX);
+}
+
+static bool gives(const struct nlattr *immediate, uint32_t code)
+{
+	const struct nlattr *verdict[NFTA_VERDICT_MAX + 1] = { 0 };
+
+	parse_verdict(immediate, verdict);
 	return verdict[NFTA_VERDICT_CODE] &&
 	       ntohl(netlink_number(verdict[NFTA_VERDICT_CODE])) == code;
 }
@@ -92,15 +100,24 @@ static bool refuses_everything(const struct nlattr *expressions)
 	return false;
 }
 
-static bool accepts_for(const struct nlattr *expressions, const char *interface)
+static void look_for_exception(const struct nlattr *expressions, struct forward_chain *chain)
 {
 	const struct nlattr *nest, *last[NFTA_EXPR_MAX + 1] = { 0 };
+	const struct nlattr *verdict[NFTA_VERDICT_MAX + 1] = { 0 };
+	const char *next;
 
 	mnl_attr_for_each_nested(nest, expressions)
 		netlink_parse_nest(nest, last, NFTA_EXPR_MAX);
-	return streq(netlink_string(last[NFTA_EXPR_NAME]), "immediate") &&
-	       gives(last[NFTA_EXPR_DATA], NF_ACCEPT) &&
-	       memmem(expressions, mnl_attr_get_len(expressions), interface, strlen(interface) + 1);
+	if (!streq(netlink_string(last[NFTA_EXPR_NAME]), "immediate"))
+		return;
+	if (gives(last[NFTA_EXPR_DATA], NF_ACCEPT) &&
+	    memmem(expressions, mnl_attr_get_len(expressions), chain->interface,
+		   strlen(chain->interface) + 1))
+		chain->has_exception = true;
+	parse_verdict(last[NFTA_EXPR_DATA], verdict);
+	next = netlink_string(verdict[NFTA_VERDICT_CHAIN]);
+	if (*next && !dict_find(&chain->reached, next))
+		dict_add_copy(&chain->reached, next, chain);
 }
 
 static void read_rule(const struct nlmsghdr *message, void *context)
@@ -111,8 +128,8 @@ static void read_rule(const struct nlmsghdr *message, void *context)
 	netlink_parse(message, sizeof(struct nfgenmsg), rule, NFTA_RULE_MAX);
 	if (!rule[NFTA_RULE_EXPRESSIONS])
 		return;
-	if (chain->interface && accepts_for(rule[NFTA_RULE_EXPRESSIONS], chain->interface))
-		chain->has_exception = true;
+	if (chain->interface)
+		look_for_exception(rule[NFTA_RULE_EXPRESSIONS], chain);
 	if (memmem(rule[NFTA_RULE_EXPRESSIONS], mnl_attr_get_len(rule[NFTA_RULE_EXPRESSIONS]),
 		   DOCKERS_CHAIN, sizeof(DOCKERS_CHAIN)))
 		chain->is_dockers = true;
@@ -131,18 +148,29 @@ static void read_table(const struct nlmsghdr *message, void *chain)
 		ntohl(netlink_number(table[NFTA_TABLE_FLAGS])) & NFT_TABLE_F_DORMANT;
 }
 
-/* Attribute 1 names the table in both kinds of message. */
-static void ask_about(struct netlink *netlink, struct forward_chain *chain, uint16_t type,
-		      uint16_t flags, netlink_receive_fn *receive)
+/* For the rules of @name in @chain's table, or with NULL for the table. Attribute 1 names it in both. */
+static void ask_about(struct netlink *netlink, struct forward_chain *chain, const char *name,
+		      netlink_receive_fn *receive)
 {
 	struct netlink_request request = { 0 };
 	struct nlmsghdr *message =
-		nftnl_nlmsg_build_hdr(request.bytes, type, chain->family, flags, 0);
+		nftnl_nlmsg_build_hdr(request.bytes, name ? NFT_MSG_GETRULE : NFT_MSG_GETTABLE,
+				      chain->family, name ? NLM_F_DUMP : 0, 0);
 
 	mnl_attr_put_strz(message, NFTA_TABLE_NAME, chain->table);
-	if (type == NFT_MSG_GETRULE && !chain->interface)
-		mnl_attr_put_strz(message, NFTA_RULE_CHAIN, chain->name);
+	if (name)
+		mnl_attr_put_strz(message, NFTA_RULE_CHAIN, name);
 	netlink_ask(netlink, message, receive, chain);
+}
+
+/* Only the chains that forwarded packets meet: a rule in INPUT is no exception for them. */
+static void read_rules(struct netlink *netlink, struct forward_chain *chain)
+{
+	ask_about(netlink, chain, chain->name, read_rule);
+	if (chain->drops_by_policy || chain->last_rule)
+		for (uint32_t i = 0; i < chain->reached.used && !chain->has_exception; i++)
+			ask_about(netlink, chain, chain->reached.entries[i].key, read_rule);
+	dict_free_keys(&chain->reached);
 }
 
 /* The fix is for pasting into a shell, and another program chose the names. */
@@ -191,8 +219,8 @@ int nft_find_dropping_chains(struct netlink *netlink, struct chain_question ques
 		    chain->family == (question.family == AF_INET ? NFPROTO_IPV6 : NFPROTO_IPV4))
 			continue;
 		chain->interface = question.interface;
-		ask_about(netlink, chain, NFT_MSG_GETTABLE, 0, read_table);
-		ask_about(netlink, chain, NFT_MSG_GETRULE, NLM_F_DUMP, read_rule);
+		ask_about(netlink, chain, NULL, read_table);
+		read_rules(netlink, chain);
 		if (!chain->dormant && (chain->drops_by_policy || chain->last_rule))
 			report(chain, receive, context);
 	}
@@ -210,7 +238,7 @@ bool nft_chain_is_in_force(struct netlink *netlink, const char *name)
 	struct forward_chain chain = { .family = NFPROTO_INET, .table = NFT_TABLE };
 
 	snprintf(chain.name, sizeof(chain.name), "%s", name);
-	ask_about(netlink, &chain, NFT_MSG_GETTABLE, 0, read_table);
-	ask_about(netlink, &chain, NFT_MSG_GETRULE, NLM_F_DUMP, note_rule);
+	ask_about(netlink, &chain, NULL, read_table);
+	ask_about(netlink, &chain, chain.name, note_rule);
 	return chain.last_rule && !chain.dormant;
 }

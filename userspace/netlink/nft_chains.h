@@ -8,7 +8,7 @@
 struct dropping_chain {
 	const char *family, *table, *name;
 	char *fix; /* a shell command */
-	bool has_exception; /* its table accepts something for the interface that was asked about */
+	bool has_exception; /* it or a chain that it jumps to accepts something for the interface */
 };
 
 typedef void nft_chain_fn(const struct dropping_chain *chain, void *context);
