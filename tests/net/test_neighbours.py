@@ -123,6 +123,13 @@ def test_a_rule_that_forwarded_packets_never_meet_is_no_exception(gateway, node,
     assert "forward-drop" in findings(gateway, "error")
 
 
+def test_status_names_a_drop_of_ipv6_only_where_that_is_forwarded(nat):
+    iptables.run(nat, "ip6tables-nft -P FORWARD DROP")
+    assert "refuses" not in nat.gwctl("status").stdout
+    nat.gwctl("settings --forward-ipv6 on")
+    assert "table ip6 filter refuses" in nat.gwctl("status").stdout
+
+
 def test_dockers_commands_go_to_iptables_and_outlast_a_reload(bridge, node, outside):
     rule = "POSTROUTING -s 172.17.0.0/16 ! -o docker0 -j MASQUERADE"
     bridge.host.masquerade()

@@ -105,6 +105,14 @@ static void describe_nat_log(const struct nat_log *log, json_t *result)
 				      (json_int_t)nat_log_delay_usec(log)));
 }
 
+/* From version 27 Docker closes IPv6's chain by default, which is no fault in an IPv4 gateway. */
+static struct chain_question about_forwarded(const struct model *running)
+{
+	bool only_ipv4 = model_forwards(running, AF_INET) && !model_forwards(running, AF_INET6);
+
+	return (struct chain_question){ .family = only_ipv4 ? AF_INET : 0 };
+}
+
 static int handle_status(struct request *request)
 {
 	const struct gateway *gateway = request->gateway;
@@ -137,7 +145,7 @@ static int handle_status(struct request *request)
 	json_object_set(result, "waiting_routes", gateway->kernel->waiting_routes);
 	describe_deadlines(&gateway->state, result);
 	describe_nat_log(&gateway->kernel->tracking->log, result);
-	nft_find_dropping_chains(&host->nft, (struct chain_question){ 0 }, list_chain, chains);
+	nft_find_dropping_chains(&host->nft, about_forwarded(running), list_chain, chains);
 	json_object_set_new(result, "dropping_chains", chains);
 	return 0;
 }
