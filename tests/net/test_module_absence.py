@@ -45,7 +45,8 @@ def reason_with(network):
 
 
 def test_the_reason_follows_each_cure(reason_with, network):
-    assert f"dnf install kernel-devel-{RELEASE} " in reason_with({**LOCKED, DKMS_KEY: KEY})
+    reason = reason_with({**LOCKED, DKMS_KEY: KEY})
+    assert f"dnf install 'kernel-devel-uname-r = {RELEASE}' " in reason
     assert f"apt-get install linux-headers-{RELEASE} " in reason_with({"etc/debian_version": ""})
     reason = reason_with(HEADERS)
     assert f"not built for Linux {RELEASE}" in reason and "dkms status" in reason

@@ -96,10 +96,22 @@ static bool is_enrolled(const char *key_path)
 	return found;
 }
 
+/* EL's package has another name for each variant, such as kernel-64k-devel, but all provide this. */
+static char *install_headers(const char *release)
+{
+	bool debian = exists("/etc/debian_version");
+	char *package =
+		xasprintf(debian ? "linux-headers-%s" : "kernel-devel-uname-r = %s", release);
+	char *word = shell_word(package);
+	char *command = xasprintf("%s install %s", debian ? "apt-get" : "dnf", word);
+
+	free(word);
+	free(package);
+	return command;
+}
+
 static struct absence not_built(const char *release)
 {
-	const char *installer = exists("/etc/debian_version") ? "apt-get install linux-headers" :
-								"dnf install kernel-devel";
 	char *word = shell_word(release);
 	char *build = xasprintf("dkms autoinstall -k %s && modprobe gwnat", word);
 	struct absence absence = { 0 };
@@ -111,11 +123,14 @@ static struct absence not_built(const char *release)
 				  release);
 		absence.cure = xstrdup(build);
 	} else {
+		char *install = install_headers(release);
+
 		absence.cause =
 			xasprintf("the gwnat module is not built for Linux %s, whose headers "
 				  "are missing (see dkms status)",
 				  release);
-		absence.cure = xasprintf("%s-%s && %s", installer, word, build);
+		absence.cure = xasprintf("%s && %s", install, build);
+		free(install);
 	}
 	free(build);
 	free(word);
