@@ -13,7 +13,7 @@ USERSPACE_PACKAGES := jansson libmnl libnftnl libnetfilter_conntrack libsystemd 
 USERSPACE_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DGWNAT_RELEASE='"$(VERSION)"' -Iuserspace -Ikmod \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(USERSPACE_PACKAGES))
 USERSPACE_WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes
-USERSPACE_LIBS = -pthread -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(USERSPACE_PACKAGES))
+USERSPACE_LIBS = -pthread -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(USERSPACE_PACKAGES)) -lresolv
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 SOURCES := $(sort $(shell find userspace -name '*.c'))

@@ -1,7 +1,7 @@
 # The benchmarks. docs/contributing/performance.md describes them.
 
 .PHONY: bench bench-quick bench-forwarding bench-packets bench-profile bench-sources bench-control
-.PHONY: bench-build bench-growth bench-locks bench-sync
+.PHONY: bench-build bench-growth bench-locks bench-sync bench-egress
 
 run_bench = PYTHONPATH=tests $(PYTHON) -um bench.$(1) --build $(BUILD) --kernel $(newest_kernel)
 
@@ -51,6 +51,12 @@ bench-growth: ## the time of a change, as zones, snat lines and connections grow
 	@$(MAKE) $(SUBMAKE) programs
 	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
 		scripts/with-tools $(PYTHON) -um bench.growth
+
+bench-egress: ## what names add to a DNS query, and the time of a grant
+	@scripts/install-deps build test
+	@$(MAKE) $(SUBMAKE) programs
+	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
+		scripts/with-tools $(PYTHON) -um bench.egress
 
 bench-sync: ## conntrackd's traffic, memory and time for 50,000 connections
 	@scripts/install-deps build test

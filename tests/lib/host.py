@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from . import conntrack
-from .namespace import SCRATCH, Namespace, isolate, mount
+from .namespace import MS_BIND, SCRATCH, Namespace, isolate, mount
 from .wait import PATIENCE
 
 SOCKET_TYPES = {"tcp": socket.SOCK_STREAM, "udp": socket.SOCK_DGRAM}
@@ -80,6 +80,15 @@ class Host:
                     Path(folder).unlink()
                 Path(folder).mkdir(parents=True, exist_ok=True)
                 mount("tmpfs", folder, "tmpfs", options="mode=755")
+
+    def replace_file(self, name, text):
+        """Gives this host its own copy of a file such as /etc/hosts. It can be done again."""
+        own = self.path(Path(name).name)
+        is_new = not own.exists()
+        own.write_text(text)
+        if is_new:
+            with self.namespace.entered():
+                mount(own, name, flags=MS_BIND)
 
     def sysctl(self, name):
         return self.read("/proc/sys/" + name.replace(".", "/")).strip()

@@ -6,9 +6,11 @@
 #include "gwctl/commands/configuration.h"
 #include "gwctl/commands/connections.h"
 #include "gwctl/commands/counters.h"
+#include "gwctl/commands/denied.h"
 #include "gwctl/commands/direct.h"
 #include "gwctl/commands/doctor.h"
 #include "gwctl/commands/explain.h"
+#include "gwctl/commands/grants.h"
 #include "gwctl/commands/ha.h"
 #include "gwctl/commands/import.h"
 #include "gwctl/commands/nodes.h"
@@ -22,10 +24,11 @@
 #include "gwctl/common/report.h"
 
 static const struct command *const command_groups[] = {
-	setup_commands,	   status_commands,   doctor_commands,	      explain_commands,
-	counters_commands, nodes_commands,    top_commands,	      connections_commands,
-	who_commands,	   object_commands,   direct_commands,	      route_commands,
-	ha_commands,	   settings_commands, configuration_commands, import_commands,
+	setup_commands,		status_commands, doctor_commands, explain_commands,
+	counters_commands,	nodes_commands,	 top_commands,	  connections_commands,
+	who_commands,		denied_commands, object_commands, grant_commands,
+	direct_commands,	route_commands,	 ha_commands,	  settings_commands,
+	configuration_commands, import_commands,
 };
 
 /* The caller frees it. */

@@ -15,6 +15,7 @@ static int load(struct gateway *gateway, const struct change *change, const char
 	if (!change_is_saved(change))
 		transaction->file = FILE_EDIT;
 	transaction->next = &next;
+	transaction->looks_up_again = true;
 	result = transaction_run(gateway, transaction, error);
 	transaction->next = NULL;
 	if (!result && !transaction->check_only && !change->permanent)

@@ -111,14 +111,17 @@ static void serve(struct host *host, struct store *store, struct server *server,
 				       .error = error };
 	struct counters counters;
 	struct tracking tracking;
+	struct dns_watch dns;
 	struct kernel kernel = { .host = host,
 				 .tracking = &tracking,
 				 .counters = &counters,
+				 .dns = &dns,
 				 .sysctls = &store->kept[KEPT_SYSCTLS] };
 	sd_event *loop = server->loop;
 	struct gateway gateway;
 
 	counters_open(&counters, &store->kept[KEPT_COUNTERS]);
+	dns_watch_open(&dns, loop, host, &counters, &store->kept[KEPT_NAMES]);
 	gateway_init(&gateway, loop, store, &kernel);
 	server->gateway = &gateway;
 	if (!tracking_open(&tracking, loop, host, &counters, &store->kept[KEPT_NODES], error) &&
@@ -126,6 +129,7 @@ static void serve(struct host *host, struct store *store, struct server *server,
 	    !gateway_start(&gateway, error))
 		run_loop(&gateway, &readiness);
 
+	dns_watch_close(&dns);
 	tracking_close(&tracking);
 	gateway_uninit(&gateway);
 	kernel_close(&kernel);

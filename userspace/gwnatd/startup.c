@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "config/parse.h"
 #include "state/allow_lists.h"
+#include "state/grants.h"
 #include "state/rebase.h"
 #include "state/snapshot.h"
 
@@ -18,8 +19,14 @@ struct startup {
 /* Uses up @state. */
 static int try_state(struct gateway *gateway, struct state *state, struct error *error)
 {
+	struct supplement supplement = supplement_copy(&gateway->supplement);
+
 	state_expire(state, boot_time());
-	return transaction_run(gateway, &(struct transaction){ .next = state, .file = FILE_KEEP },
+	records_expire(&supplement.grants, time(NULL));
+	return transaction_run(gateway,
+			       &(struct transaction){ .next = state,
+						      .supplement = &supplement,
+						      .file = FILE_KEEP },
 			       error);
 }
 

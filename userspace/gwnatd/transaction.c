@@ -7,6 +7,9 @@
 #include "gwnatd/advice/change/pitfalls.h"
 #include "gwnatd/advice/change/ways_out.h"
 #include "gwnatd/store/replace.h"
+#include "gwnatd/store/supplement_files.h"
+#include "lookup/hosts.h"
+#include "state/grants.h"
 #include "state/snapshot.h"
 
 /* Established traffic, loopback and ICMP pass in any zone whose target is the default. */
@@ -20,6 +23,8 @@ struct work {
 	const struct state *old, *next;
 	struct error *error;
 
+	struct supplement supplement;
+	bool supplement_differs;
 	struct goal goal;
 	char *on_disk; /* the file's text, if the change concerns the file */
 	bool writes_file;
@@ -35,6 +40,8 @@ struct facts gateway_facts(const struct gateway *gateway)
 		.host = kernel->host,
 		.stock = gateway->stock,
 		.running = gateway->state.now.running,
+		.supplement = &gateway->supplement,
+		.dns = kernel->dns,
 		.rules = kernel->installed.rules,
 		.early_route_check = kernel->installed.options.early_route_check,
 		.judgement = &kernel->approval.whole,
@@ -104,6 +111,26 @@ static int examine_file(struct work *w)
 	return refuse_other_text(w);
 }
 
+/* A start may fall back on another configuration, so it forgets nothing. */
+static int look_up(struct work *w)
+{
+	const struct state *next = w->next;
+	const struct model *models[] = { next->now.running,	 next->now.lasting,
+					 next->now.saved,	 next->fallback.running,
+					 next->fallback.lasting, next->fallback.saved };
+	json_t *known = w->supplement.hosts;
+	int result = 0;
+
+	w->supplement.hosts = w->transaction->file == FILE_KEEP ? json_copy(known) : json_object();
+	for (size_t i = 0; !result && i < ARRAY_SIZE(models) && models[i]; i++)
+		if (!i || !model_same(models[i], models[i - 1]))
+			result = hosts_complete(
+				w->supplement.hosts, models[i],
+				w->transaction->looks_up_again && i < 3 ? NULL : known, w->error);
+	json_decref(known);
+	return result;
+}
+
 static bool is_change(const struct work *w)
 {
 	return !w->old->now.running || (w->goal.new_model && w->goal.rules_differ) ||
@@ -158,7 +185,8 @@ static int stage(struct work *w)
 static void roll_back(const struct work *w)
 {
 	struct kernel *kernel = w->gateway->kernel;
-	struct goal goal = kernel_prepare(kernel, w->old->now.running);
+	struct goal goal = kernel_prepare(kernel, w->old->now.running, &w->gateway->supplement,
+					  w->supplement_differs);
 
 	goal.goes_back = true;
 	if (reconcile(kernel, &goal, w->error))
@@ -201,17 +229,32 @@ static void adopt(struct work *w)
 	timer_set(&gateway->deadline, state_next_deadline(&gateway->state));
 }
 
+static void adopt_supplement(struct work *w)
+{
+	struct gateway *gateway = w->gateway;
+	struct supplement old = gateway->supplement;
+
+	supplement_save(gateway->store, &old, &w->supplement);
+	jobs_update(&gateway->kernel->tracking->jobs, w->supplement.grants);
+	gateway->supplement = w->supplement;
+	w->supplement = old;
+	timer_within(&gateway->expiry, 0);
+}
+
 static int run(struct work *w)
 {
 	struct transaction *transaction = w->transaction;
 	struct gateway *gateway = w->gateway;
 	bool moves;
 
-	if (examine_file(w))
+	if (examine_file(w) || (transaction->next && look_up(w)))
 		return -1;
-	w->goal = kernel_prepare(gateway->kernel, w->next->now.running);
+	w->supplement_differs = !supplement_equal(&w->supplement, &gateway->supplement);
+	w->goal = kernel_prepare(gateway->kernel, w->next->now.running, &w->supplement,
+				 w->supplement_differs);
+	grants_find_ended(gateway->supplement.grants, w->supplement.grants, &w->goal.cut_off);
 	w->goal.goes_back = transaction->goes_back;
-	transaction->changed = transaction->next && is_change(w);
+	transaction->changed = w->supplement_differs || (transaction->next && is_change(w));
 	if (review(w))
 		return -1;
 	if (transaction->check_only)
@@ -226,6 +269,8 @@ static int run(struct work *w)
 	}
 	if (moves)
 		adopt(w);
+	if (transaction->next || transaction->supplement)
+		adopt_supplement(w);
 	free(gateway->kernel_error);
 	gateway->kernel_error = NULL;
 	transaction->unsettled = w->goal.awaits_walk;
@@ -240,9 +285,13 @@ int transaction_run(struct gateway *gateway, struct transaction *transaction, st
 		.old = &gateway->state,
 		.next = transaction->next ? transaction->next : &gateway->state,
 		.error = error,
+		.supplement = transaction->supplement ? *transaction->supplement :
+							supplement_copy(&gateway->supplement),
 	};
 	int result = run(&w);
 
+	supplement_clear(&w.supplement);
+	address_list_clear(&w.goal.cut_off);
 	compiled_clear(&w.goal.compiled);
 	file_discard(&w.staged_config);
 	file_discard(&w.staged_snapshot);

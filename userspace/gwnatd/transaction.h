@@ -23,10 +23,11 @@ struct gateway {
 	struct kernel *kernel;
 	struct model *stock;
 	struct state state;
+	struct supplement supplement;
 	char *degraded; /* why the file is not in use, or NULL */
 	char *faulty_text; /* what the file held then, if it could be read */
 	char *kernel_error; /* why the kernel does not match yet, or NULL */
-	struct timer deadline, stale;
+	struct timer deadline, expiry, stale;
 	STAILQ_HEAD(, settle_waiter) waiters;
 };
 
@@ -42,6 +43,8 @@ enum file_use {
 
 struct transaction {
 	struct state *next; /* it is used up; NULL if only the kernel needs attention */
+	struct supplement *supplement; /* likewise; NULL if it is to stay */
+	bool looks_up_again; /* what the configuration only names */
 	enum file_use file;
 	const char *replaces; /* an edit of the file that the new text has taken in, or NULL */
 	bool check_only;

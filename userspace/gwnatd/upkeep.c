@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwnatd/upkeep.h"
 
+#include <sys/param.h>
+
 #include "base/log.h"
 #include "config/parse.h"
 #include "foreign/legacy.h"
+#include "gwnatd/store/supplement_files.h"
+#include "state/grants.h"
 
 #define RETRY_USEC USEC_PER_SECOND
+/* Somebody may set the clock. */
+#define CLOCK_CHECK_USEC (60 * USEC_PER_SECOND)
 
 static void note_failure(struct gateway *gateway, const char *what, const struct error *error)
 {
@@ -32,6 +38,30 @@ static void on_deadline(void *context)
 		log_info("a change with --timeout has ended");
 	} else {
 		log_info("reverted a change that was not confirmed");
+	}
+}
+
+static void on_expiry(void *context)
+{
+	struct gateway *gateway = context;
+	uint64_t due = records_next_expiry(gateway->supplement.grants) * USEC_PER_SECOND;
+	uint64_t now = clock_usec(CLOCK_REALTIME);
+	struct error error = { 0 };
+	struct supplement next;
+
+	if (due > now)
+		timer_within(&gateway->expiry, MIN(due - now, CLOCK_CHECK_USEC));
+	if (!due || due > now)
+		return;
+	next = supplement_copy(&gateway->supplement);
+	records_expire(&next.grants, (json_int_t)(now / USEC_PER_SECOND));
+	if (transaction_run(gateway,
+			    &(struct transaction){ .supplement = &next, .file = FILE_KEEP },
+			    &error)) {
+		note_failure(gateway, "cannot end a grant", &error);
+		timer_within(&gateway->expiry, RETRY_USEC);
+	} else {
+		log_info("a grant's time has run out");
 	}
 }
 
@@ -92,6 +122,8 @@ void gateway_init(struct gateway *gateway, sd_event *loop, struct store *store,
 	*gateway = (struct gateway){ .store = store, .kernel = kernel, .stock = config_stock() };
 	STAILQ_INIT(&gateway->waiters);
 	timer_init(&gateway->deadline, loop, on_deadline, gateway);
+	gateway->supplement = supplement_load(store);
+	timer_init(&gateway->expiry, loop, on_expiry, gateway);
 	timer_init(&gateway->stale, loop, on_stale, gateway);
 	kernel->watchers.notify = on_mark;
 	kernel->watchers.context = gateway;
@@ -102,7 +134,9 @@ void gateway_uninit(struct gateway *gateway)
 	resume_waiters(gateway);
 	gateway->kernel->watchers.notify = NULL;
 	timer_uninit(&gateway->deadline);
+	timer_uninit(&gateway->expiry);
 	timer_uninit(&gateway->stale);
+	supplement_clear(&gateway->supplement);
 	state_clear(&gateway->state);
 	model_free(gateway->stock);
 	free(gateway->degraded);

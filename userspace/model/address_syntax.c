@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <net/if.h>
 
+#include "net/host_list.h"
+
 #define SET_MARKER "set:"
 
 bool parse_interface(const char *input, struct parsed *out)
@@ -88,13 +90,42 @@ const char *source_set_name(const char *text)
 	return strncasecmp(text, SET_MARKER, strlen(SET_MARKER)) ? NULL : text + strlen(SET_MARKER);
 }
 
-bool parse_source(const char *input, struct parsed *out)
+bool parse_nodes(const char *input, struct parsed *out)
+{
+	const char *fault;
+
+	if (!looks_like_host_list(input))
+		return parse_prefix(input, out);
+	fault = host_list_expand(input, NULL, NULL);
+	if (fault)
+		return parse_refuse(out, "%s", fault);
+	out->value.prefix.family = FAMILY_HOST_LIST;
+	for (char *text = out->text; *input; input++)
+		if (*input != ' ')
+			*text++ = (char)tolower((unsigned char)*input);
+	return true;
+}
+
+bool parse_senders(const char *input, struct parsed *out)
 {
 	const char *set = source_set_name(input);
 
 	if (set)
 		return parse_name(set, out) && parsed_as(out, SET_MARKER "%s", set);
-	return looks_like_mac(input) ? parse_mac(input, out) : parse_prefix(input, out);
+	return parse_nodes(input, out);
+}
+
+bool parse_destinations(const char *input, struct parsed *out)
+{
+	if (looks_like_host_list(input))
+		return parse_refuse(out, "put a name in a set, with gwctl set add SET --name, "
+					 "and give set:SET here");
+	return parse_senders(input, out);
+}
+
+bool parse_source(const char *input, struct parsed *out)
+{
+	return looks_like_mac(input) ? parse_mac(input, out) : parse_senders(input, out);
 }
 
 bool parse_mac(const char *input, struct parsed *out)

@@ -9,6 +9,10 @@ bool parse_interface(const char *input, struct parsed *out);
 bool parse_prefix(const char *input, struct parsed *out);
 bool parse_address(const char *input, struct parsed *out);
 bool parse_mac(const char *input, struct parsed *out);
+/* A prefix or a host list. The second also takes set:NAME, and the third takes no host list. */
+bool parse_nodes(const char *input, struct parsed *out);
+bool parse_senders(const char *input, struct parsed *out);
+bool parse_destinations(const char *input, struct parsed *out);
 bool parse_source(const char *input, struct parsed *out);
 
 /* The set that a source's text names, or NULL. */

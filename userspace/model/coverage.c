@@ -40,9 +40,15 @@ static bool gains_masquerading_rule(const struct object *object, const struct ob
 
 static bool translates_more(const struct object *object, const struct object *other)
 {
-	static const enum item_id deciding[] = { ITEM_MASQUERADE, ITEM_SNAT, ITEM_INTERFACE,
-						 ITEM_FROM,	  ITEM_TO,   ITEM_DEFAULT_ZONE,
-						 ITEM_SOURCE };
+	static const enum item_id deciding[] = { ITEM_MASQUERADE,
+						 ITEM_SNAT,
+						 ITEM_INTERFACE,
+						 ITEM_FROM,
+						 ITEM_TO,
+						 ITEM_DEFAULT_ZONE,
+						 ITEM_SOURCE,
+						 ITEM_POLICY_SOURCE,
+						 ITEM_POLICY_DESTINATION };
 
 	if (object == other)
 		return false;

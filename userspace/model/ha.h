@@ -11,6 +11,7 @@
 #define SHARES_MAX 64
 
 #define SYNC_PORT 3780
+#define NAMES_PORT (SYNC_PORT + 1) /* where the members' gwnatd tell each other of DNS answers */
 #define SYNC_GROUP "225.0.0.50"
 #define VRRP_GROUP "224.0.0.18"
 #define IPPROTO_VRRP_ADVERT 112

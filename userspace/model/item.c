@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/address_syntax.h"
 #include "model/direct.h"
+#include "net/host_list.h"
 
 #define BLANKS " \t\r\n"
 
@@ -126,7 +127,7 @@ size_t item_references(const struct item *item, struct reference references[REFE
 
 		count = set_references(&rule->source.address, &rule->destination.address,
 				       references);
-	} else if (item->id == ITEM_SOURCE && !item->value.prefix.family) {
+	} else if (item_has_addresses(item) && !item->value.prefix.family) {
 		references[count++] = (struct reference){ OBJECT_SET, source_set_name(item->text) };
 	} else if (item_kind(item)->refers_to) {
 		references[count++] = (struct reference){ item_kind(item)->refers_to, item->text };
@@ -138,7 +139,7 @@ char *item_next_value(enum item_id id, char **list)
 {
 	bool verbatim = item_kinds[id].verbatim;
 	char *value = *list + strspn(*list, verbatim ? BLANKS : BLANKS ",");
-	char *end = value + strcspn(value, verbatim ? "" : BLANKS ",");
+	char *end = value + (verbatim ? strlen(value) : host_list_span(value, BLANKS ","));
 
 	if (!*value)
 		return NULL;

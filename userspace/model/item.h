@@ -28,6 +28,18 @@ static inline bool item_is_helper(const struct item *item)
 	return item->id == ITEM_HELPER || item->id == ITEM_MODULE;
 }
 
+/* Its value is a prefix, or stands for some. */
+static inline bool item_has_addresses(const struct item *item)
+{
+	return item->id == ITEM_SOURCE || item->id == ITEM_ENTRY ||
+	       item->id == ITEM_POLICY_SOURCE || item->id == ITEM_POLICY_DESTINATION;
+}
+
+static inline bool item_is_host_list(const struct item *item)
+{
+	return item_has_addresses(item) && item->value.prefix.family == FAMILY_HOST_LIST;
+}
+
 static inline bool item_applies(enum item_id id, enum object_kind kind)
 {
 	return item_kinds[id].objects & BIT(kind);

@@ -3,6 +3,7 @@
 
 #include "model/address_syntax.h"
 #include "model/direct_syntax.h"
+#include "model/dns_name.h"
 #include "model/ha_syntax.h"
 #include "model/helper.h"
 #include "model/protocol_syntax.h"
@@ -62,6 +63,20 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.parse = parse_name,
 		.refers_to = OBJECT_ZONE,
 	},
+	[ITEM_POLICY_SOURCE] = {
+		.name = "source",
+		.argument = "PREFIX|HOSTS|set:NAME",
+		.help = "apply the policy to these senders alone",
+		.objects = POLICY,
+		.parse = parse_senders,
+	},
+	[ITEM_POLICY_DESTINATION] = {
+		.name = "destination",
+		.argument = "PREFIX|set:NAME",
+		.help = "apply it to these destinations alone",
+		.objects = POLICY,
+		.parse = parse_destinations,
+	},
 	[ITEM_PRIORITY] = {
 		.name = "priority",
 		.argument = "N",
@@ -117,7 +132,7 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 	},
 	[ITEM_SOURCE] = {
 		.name = "source",
-		.argument = "PREFIX|MAC|set:NAME",
+		.argument = "PREFIX|HOSTS|MAC|set:NAME",
 		.help = "bind senders, whatever their interface",
 		.objects = ZONE,
 		.parse = parse_source,
@@ -270,11 +285,18 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 	},
 	[ITEM_ENTRY] = {
 		.name = "entry",
-		.argument = "PREFIX",
-		.help = "an address or a prefix",
+		.argument = "PREFIX|HOSTS",
+		.help = "an address, a prefix, or nodes such as cn[001-128]",
 		.objects = SET,
-		.parse = parse_prefix,
+		.parse = parse_nodes,
 		.keeps_spelling = true,
+	},
+	[ITEM_NAME] = {
+		.name = "name",
+		.argument = "[*.]DOMAIN",
+		.help = "the addresses that DNS gives the nodes for it",
+		.objects = SET,
+		.parse = parse_dns_name,
 	},
 	[ITEM_IPSET_TYPE] = {
 		.name = "ipset-type",
@@ -463,6 +485,22 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.arity = ARITY_SINGLE,
 		.parse = parse_switch,
 		.fallback = "off",
+	},
+	[ITEM_RESOLVER] = {
+		.name = "resolver",
+		.argument = "ADDRESS",
+		.help = "trust its DNS answers, in place of resolv.conf's",
+		.objects = SETTINGS,
+		.parse = parse_address,
+	},
+	[ITEM_NAME_MARGIN] = {
+		.name = "name-margin",
+		.argument = "SECONDS",
+		.help = "a name's address stays open this long after its TTL",
+		.objects = SETTINGS,
+		.arity = ARITY_SINGLE,
+		.parse = parse_name_margin,
+		.fallback = "600",
 	},
 	[ITEM_FLUSH_ON_RELOAD] = {
 		.name = "flush-on-reload",

@@ -3,6 +3,7 @@
 
 #include "base/tally.h"
 #include "model/direct.h"
+#include "model/dns_name.h"
 #include "model/ha_validate.h"
 #include "model/zone.h"
 #include "net/route.h"
@@ -24,8 +25,16 @@ struct validation {
 	struct dict acyclic; /* services whose includes have been followed, by name */
 	struct tally exit_lists; /* hashes of the zones' forward-to lists */
 	struct tally priorities[2]; /* of the zones, for ingress and egress */
-	size_t bound_zones;
+	size_t bound_zones, named_sets;
 };
+
+/* A set has its names' addresses only where the kernel looks for a destination. */
+static bool takes_names(const struct item *item, const char *set)
+{
+	const struct rich_rule *rule = item->id == ITEM_RULE ? item->value.detail : NULL;
+
+	return item->id == ITEM_POLICY_DESTINATION || (rule && !streq(rule->source.set, set));
+}
 
 static void check_reference(struct validation *v, const struct object *object,
 			    const struct item *item)
@@ -34,12 +43,19 @@ static void check_reference(struct validation *v, const struct object *object,
 	size_t count = item_references(item, references);
 
 	for (const struct reference *to = references; to < references + count; to++) {
+		const struct object *found = model_find(v->model, to->kind, to->name);
+
 		if (object->kind == OBJECT_POLICY && to->kind == OBJECT_ZONE &&
 		    zone_name_is_symbolic(to->name))
 			continue;
-		if (!model_find(v->model, to->kind, to->name))
+		if (!found)
 			model_fail_missing(v->model, to->kind, to->name, object->title, item->line,
 					   v->error);
+		else if (object_has_any(found, ITEM_NAME) && !takes_names(item, to->name))
+			fail_at(v->error, item->line, ERROR_CONFLICT,
+				"%s: %s %.100s: %s has DNS names, so it can be only the destination "
+				"of a policy or a rich rule; use a second set, with entries",
+				object->title, item_kind(item)->name, item->text, found->title);
 	}
 }
 
@@ -160,10 +176,13 @@ static void check_set(struct validation *v, struct object *set)
 {
 	const struct item *family = object_find(set, ITEM_FAMILY, ""), *entry;
 
+	if (object_has_any(set, ITEM_NAME) && ++v->named_sets == NAMED_SETS_MAX + 1)
+		fail_with(v->error, ERROR_INVALID, "over %d sets have names; join some of them",
+			  NAMED_SETS_MAX);
 	if (!family)
 		return;
 	object_for_each(entry, set, ITEM_ENTRY)
-		if (entry->value.prefix.family != family->value.number)
+		if (entry->value.prefix.family != family->value.number && !item_is_host_list(entry))
 			fail_at(v->error, entry->line, ERROR_CONFLICT,
 				"%s: entry %s is not %s; use a second set", set->title, entry->text,
 				family->text);

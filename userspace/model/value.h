@@ -32,6 +32,9 @@ enum log_denied {
 
 struct icmp_type;
 
+/* In place of a prefix's family. The compiler sees only the addresses: see model/supplement.h. */
+#define FAMILY_HOST_LIST UINT8_MAX
+
 union value {
 	struct prefix prefix; /* of a source: family 0 means "set:NAME" */
 	int number;

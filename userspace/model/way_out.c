@@ -15,10 +15,18 @@ bool policy_covers(const struct object *policy, const struct object *from, const
 	return end_covers(policy, ITEM_FROM, from) && end_covers(policy, ITEM_TO, to);
 }
 
+bool policy_is_narrowed(const struct object *policy)
+{
+	return object_has_any(policy, ITEM_POLICY_SOURCE) ||
+	       object_has_any(policy, ITEM_POLICY_DESTINATION);
+}
+
 bool policy_allows(const struct object *policy)
 {
 	const struct item *item;
 
+	if (policy_is_narrowed(policy) && object_number(policy, ITEM_TARGET) == TARGET_ACCEPT)
+		return true;
 	object_for_each(item, policy, ITEM_RULE)
 		if (((const struct rich_rule *)item->value.detail)->action == RICH_ACCEPT)
 			return true;
@@ -44,6 +52,8 @@ enum target policy_ending(const struct object *policy)
 	const struct rich_rule *first = NULL;
 	const struct item *item;
 
+	if (policy_is_narrowed(policy))
+		return TARGET_DEFAULT;
 	object_for_each(item, policy, ITEM_RULE) {
 		const struct rich_rule *rule = item->value.detail;
 
@@ -60,7 +70,9 @@ enum target policy_ending(const struct object *policy)
 /* One that does nothing at all can only be an allow-list with nothing on it. */
 bool policy_looks_like_allow_list(const struct object *policy)
 {
-	return policy_allows(policy) || object_number(policy, ITEM_TARGET) != TARGET_DEFAULT ||
+	if (object_number(policy, ITEM_TARGET) != TARGET_DEFAULT)
+		return !policy_is_narrowed(policy) || policy_allows(policy);
+	return policy_allows(policy) ||
 	       (!object_has_any(policy, ITEM_RULE) && !object_has_any(policy, ITEM_ICMP_BLOCK) &&
 		!object_masquerades(policy) && !object_forwards_ports(policy));
 }

@@ -13,6 +13,8 @@ enum way_out {
 
 /* Whether it names both zones, or ANY in place of either. */
 bool policy_covers(const struct object *policy, const struct object *from, const struct object *to);
+/* Whether it is only for some sources or destinations. */
+bool policy_is_narrowed(const struct object *policy);
 /* Whether it has an item that lets something through. */
 bool policy_allows(const struct object *policy);
 /* Its target, or the verdict of a rule for every packet, which comes before that. */

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <netinet/in.h>
+#include <sys/param.h>
 #include <libnftnl/chain.h>
 #include <libnftnl/common.h>
 #include <libnftnl/object.h>
@@ -12,7 +13,9 @@
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_tables.h>
 
+#include "base/timer.h"
 #include "netlink/nft_expr.h"
+#include "ruleset/attempts.h"
 #include "ruleset/compare.h"
 #include "ruleset/names.h"
 
@@ -114,7 +117,7 @@ static void delete_helper(struct batch *batch, const struct helper *helper)
 }
 
 /* The kernel stores these for nft, which needs them to print a key. */
-static void describe_key(struct nftnl_set *out, enum field key)
+static void describe_key(struct nftnl_set *out, const struct set *set)
 {
 	enum {
 		HOST_ORDER = 1,
@@ -124,8 +127,10 @@ static void describe_key(struct nftnl_set *out, enum field key)
 		IPV4_ADDR = 7,
 		IPV6_ADDR = 8,
 		ETHER_ADDR = 9,
+		INET_PROTO = 12,
 		INET_SERVICE = 13,
-		IFNAME = 41
+		IFNAME = 41,
+		TYPE_BITS = 6 /* for each part of a concatenation */
 	};
 	static const uint32_t types[FIELD_COUNT] = {
 		[FIELD_IIFNAME] = IFNAME,	  [FIELD_OIFNAME] = IFNAME,
@@ -135,14 +140,34 @@ static void describe_key(struct nftnl_set *out, enum field key)
 		[FIELD_ETHER_SADDR] = ETHER_ADDR, [FIELD_ETHER_DADDR] = ETHER_ADDR,
 	};
 	struct nftnl_udata_buf *notes = must(nftnl_udata_buf_alloc(NFT_USERDATA_MAXLEN));
+	uint32_t type = types[set->key], size = field_sizes[set->key];
 
-	nftnl_set_set_u32(out, NFTNL_SET_KEY_TYPE, types[key]);
-	nftnl_set_set_u32(out, NFTNL_SET_KEY_LEN, field_sizes[key]);
+	if (set->flags & SET_ATTEMPTS) {
+		type = (type << TYPE_BITS | type) << TYPE_BITS | INET_PROTO;
+		size = 2 * size + NFT_REG32_SIZE;
+	}
+	if (set->flags & SET_WITH_PORT) {
+		type = type << TYPE_BITS | INET_SERVICE;
+		size += NFT_REG32_SIZE;
+	}
+	nftnl_set_set_u32(out, NFTNL_SET_KEY_TYPE, type);
+	nftnl_set_set_u32(out, NFTNL_SET_KEY_LEN, size);
 	nftnl_udata_put_u32(notes, NFTNL_UDATA_SET_KEYBYTEORDER,
-			    types[key] == IFNAME ? HOST_ORDER : NETWORK_ORDER);
+			    type == IFNAME ? HOST_ORDER : NETWORK_ORDER);
 	nftnl_set_set_data(out, NFTNL_SET_USERDATA, nftnl_udata_buf_data(notes),
 			   nftnl_udata_buf_len(notes));
 	nftnl_udata_buf_free(notes);
+}
+
+static uint32_t capacity_of(const struct set *set)
+{
+	if (set->flags & SET_ATTEMPTS)
+		return ATTEMPTS_MAX;
+	/* An element that has expired keeps its place for a moment. */
+	if (set->named)
+		return 2 * LEARNED_MAX;
+	return set->key == FIELD_IIFNAME || set->key == FIELD_OIFNAME ? INTERFACES_MAX :
+									LIMITED_NODES_MAX;
 }
 
 static void add_set(struct batch *batch, const struct set *set)
@@ -152,7 +177,7 @@ static void add_set(struct batch *batch, const struct set *set)
 
 	nftnl_set_set_str(out, NFTNL_SET_NAME, set->name);
 	nftnl_set_set_u32(out, NFTNL_SET_ID, ++batch->set_id);
-	describe_key(out, set->key);
+	describe_key(out, set);
 	if (set->flags & SET_INTERVALS)
 		flags |= NFT_SET_INTERVAL;
 	if (set->flags & SET_VERDICTS) {
@@ -160,11 +185,12 @@ static void add_set(struct batch *batch, const struct set *set)
 		nftnl_set_set_u32(out, NFTNL_SET_DATA_TYPE, NFT_DATA_VERDICT);
 	}
 	if (set->flags & SET_DYNAMIC) {
-		bool of_interfaces = set->key == FIELD_IIFNAME || set->key == FIELD_OIFNAME;
-
 		flags |= NFT_SET_EVAL;
-		nftnl_set_set_u32(out, NFTNL_SET_DESC_SIZE,
-				  of_interfaces ? INTERFACES_MAX : LIMITED_NODES_MAX);
+		nftnl_set_set_u32(out, NFTNL_SET_DESC_SIZE, capacity_of(set));
+	}
+	if (set->timeout) {
+		flags |= NFT_SET_TIMEOUT;
+		nftnl_set_set_u64(out, NFTNL_SET_TIMEOUT, set->timeout * 1000ULL);
 	}
 	nftnl_set_set_u32(out, NFTNL_SET_FLAGS, flags);
 	nftnl_set_nlmsg_build_payload(start(batch, NFT_MSG_NEWSET, NLM_F_CREATE), out);
@@ -240,6 +266,46 @@ static void send_difference(struct batch *batch, uint16_t type, const struct set
 	}
 }
 
+/* In milliseconds. gwnatd starts an element's time again until its TTL has ended. */
+static uint64_t time_left(const struct set *set, const struct learned_entry *entry)
+{
+	uint64_t margin = set->timeout * USEC_PER_SECOND, now = boot_time(), end = now;
+
+	if ((entry->address.family == AF_INET) != (set->key == FIELD_IP_DADDR))
+		return 0;
+	for (; entry; entry = entry->next)
+		if (object_find(set->named, ITEM_NAME, entry->pattern))
+			end = MAX(end, entry->ttl_end + margin);
+	return MIN(end - now, margin) / 1000;
+}
+
+static void add_learned(struct batch *batch, const struct set *set)
+{
+	const struct dict *all = &set->learned->by_address;
+
+	for (uint32_t next = 0; next < all->used;) {
+		struct nftnl_set *out = must(nftnl_set_alloc());
+		size_t count = 0;
+
+		nftnl_set_set_str(out, NFTNL_SET_NAME, set->name);
+		while (next < all->used && count < ELEMENTS_PER_MESSAGE) {
+			const struct learned_entry *entry = all->entries[next++].value;
+			uint64_t left = entry ? time_left(set, entry) : 0;
+
+			if (!left)
+				continue;
+			nftnl_set_elem_set_u64(
+				add_key(out, entry->address.address, field_sizes[set->key]),
+				NFTNL_SET_ELEM_TIMEOUT, left);
+			count++;
+		}
+		if (count)
+			nftnl_set_elems_nlmsg_build_payload(
+				start(batch, NFT_MSG_NEWSETELEM, NLM_F_CREATE), out);
+		nftnl_set_free(out);
+	}
+}
+
 static void flush_changed(struct batch *batch, const struct ruleset *old,
 			  const struct ruleset *next)
 {
@@ -275,6 +341,8 @@ static void add_new(struct batch *batch, const struct ruleset *old, const struct
 		else
 			add_set(batch, set);
 		send_difference(batch, NFT_MSG_NEWSETELEM, set, was);
+		if (!was && set->learned)
+			add_learned(batch, set);
 	}
 	dict_for_each(chain, &next->chains)
 		if (!chain_equal(chain, dict_get(&old->chains, chain->name)))
@@ -368,6 +436,20 @@ int nft_delete_table(struct netlink *netlink)
 
 	batch.open = nftnl_batch_begin(make_room(&batch), 0);
 	delete_table(&batch);
+	batch.open = nftnl_batch_end(make_room(&batch), 0);
+	return send_batch(netlink, &batch);
+}
+
+int nft_flush_sets(struct netlink *netlink, const struct ruleset *installed, unsigned int flag)
+{
+	struct batch batch = { 0 };
+	const struct set *set;
+
+	batch.open = nftnl_batch_begin(make_room(&batch), 0);
+	dict_for_each(set, &installed->sets)
+		if (set->flags & flag)
+			mnl_attr_put_strz(start(&batch, NFT_MSG_DELSETELEM, 0),
+					  NFTA_SET_ELEM_LIST_SET, set->name);
 	batch.open = nftnl_batch_end(make_room(&batch), 0);
 	return send_batch(netlink, &batch);
 }

@@ -12,6 +12,8 @@
  */
 int nft_commit(struct netlink *netlink, const struct ruleset *installed,
 	       const struct ruleset *next);
+/* Empties the dynamic sets that have @flag. */
+int nft_flush_sets(struct netlink *netlink, const struct ruleset *installed, unsigned int flag);
 int nft_delete_table(struct netlink *netlink);
 bool nft_has_helper(struct netlink *netlink, const struct helper *helper);
 /* What to do about an error from nftables. */

@@ -5,14 +5,17 @@
 #include <stdio.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <netinet/udp.h>
 #include <libnftnl/expr.h>
 #include <libnftnl/rule.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_nat.h>
 #include <linux/netfilter/nf_tables.h>
+#include <linux/netfilter/xt_NFQUEUE.h>
 
 /* NFT_RT_XFRM, which older headers lack. */
 #define ROUTE_HAS_IPSEC 4
+#define LEARN_AT(member) (sizeof(struct udphdr) + offsetof(struct learn_request, member))
 
 static const uint8_t zeroes[KEY_SIZE];
 
@@ -67,6 +70,9 @@ static const struct load {
 	[FIELD_CT_IP_DADDR] = { FROM_CT_ORIGINAL, NFT_CT_DST_IP, 0 },
 	[FIELD_CT_IP6_DADDR] = { FROM_CT_ORIGINAL, NFT_CT_DST_IP6, 0 },
 	[FIELD_CT_DPORT] = { FROM_CT_ORIGINAL, NFT_CT_PROTO_DST, 0 },
+	[FIELD_LEARN_TAG] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, LEARN_AT(tag) },
+	[FIELD_LEARN_IP] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, LEARN_AT(address) },
+	[FIELD_LEARN_IP6] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, LEARN_AT(address) },
 	[FIELD_IPSEC_IN] = { FROM_META, NFT_META_SECPATH, 0 },
 	[FIELD_IPSEC_OUT] = { FROM_RT, ROUTE_HAS_IPSEC, 0 },
 };
@@ -79,7 +85,7 @@ static struct nftnl_expr *add(struct nftnl_rule *out, const char *name)
 	return e;
 }
 
-static void add_load(struct nftnl_rule *out, enum field field)
+static void add_load_into(struct nftnl_rule *out, enum field field, uint32_t reg)
 {
 	const struct load *load = &loads[field];
 	struct nftnl_expr *e;
@@ -88,35 +94,40 @@ static void add_load(struct nftnl_rule *out, enum field field)
 	case FROM_META:
 		e = add(out, "meta");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_META_KEY, load->key);
-		nftnl_expr_set_u32(e, NFTNL_EXPR_META_DREG, NFT_REG_1);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_META_DREG, reg);
 		break;
 	case FROM_CT:
 	case FROM_CT_ORIGINAL:
 		e = add(out, "ct");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_KEY, load->key);
-		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_DREG, NFT_REG_1);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_DREG, reg);
 		if (load->loader == FROM_CT_ORIGINAL)
 			nftnl_expr_set_u8(e, NFTNL_EXPR_CT_DIR, IP_CT_DIR_ORIGINAL);
 		break;
 	case FROM_RT:
 		e = add(out, "rt");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_RT_KEY, load->key);
-		nftnl_expr_set_u32(e, NFTNL_EXPR_RT_DREG, NFT_REG_1);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_RT_DREG, reg);
 		break;
 	case FROM_PAYLOAD:
 		e = add(out, "payload");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_BASE, load->key);
 		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_OFFSET, load->offset);
 		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_LEN, field_sizes[field]);
-		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_DREG, NFT_REG_1);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_DREG, reg);
 		break;
 	case FROM_FIB:
 		e = add(out, "fib");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_FLAGS, load->key);
 		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_RESULT, load->offset);
-		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_DREG, NFT_REG_1);
+		nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_DREG, reg);
 		break;
 	}
+}
+
+static void add_load(struct nftnl_rule *out, enum field field)
+{
+	add_load_into(out, field, NFT_REG_1);
 }
 
 static void add_equal(struct nftnl_rule *out, const struct step *step)
@@ -185,7 +196,7 @@ static void add_reference(struct nftnl_rule *out, const struct step *step)
 	nftnl_expr_set_str(e, NFTNL_EXPR_OBJREF_IMM_NAME, step->name);
 }
 
-/* Each element of the set gets a copy of @own. */
+/* Each element of the set gets a copy of @own, unless that is NULL. */
 static void add_dynamic(struct nftnl_rule *out, const struct step *step, uint32_t operation,
 			struct nftnl_expr *own)
 {
@@ -194,11 +205,33 @@ static void add_dynamic(struct nftnl_rule *out, const struct step *step, uint32_
 	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_SREG_KEY, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_OP, operation);
 	nftnl_expr_set_str(e, NFTNL_EXPR_DYNSET_SET_NAME, step->set->name);
-	nftnl_expr_set(e, NFTNL_EXPR_DYNSET_EXPR, own, 0);
+	if (step->set->timeout)
+		nftnl_expr_set_u64(e, NFTNL_EXPR_DYNSET_TIMEOUT, step->set->timeout * 1000ULL);
+	if (own)
+		nftnl_expr_set(e, NFTNL_EXPR_DYNSET_EXPR, own, 0);
+}
+
+static void add_learn(struct nftnl_rule *out, const struct step *step)
+{
+	add_dynamic(out, step, NFT_DYNSET_OP_UPDATE, NULL);
+}
+
+/* The source is loaded already. Each further part of the key starts a 32-bit register. */
+static void add_rest_of_attempt(struct nftnl_rule *out, const struct set *set)
+{
+	uint32_t words = field_sizes[set->key] / NFT_REG32_SIZE;
+
+	add_load_into(out, set->key == FIELD_IP_SADDR ? FIELD_IP_DADDR : FIELD_IP6_DADDR,
+		      NFT_REG32_00 + words);
+	add_load_into(out, FIELD_L4PROTO, NFT_REG32_00 + 2 * words);
+	if (set->flags & SET_WITH_PORT)
+		add_load_into(out, FIELD_DPORT, NFT_REG32_00 + 2 * words + 1);
 }
 
 static void add_count_by(struct nftnl_rule *out, const struct step *step)
 {
+	if (step->set->flags & SET_ATTEMPTS)
+		add_rest_of_attempt(out, step->set);
 	add_dynamic(out, step, NFT_DYNSET_OP_UPDATE, must(nftnl_expr_alloc("counter")));
 }
 
@@ -214,6 +247,23 @@ static void add_over_limit(struct nftnl_rule *out, const struct step *step)
 static void add_notrack(struct nftnl_rule *out, const struct step *step)
 {
 	add(out, "notrack");
+}
+
+static void add_queue(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, step->value[0] ? "target" : "queue");
+	struct xt_NFQ_info_v3 *info;
+
+	if (!step->value[0]) {
+		nftnl_expr_set_u16(e, NFTNL_EXPR_QUEUE_NUM, DNS_QUEUE);
+		nftnl_expr_set_u16(e, NFTNL_EXPR_QUEUE_FLAGS, NFT_QUEUE_FLAG_BYPASS);
+		return;
+	}
+	info = xzalloc(sizeof(*info));
+	*info = (struct xt_NFQ_info_v3){ DNS_QUEUE, 1, NFQ_FLAG_BYPASS };
+	nftnl_expr_set_str(e, NFTNL_EXPR_TG_NAME, "NFQUEUE");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_TG_REV, 3);
+	nftnl_expr_set(e, NFTNL_EXPR_TG_INFO, info, sizeof(*info));
 }
 
 static void add_rate(struct nftnl_rule *out, const struct step *step)
@@ -426,6 +476,8 @@ static const struct {
 	[STEP_CLAMP_MSS] = { add_clamp_mss, false },
 	[STEP_TRANSLATE] = { add_translate, false },
 	[STEP_COUNT_BY] = { add_count_by, true },
+	[STEP_LEARN] = { add_learn, true },
+	[STEP_QUEUE] = { add_queue, false },
 	[STEP_OVER_LIMIT] = { add_over_limit, true },
 	[STEP_MASQUERADE] = { add_masquerade, false },
 	[STEP_REJECT] = { add_reject, false },

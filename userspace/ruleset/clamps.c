@@ -7,6 +7,7 @@
 
 #include "model/zone.h"
 #include "ruleset/bindings.h"
+#include "ruleset/narrowing.h"
 #include "ruleset/policy.h"
 #include "ruleset/rich.h"
 #include "ruleset/rule.h"
@@ -99,6 +100,8 @@ void compile_clamps(struct compiler *c, enum hook hook, struct chain *base)
 			continue;
 		k.from = policy_end(c, policy, SIDE_SOURCE, true);
 		k.to = policy_end(c, policy, SIDE_DESTINATION, true);
+		matches_narrow(c, &k.from, policy, SIDE_SOURCE);
+		matches_narrow(c, &k.to, policy, SIDE_DESTINATION);
 		add_clamps(&k, policy);
 	}
 	if (!chain_prune(c->ruleset, chain))

@@ -21,6 +21,7 @@ static bool operands_equal(const struct step *a, const struct step *b)
 	switch (a->kind) {
 	case STEP_EQUAL:
 	case STEP_NOTRACK:
+	case STEP_QUEUE:
 		return true;
 	case STEP_MASKED:
 	case STEP_ASSIGN:
@@ -30,6 +31,7 @@ static bool operands_equal(const struct step *a, const struct step *b)
 	case STEP_IN_SET:
 	case STEP_DISPATCH:
 	case STEP_COUNT_BY:
+	case STEP_LEARN:
 	case STEP_OVER_LIMIT:
 		return streq(a->set->name, b->set->name);
 	case STEP_COUNT:

@@ -9,6 +9,7 @@
 #include "ruleset/bindings.h"
 #include "ruleset/direct.h"
 #include "ruleset/dispatch.h"
+#include "ruleset/dns.h"
 #include "ruleset/ha.h"
 #include "ruleset/hooks.h"
 #include "ruleset/names.h"
@@ -108,6 +109,8 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	struct compiler c = { .options = options, .ruleset = xzalloc(sizeof(*c.ruleset)) };
 
 	c.model = model = c.ruleset->model = model_without_altnames(model, &options->links);
+	model_supplement(c.ruleset->model,
+			 options->supplement ? options->supplement : &(struct supplement){ 0 });
 	compile_sentinel(&c);
 	set_new(c.ruleset, FIELD_IIFNAME, SET_DYNAMIC, SET_DENIED);
 	c.interfaces = zones_by_interface(model);
@@ -120,6 +123,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	compile_direct_tables(&c);
 	compile_early_route_check(&c);
 	compile_floating_guards(&c);
+	compile_dns(&c);
 	compile_panic(&c);
 	compile_opt_outs(&c);
 	compile_slow_counters(&c);

@@ -8,6 +8,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include "ruleset/attempts.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/names.h"
 #include "ruleset/rule.h"
@@ -89,6 +90,7 @@ static struct rule *count_denial(struct compiler *c, struct rule *rule, const ch
 	if (is_new) {
 		chain = chain_new(c->ruleset, "deny/%s", action);
 		then_count_by(rule_add(chain), set_find(c->ruleset, SET_DENIED));
+		note_attempts(c, chain);
 	}
 	/* An answer to an invalid packet could end a sound connection. */
 	if (is_new && !streq(action, "drop")) {

@@ -52,8 +52,19 @@ struct packet packet_opening(uint8_t protocol, uint16_t source_port, uint16_t de
 	return packet;
 }
 
-static bool matches(const struct step *step, const uint8_t *field)
+static bool is_learned(const struct set *set, const uint8_t *key, const struct packet *packet)
 {
+	struct prefix address =
+		prefix_of_address(set->key == FIELD_IP_DADDR ? AF_INET : AF_INET6, key);
+
+	return (packet->name && set_match_name(set->named, packet->name, NULL, NULL)) ||
+	       learned_in_set(set->learned, set->named, &address, packet->began_earlier);
+}
+
+static bool matches(const struct step *step, const struct packet *packet)
+{
+	const uint8_t *field = packet->fields[step->field];
+
 	/* An imagined packet is never one that a bridge passes on. */
 	if (step->field == FIELD_ETHER_DADDR)
 		return true;
@@ -70,7 +81,8 @@ static bool matches(const struct step *step, const uint8_t *field)
 		       memcmp(field, step->last, step->length) <= 0;
 	case STEP_IN_SET:
 	case STEP_DISPATCH:
-		return set_lookup(step->set, field);
+		return step->set->named ? is_learned(step->set, field, packet) :
+					  set_lookup(step->set, field) != NULL;
 	default:
 		return step->kind != STEP_OVER_LIMIT;
 	}
@@ -79,7 +91,7 @@ static bool matches(const struct step *step, const uint8_t *field)
 bool rule_matches(const struct rule *rule, const struct packet *packet)
 {
 	for (const struct step *step = rule->steps; step < rule->steps + rule->count; step++)
-		if (matches(step, packet->fields[step->field]) == step->negated)
+		if (matches(step, packet) == step->negated)
 			return false;
 	return !rule->impossible;
 }
@@ -91,7 +103,7 @@ static bool hangs_on_the_unknown(const struct rule *rule, const struct packet *p
 	for (const struct step *step = rule->steps; step < rule->steps + rule->count; step++) {
 		if (step->field >= FIELD_UID)
 			hangs = true;
-		else if (matches(step, packet->fields[step->field]) == step->negated)
+		else if (matches(step, packet) == step->negated)
 			return false;
 	}
 	return hangs;

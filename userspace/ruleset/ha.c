@@ -20,7 +20,7 @@
 #define LEAVING_PRIORITY 200
 
 static const int families[] = { AF_INET, AF_INET6 };
-static const struct port_range sync_port = { IPPROTO_UDP, SYNC_PORT, SYNC_PORT };
+static const struct port_range sync_port = { IPPROTO_UDP, SYNC_PORT, NAMES_PORT };
 
 static const struct counter not_held = {
 	"ha_not_held", "Packets of a floating address that another gateway holds, and were dropped."

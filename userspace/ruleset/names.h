@@ -23,6 +23,9 @@
 #define CHAIN_MANGLE "mangle/"
 #define CHAIN_OPT_OUT "no-fastpath"
 #define CHAIN_HA_LEAVING "ha/leaving"
+#define CHAIN_DNS "dns"
+#define CHAIN_DNS_QUEUE "dns/queue"
+#define CHAIN_DNS_COPY "dns/copy"
 
 /* Forwarded traffic by interface name, counted while the module is not there to do it. */
 #define SET_SLOW_RX "slow/rx"

@@ -134,6 +134,12 @@ void find_per_packet_scopes(struct scopes *slow, const struct ruleset *rules)
 	const struct chain *chain;
 
 	slow->count = 0;
+	for (int end = 0; end < 2 && dict_get(&rules->chains, CHAIN_DNS); end++) {
+		struct gwnat_scope dns = scope_of_kinds(KINDS_ALL);
+
+		scope_keep_ports(&dns.ends[end], DNS_PORT, DNS_PORT);
+		scopes_add(slow, &dns);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(direct); i++)
 		if ((chain = dict_get(&rules->chains, direct[i])))
 			follow_direct(slow, chain, scope_of_kinds(KINDS_ALL));

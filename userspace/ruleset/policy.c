@@ -7,6 +7,7 @@
 
 #include "model/zone.h"
 #include "ruleset/bindings.h"
+#include "ruleset/narrowing.h"
 #include "ruleset/rule.h"
 #include "ruleset/steps.h"
 
@@ -46,7 +47,9 @@ bool policy_applies_at(const struct object *policy, enum hook hook)
 /* NULL if it has none there. */
 static struct chain *rules_at(struct compiler *c, const struct object *policy, enum hook hook)
 {
-	return policy_applies_at(policy, hook) ? compile_own_rules(c, policy, hook) : NULL;
+	return policy_applies_at(policy, hook) ?
+		       narrowed(c, policy, compile_own_rules(c, policy, hook)) :
+		       NULL;
 }
 
 struct matches policy_end(struct compiler *c, const struct object *policy, enum side side,

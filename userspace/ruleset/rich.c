@@ -8,6 +8,7 @@
 #include "ruleset/bindings.h"
 #include "ruleset/deny.h"
 #include "ruleset/dnat.h"
+#include "ruleset/dns.h"
 #include "ruleset/ha.h"
 #include "ruleset/rule.h"
 
@@ -69,46 +70,56 @@ static void match_element(struct rule *part, const struct rich_rule *rich, int f
 	}
 }
 
-/* All but the element. @family is 0 if the rule is the same for both. */
-static struct rule match_ends(struct compiler *c, const struct rich_rule *rich, int family)
+static void add_ends(struct compiler *c, struct matches *ends, const struct rich_rule *rich,
+		     int family)
 {
-	struct rule common = { 0 };
+	const struct object *set = model_find(c->model, OBJECT_SET, rich->destination.set);
+	const struct set *learned = set ? learned_set(c, set, family) : NULL;
+	struct rule *part = matches_add(ends);
 
 	if (family)
-		match_family(&common, family);
-	match_address(c, &common, SIDE_SOURCE, &rich->source, family);
-	match_address(c, &common, SIDE_DESTINATION, &rich->destination, family);
-	return common;
+		match_family(part, family);
+	match_address(c, part, SIDE_SOURCE, &rich->source, family);
+	match_address(c, part, SIDE_DESTINATION, &rich->destination, family);
+	if (learned && !rich->destination.negated) {
+		part = matches_add(ends);
+		match_family(part, family);
+		match_address(c, part, SIDE_SOURCE, &rich->source, family);
+	}
+	if (learned)
+		match_set(part, learned->key, learned)->negated = rich->destination.negated;
 }
 
-/* Lists the families for which the rule needs rules of its own, and returns their number. */
-static size_t split_by_family(const struct rich_rule *rich, int families[2])
+/* All but the element. A part has no family if the rule is the same for both. */
+static struct matches match_ends(struct compiler *c, const struct rich_rule *rich)
 {
 	bool differs = rich->source.set[0] || rich->destination.set[0] ||
 		       rich->element == RICH_ICMP_BLOCK || rich->element == RICH_ICMP_TYPE;
+	struct matches ends = { 0 };
 
-	families[0] = rich->family || !differs ? rich->family : AF_INET;
-	families[1] = AF_INET6;
-	return rich->family || !differs ? 1 : 2;
+	add_ends(c, &ends, rich, rich->family || !differs ? rich->family : AF_INET);
+	if (!rich->family && differs)
+		add_ends(c, &ends, rich, AF_INET6);
+	return ends;
 }
 
 void matches_add_rich(struct compiler *c, struct matches *matches, const struct rich_rule *rich)
 {
-	int families[2];
+	struct matches ends = match_ends(c, rich);
 
-	for (size_t i = 0, count = split_by_family(rich, families); i < count; i++) {
-		struct rule common = match_ends(c, rich, families[i]);
-
+	for (const struct rule *end = ends.parts; end < ends.parts + ends.count; end++) {
 		if (rich->element == RICH_SERVICE) {
 			visit_openings(c->model,
 				       model_find(c->model, OBJECT_SERVICE, rich->service),
-				       add_opening, &(struct narrowing){ matches, &common });
-			free(common.steps);
+				       add_opening, &(struct narrowing){ matches, end });
 		} else {
-			match_element(&common, rich, families[i]);
-			*matches_add(matches) = common;
+			struct rule *part = matches_add(matches);
+
+			rule_extend(part, end);
+			match_element(part, rich, end->family);
 		}
 	}
+	matches_free(&ends);
 }
 
 static int order_of(const struct rich_rule *rich, enum stage stage)
@@ -135,16 +146,13 @@ static void add_helper(const struct opening *opening, void *context)
 static void compile_helpers(const struct scope *scope, const struct rich_rule *rich)
 {
 	struct compiler *c = scope->compiler;
-	int families[2];
+	struct matches ends = match_ends(c, rich);
 
-	for (size_t i = 0, count = split_by_family(rich, families); i < count; i++) {
-		struct rule common = match_ends(c, rich, families[i]);
-
-		visit_openings(c->model, model_find(c->model, OBJECT_SERVICE, rich->service),
-			       add_helper,
-			       &(struct helping){ scope, &common, order_of(rich, STAGE_DENY) });
-		free(common.steps);
-	}
+	for (size_t i = 0; i < ends.count; i++)
+		visit_openings(
+			c->model, model_find(c->model, OBJECT_SERVICE, rich->service), add_helper,
+			&(struct helping){ scope, &ends.parts[i], order_of(rich, STAGE_DENY) });
+	matches_free(&ends);
 }
 
 static void compile_log(const struct scope *scope, const struct rich_rule *rich,

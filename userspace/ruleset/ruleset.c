@@ -37,6 +37,9 @@ const uint8_t field_sizes[FIELD_COUNT] = {
 	[FIELD_CT_IP_DADDR] = 4,
 	[FIELD_CT_IP6_DADDR] = 16,
 	[FIELD_CT_DPORT] = 2,
+	[FIELD_LEARN_TAG] = 4,
+	[FIELD_LEARN_IP] = 4,
+	[FIELD_LEARN_IP6] = 16,
 	[FIELD_IPSEC_IN] = 1,
 	[FIELD_IPSEC_OUT] = 1,
 };

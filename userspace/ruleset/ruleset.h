@@ -4,6 +4,7 @@
 
 #include "model/model.h"
 #include "model/rich.h"
+#include "ruleset/learned.h"
 
 /* The contents of gwnat's nftables table, as plain data. */
 
@@ -43,6 +44,9 @@ enum field {
 	FIELD_ROUTE_BACK_NAME, /* that interface */
 	FIELD_SOURCE_TYPE, /* RTN_LOCAL if this host has the address */
 	FIELD_DESTINATION_TYPE,
+	FIELD_LEARN_TAG, /* these three are of a struct learn_request in a UDP datagram */
+	FIELD_LEARN_IP,
+	FIELD_LEARN_IP6,
 	/* From here on, what conntrack's entries do not show. */
 	FIELD_UID, /* of this host's own packet */
 	FIELD_IPSEC_IN, /* 1 if it arrived in IPsec */
@@ -76,6 +80,8 @@ enum set_flag {
 	SET_INTERVALS = BIT(0),
 	SET_VERDICTS = BIT(1),
 	SET_DYNAMIC = BIT(2), /* the kernel adds the elements, each with a count of its own */
+	SET_ATTEMPTS = BIT(3), /* the key goes on with the destination and the protocol */
+	SET_WITH_PORT = BIT(4), /* and then with the destination port */
 };
 
 /* A name always stands for the same key and flags, so a commit need only compare elements. */
@@ -86,6 +92,9 @@ struct set {
 	uint8_t prefix_length; /* if not 0, every element is such a prefix, and lookups mask the key */
 	struct element *elements; /* sorted and disjoint after set_normalise() */
 	size_t count;
+	uint32_t timeout; /* of what the kernel adds, in seconds; or 0 */
+	const struct object *named; /* the set whose names give it addresses, or NULL */
+	const struct learned *learned; /* those addresses; may be NULL */
 };
 
 enum step_kind {
@@ -96,6 +105,7 @@ enum step_kind {
 	STEP_DISPATCH, /* take the verdict that .set has for .field, if any */
 	STEP_COUNT, /* in the counter .name */
 	STEP_COUNT_BY, /* in the element of .set for .field */
+	STEP_LEARN, /* .field goes into .set, or its time there starts again */
 	STEP_OVER_LIMIT, /* .field has more connections in .set than .value */
 	STEP_RATE, /* packets stay within .rate */
 	STEP_LOG,
@@ -105,6 +115,7 @@ enum step_kind {
 	STEP_NOTRACK,
 	STEP_MASQUERADE,
 	STEP_TRANSLATE,
+	STEP_QUEUE, /* to gwnatd, if it listens; by iptables' target if .value[0] is set */
 	STEP_REJECT,
 	STEP_VERDICT,
 };
@@ -189,7 +200,7 @@ struct counter {
 };
 
 struct ruleset {
-	struct model *model; /* what it was compiled from, without altnames */
+	struct model *model; /* what it was compiled from, without altnames or host lists */
 	struct dict chains, sets, counters, helpers; /* by name */
 };
 

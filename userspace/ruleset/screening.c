@@ -12,6 +12,7 @@
 #include "ruleset/bans.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/names.h"
+#include "ruleset/narrowing.h"
 #include "ruleset/policy.h"
 #include "ruleset/rich.h"
 #include "ruleset/rule.h"
@@ -38,7 +39,9 @@ static void screen_by_policies(struct compiler *c, struct chain *chain, enum hoo
 	for (size_t i = 0; i < c->policy_count; i++) {
 		const struct object *policy = c->policies[i];
 		const struct chain *rules =
-			policy_applies_at(policy, hook) ? screen_by(c, policy, hook) : NULL;
+			policy_applies_at(policy, hook) ?
+				narrowed(c, policy, screen_by(c, policy, hook)) :
+				NULL;
 
 		if (rules)
 			call_policy(chain, rules, policy_end(c, policy, SIDE_SOURCE, true),

@@ -73,3 +73,25 @@ int check_allow_lists(const struct model *before, const struct model *after, str
 				policy->title);
 	return 0;
 }
+
+int check_widening(const struct model *before, const struct model *after, struct error *error)
+{
+	static const enum item_id ends[] = { ITEM_POLICY_SOURCE, ITEM_POLICY_DESTINATION };
+	const struct object *policy;
+
+	model_for_each(policy, after, OBJECT_POLICY) {
+		const struct object *old = model_find(before, OBJECT_POLICY, policy->name);
+
+		for (size_t i = 0; old && old != policy && i < ARRAY_SIZE(ends); i++) {
+			const char *end = item_kinds[ends[i]].name;
+
+			if (object_has_any(old, ends[i]) && !object_has_any(policy, ends[i]))
+				return fail_with(
+					error, ERROR_CONFLICT,
+					"without a %s, %s would apply to every %s; add another "
+					"first, such as 0.0.0.0/0, or delete the policy",
+					end, policy->title, end);
+		}
+	}
+	return 0;
+}

@@ -12,5 +12,7 @@
 void keep_allow_lists(const struct model *before, struct model *after, json_t *warnings);
 /* For a file, which is its author's to edit: refuses one that would open the way. */
 int check_allow_lists(const struct model *before, const struct model *after, struct error *error);
+/* Refuses to take the last source or destination from a policy. */
+int check_widening(const struct model *before, const struct model *after, struct error *error);
 
 #endif

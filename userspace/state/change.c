@@ -38,8 +38,10 @@ static int edit_model(const struct job *job, struct model *model)
 	struct model *before = model_copy(model);
 	int result = job->edit(model, job->argument, job->error);
 
-	if (!result && !job->text)
+	if (!result && !job->text) {
+		result = check_widening(before, model, job->error);
 		keep_allow_lists(before, model, job->change->warnings);
+	}
 	model_free(before);
 	panic_forget_if_off(model);
 	return result ? -1 : model_validate(model, job->error);

@@ -137,7 +137,8 @@ static bool check_entries(struct call *call, const struct object *old, const str
 	if (call->permanent || !object_has_any(next, ITEM_ENTRY) || settings_entry_timeout(next))
 		return true;
 	object_for_each(item, next, ITEM_ENTRY)
-		*array_push(entries, count) = item;
+		if (!item_is_host_list(item))
+			*array_push(entries, count) = item;
 	if (count)
 		qsort(entries, count, sizeof(const struct item *), compare_entries);
 	for (size_t i = 0; i < count; i++) {

@@ -232,6 +232,10 @@ struct item *field_item(struct call *call, const struct field *field, const json
 	if (field->to_text && !(text = field->to_text(call, field, value)))
 		return NULL;
 	item = item_parse(field->id, text, "gwnat", 0, &error);
+	if (item && item_is_host_list(item) && !strchr(text, '[')) {
+		item_release(item);
+		return call_refuse(call, field->fault, "%s: not an address or a prefix", text);
+	}
 	return item ? item : call_refuse(call, field->fault, "%s", error.message);
 }
 

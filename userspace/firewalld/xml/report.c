@@ -54,6 +54,12 @@ void import_item(struct import *import, struct object *object, enum item_id id, 
 	text = xvasprintf(format, arguments);
 	va_end(arguments);
 	item = item_parse(id, text, object->title, line, &error);
+	if (item && item_is_host_list(item)) {
+		fail_with(&error, ERROR_INVALID, "%s: %s %.100s: not an address or a prefix",
+			  object->title, item_kinds[id].name, text);
+		item_release(item);
+		item = NULL;
+	}
 	if (!item && !json_array_size(import->left_out))
 		import->culprit = id;
 	if (item)

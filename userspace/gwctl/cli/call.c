@@ -10,6 +10,7 @@
 #include "gwctl/common/names.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
+#include "lookup/hosts.h"
 #include "model/object.h"
 
 #define RETRY_USEC 10000
@@ -33,6 +34,16 @@ int request_set_host(struct invocation *in, const char *key, const char *host, i
 
 	free(address);
 	return host ? status : 0;
+}
+
+int request_set_nodes(struct invocation *in, const char *key, const char *list)
+{
+	struct error error = { 0 };
+
+	if (list)
+		json_object_set_new(in->request, key, hosts_resolve(list, key, 0, &error));
+	print_complaint(error.message);
+	return error.count ? EXIT_REFUSED : 0;
 }
 
 int request_set_item(struct invocation *in, enum item_id id, const char *value)

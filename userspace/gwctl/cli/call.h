@@ -13,6 +13,8 @@ int request_set_text(json_t *object, const char *key, const char *text);
 void request_set_kind(struct invocation *in, enum object_kind kind);
 /* Looks a name up first. A @host of NULL sets nothing. */
 int request_set_host(struct invocation *in, const char *key, const char *host, int family);
+/* Likewise, for every address of a host list. */
+int request_set_nodes(struct invocation *in, const char *key, const char *list);
 /* Makes @value the request's only item. */
 int request_set_item(struct invocation *in, enum item_id id, const char *value);
 

@@ -25,9 +25,11 @@ const struct command *command_find(const struct command *commands, const char *n
 
 static void add_items(struct option_list *list, enum object_kind kind)
 {
-	static const struct option_spec entries_from = {
-		"entries-from", "FILE", "each entry in a file, or - for standard input",
-		.type = OPTION_ENTRY_FILE, .item = &item_kinds[ITEM_ENTRY]
+	static const struct option_spec files[] = {
+		{ "entries-from", "FILE", "each address in a file, or - for standard input",
+		  .type = OPTION_ENTRY_FILE, .item = &item_kinds[ITEM_ENTRY] },
+		{ "names-from", "FILE", "each name in a file, or - for standard input",
+		  .type = OPTION_ENTRY_FILE, .item = &item_kinds[ITEM_NAME] },
 	};
 
 	for (int id = 0; id < ITEM_ID_COUNT; id++) {
@@ -38,8 +40,9 @@ static void add_items(struct option_list *list, enum object_kind kind)
 		*array_push(list->rows, list->count) =
 			(struct option_spec){ item->name, item->argument, item->help,
 					      .type = OPTION_ITEM, .item = item };
-		if (item == entries_from.item)
-			*array_push(list->rows, list->count) = entries_from;
+		for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+			if (item == files[i].item)
+				*array_push(list->rows, list->count) = files[i];
 	}
 }
 

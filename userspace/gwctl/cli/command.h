@@ -14,7 +14,7 @@ enum option_type {
 	OPTION_NUMBER, /* from 1 to .max */
 	OPTION_DURATION,
 	OPTION_ITEM, /* goes into the request's "items" */
-	OPTION_ENTRY_FILE, /* names a file of a set's entries, which go there too */
+	OPTION_ENTRY_FILE, /* names a file of a set's entries or names, which go there too */
 };
 
 struct option_spec {

@@ -22,7 +22,7 @@ static int store_item(struct invocation *in, const struct option_spec *option, c
 		return json_object_set_new(items, option->item->name, json_true());
 	values = member_or_new(items, option->item->name, json_array);
 	if (option->type == OPTION_ENTRY_FILE)
-		return read_entries(value, values);
+		return read_entries(value, option->item - item_kinds, values);
 	if (json_array_append_new(values, json_string(value)))
 		return usage_error("the value of --%s is not UTF-8 text", option->name);
 	return 0;

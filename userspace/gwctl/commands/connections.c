@@ -47,7 +47,7 @@ static void render_kill(const struct invocation *in)
 
 static int request_set_hosts(struct invocation *in)
 {
-	int status = request_set_host(in, "node", option_text(in, "node"), AF_INET);
+	int status = request_set_nodes(in, "node", option_text(in, "node"));
 
 	return status ? status : request_set_host(in, "remote", option_text(in, "remote"), AF_INET);
 }
@@ -82,7 +82,7 @@ static int run_kill(struct invocation *in)
 
 /* clang-format off */
 #define FILTER_OPTIONS \
-	{ "node", "ADDRESS", "only this node's; a list also takes a prefix", \
+	{ "node", "ADDRESS|HOSTS", "only these nodes'; a list also takes a prefix", \
 	  .type = OPTION_TEXT }, \
 	{ "remote", "ADDRESS", "only those with this address or prefix", .type = OPTION_TEXT }, \
 	{ "port", "N", "only those with this port, at any end", \

@@ -7,6 +7,7 @@
 #include "gwctl/common/report.h"
 #include "gwctl/common/table.h"
 #include "model/protocol_syntax.h"
+#include "net/host_list.h"
 
 #define LABEL "%-12s"
 
@@ -96,6 +97,8 @@ static int run_explain(struct invocation *in)
 	if (!status)
 		status = request_set_host(in, "destination", destination,
 					  family_of(json_text(in->request, "source")));
+	if (!status && looks_like_host_list(destination))
+		status = request_set_text(in->request, "name", destination);
 	return status ? status : call_and_print(in, "explain", render_explanation);
 }
 

@@ -91,7 +91,7 @@ static void print_summary(const json_t *object)
 {
 	static const enum item_id telling[] = { ITEM_FROM,   ITEM_TO,	   ITEM_INTERFACE,
 						ITEM_SOURCE, ITEM_INCLUDE, ITEM_PORT,
-						ITEM_ENTRY };
+						ITEM_ENTRY,  ITEM_NAME };
 	const char *separator = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(telling); i++) {
@@ -181,6 +181,30 @@ static int run_zone_default(struct invocation *in)
 	return status ? status : call_and_print(in, "show", render_default_zone);
 }
 
+static void render_addresses(const struct invocation *in)
+{
+	struct table table = { 0 };
+	const json_t *row;
+	size_t i;
+
+	table_text_column(&table, "NAME");
+	table_text_column(&table, "ADDRESS");
+	table_number_column(&table, "SECONDS LEFT");
+	json_array_foreach(json_object_get(in->result, "addresses"), i, row) {
+		table_add(&table, "%s", json_text(row, "name"));
+		table_add(&table, "%s", json_text(row, "address"));
+		table_add(&table, "%lld", json_count(row, "seconds"));
+	}
+	table_finish(&table);
+}
+
+static int run_addresses(struct invocation *in)
+{
+	int status = name_object(in);
+
+	return status ? status : call_and_print(in, "names", render_addresses);
+}
+
 static const struct option_spec add_options[] = {
 	ITEM_OPTIONS,
 	{ "new", NULL, "create it, though its name resembles another's", .key = "new" },
@@ -206,6 +230,18 @@ static const struct option_spec has_options[] = { ITEM_OPTIONS, SCOPE_OPTIONS, {
 /* clang-format on */
 
 static const struct command object_verbs[] = { OBJECT_VERBS, { 0 } };
+
+static const struct command set_verbs[] = {
+	OBJECT_VERBS,
+	{
+		.name = "addresses",
+		.arguments = "NAME",
+		.max_arguments = 1,
+		.summary = "those that its names stand for now",
+		.run = run_addresses,
+	},
+	{ 0 },
+};
 
 static const struct command zone_verbs[] = {
 	OBJECT_VERBS,
@@ -258,7 +294,7 @@ const struct command object_commands[] = {
 		.name = "set",
 		.summary = "named groups of addresses",
 		.description = description,
-		.verbs = object_verbs,
+		.verbs = set_verbs,
 		.kind = OBJECT_SET,
 	},
 	{ 0 },

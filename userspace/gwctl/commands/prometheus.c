@@ -89,6 +89,10 @@ static void print_all(FILE *out, const json_t *counters, const json_t *status)
 	      streq(json_text(status, "fastpath"), "on"));
 	gauge(out, "fastpath_connections", "Connections in the fast path's table.",
 	      json_count(json_object_get(status, "module"), "connections"));
+	gauge(out, "name_addresses",
+	      "Addresses that are open because DNS gave them for a set's name.",
+	      json_count(status, "name_addresses"));
+	gauge(out, "grants", "Grants that are in force.", json_count(status, "grants"));
 	print_traffic(out, json_object_get(counters, "interfaces"), "packets", "Packets");
 	print_traffic(out, json_object_get(counters, "interfaces"), "bytes", "IP bytes");
 	print_named(out, json_object_get(counters, "declined"), "declined_total", "reason",

@@ -25,6 +25,14 @@ static int run_settings(struct invocation *in)
 	return status ? status : call_and_print(in, "show", render_settings);
 }
 
+static int run_remove(struct invocation *in)
+{
+	if (!has_items(in))
+		return usage_error("name a setting and its value, as in --resolver 192.0.2.53");
+	request_set_kind(in, OBJECT_SETTINGS);
+	return call_change(in, "remove");
+}
+
 static int switch_setting(struct invocation *in, enum item_id id)
 {
 	const char *word = argument_at(in, 0);
@@ -45,6 +53,16 @@ static int run_fastpath_direct(struct invocation *in)
 {
 	return switch_setting(in, ITEM_FASTPATH_DIRECT);
 }
+
+static const struct command settings_verbs[] = {
+	{
+		.name = "remove",
+		.summary = "take a value away, such as a resolver",
+		.options = item_change_options,
+		.run = run_remove,
+	},
+	{ 0 },
+};
 
 static const struct command fastpath_verbs[] = {
 	{
@@ -78,6 +96,7 @@ const struct command settings_commands[] = {
 			"Shows the settings, or changes those given.\n"
 			"A change takes effect at once and is saved, unless an option says otherwise.",
 		.options = item_change_options,
+		.verbs = settings_verbs,
 		.run = run_settings,
 		.kind = OBJECT_SETTINGS,
 	},

@@ -133,8 +133,9 @@ static void add_time(struct table *table, const json_t *row, const char *key, co
 
 static void render_who(const struct invocation *in)
 {
+	const json_t *rows = json_object_get(in->result, "translations"), *row;
 	struct table table = { 0 };
-	const json_t *row;
+	bool has_jobs = false;
 	size_t i;
 
 	table_text_column(&table, "NODE");
@@ -142,12 +143,18 @@ static void render_who(const struct invocation *in)
 	table_text_column(&table, "REMOTE");
 	table_text_column(&table, "START");
 	table_text_column(&table, "END");
-	json_array_foreach(json_object_get(in->result, "translations"), i, row) {
+	json_array_foreach(rows, i, row)
+		has_jobs |= *json_text(row, "job") != '\0';
+	if (has_jobs)
+		table_text_column(&table, "JOB");
+	json_array_foreach(rows, i, row) {
 		add_endpoint_cell(&table, row, "node");
 		table_add(&table, "%s", json_text(row, "protocol"));
 		add_endpoint_cell(&table, row, "remote");
 		add_time(&table, row, "start", "-");
 		add_time(&table, row, "end", "holds it now");
+		if (has_jobs)
+			table_add(&table, "%s", json_text(row, "job"));
 	}
 	if (i)
 		table_finish(&table);
@@ -155,16 +162,16 @@ static void render_who(const struct invocation *in)
 }
 
 /* NULL unless they all name the same. */
-static const char *sole_node(const json_t *found)
+static const char *sole(const json_t *found, const char *key)
 {
-	const char *node = json_text(json_array_get(found, 0), "node");
+	const char *first = json_text(json_array_get(found, 0), key);
 	const json_t *row;
 	size_t i;
 
 	json_array_foreach(found, i, row)
-		if (!streq(json_text(row, "node"), node))
+		if (!streq(json_text(row, key), first))
 			return NULL;
-	return *node ? node : NULL;
+	return *first ? first : NULL;
 }
 
 PRINTF(3, 4) static void add_doubt(json_t *list, const char *cause, const char *format, ...)
@@ -217,7 +224,7 @@ static void comment(const struct question *q, const json_t *found, const json_t 
 	json_array_foreach(doubts, i, doubt)
 		fprintf(stderr, "gwctl: warning: the answer may be incomplete: %s\n",
 			json_text(doubt, "message"));
-	if (json_array_size(found) && !sole_node(found))
+	if (json_array_size(found) && !sole(found, "node"))
 		print_complaint(
 			"warning: several nodes held that port; tell them apart with --remote, "
 			"or a closer time");
@@ -241,9 +248,10 @@ static int run_who(struct invocation *in)
 		if (q.names)
 			add_names(found, "node", "node_name", NAMES_WAIT_SECONDS);
 		json_decref(in->result);
-		in->result = json_pack("{s:s?, s:O, s:I, s:o}", "node", sole_node(found),
-				       "translations", found, "lost", q.search.doubts.lost,
-				       "incomplete", doubts_to_json(&q.search.doubts));
+		in->result = json_pack("{s:s?, s:s?, s:O, s:I, s:o}", "node", sole(found, "node"),
+				       "job", sole(found, "job"), "translations", found, "lost",
+				       q.search.doubts.lost, "incomplete",
+				       doubts_to_json(&q.search.doubts));
 		print_result(in, render_who);
 		comment(&q, found, json_object_get(in->result, "incomplete"));
 		status = json_array_size(found) ? 0 : EXIT_REFUSED;

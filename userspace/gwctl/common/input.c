@@ -27,23 +27,28 @@ char *read_input(const char *path)
 	return text;
 }
 
-static void read_entry_line(const struct line *line, json_t *entries, struct error *error)
+static void read_entry_line(const struct line *line, enum item_id id, json_t *entries,
+			    struct error *error)
 {
 	char *text = must(strndup(line->raw, line->raw_length)), *rest = text, *value;
 
 	rest[strcspn(rest, "#")] = '\0';
 	/* A semicolon starts a comment only at the start of a word: "a;b" is a mistaken list. */
-	while ((value = item_next_value(ITEM_ENTRY, &rest)) && *value != ';') {
-		struct item *item = item_parse(ITEM_ENTRY, value, "set", line->number, error);
+	while ((value = item_next_value(id, &rest)) && *value != ';') {
+		struct item *item = item_parse(id, value, "set", line->number, error);
 
-		if (item)
+		if (item && item_is_host_list(item))
+			fail_at(error, line->number, ERROR_INVALID,
+				"set: entry %.100s: not an address or a prefix such as 10.141.0.0/16",
+				value);
+		else if (item)
 			json_array_append_new(entries, json_string(value));
 		item_release(item);
 	}
 	free(text);
 }
 
-int read_entries(const char *path, json_t *entries)
+int read_entries(const char *path, enum item_id id, json_t *entries)
 {
 	struct error error = { .file = path };
 	char *text = read_input(path);
@@ -52,7 +57,7 @@ int read_entries(const char *path, json_t *entries)
 	if (!text)
 		return EXIT_REFUSED;
 	while (line_next(&line))
-		read_entry_line(&line, entries, &error);
+		read_entry_line(&line, id, entries, &error);
 	free(text);
 	return error.count ? report(&error) : 0;
 }

@@ -6,10 +6,11 @@
 #include <jansson.h>
 
 #include "base/util.h"
+#include "model/item_kinds.h"
 
 /* Both print their complaints. The path "-" is standard input. */
 char *read_input(const char *path);
 /* Appends a set's entries. Returns an exit status. */
-int read_entries(const char *path, json_t *entries);
+int read_entries(const char *path, enum item_id id, json_t *entries);
 
 #endif

@@ -44,6 +44,17 @@ static json_t *record_to_json(sd_journal *journal)
 			 journal_number(journal, "GWNAT_REMOTE_PORT"));
 }
 
+static void read_job(sd_journal *journal, json_t *json)
+{
+	const size_t skipped = strlen("GWNAT_JOB=");
+	const void *data;
+	size_t length;
+
+	if (sd_journal_get_data(journal, "GWNAT_JOB", &data, &length) >= 0)
+		json_object_set_new(json, "job",
+				    json_stringn((const char *)data + skipped, length - skipped));
+}
+
 static struct binding *read_binding(sd_journal *journal)
 {
 	struct binding *t = xzalloc(sizeof(*t));
@@ -51,6 +62,7 @@ static struct binding *read_binding(sd_journal *journal)
 	sd_id128_t boot;
 
 	t->json = record_to_json(journal);
+	read_job(journal, t->json);
 	t->start = journal_number(journal, "GWNAT_START_USEC");
 	t->end = journal_number(journal, "GWNAT_END_USEC");
 	journal_field(journal, "GWNAT_ID", t->id);
@@ -78,6 +90,7 @@ static void add_record(struct history *history, struct binding *record)
 			if (!record->start || before->start < record->start)
 				record->start = before->start;
 			record->earliest = record->start;
+			json_object_set(record->json, "job", json_object_get(before->json, "job"));
 			before->earliest = UINT64_MAX;
 		}
 	}

@@ -2,6 +2,7 @@
 #include "gwctl/common/print.h"
 
 #include "base/json.h"
+#include "gwctl/common/moment.h"
 #include "model/item.h"
 
 void print_json(const json_t *json)
@@ -71,4 +72,23 @@ void add_endpoint_cell(struct table *table, const json_t *row, const char *key)
 	name = json_text(row, member);
 	table_add(table, "%s%s%s%s", address_port_text(json_text(row, key), port, text),
 		  *name ? " (" : "", name, *name ? ")" : "");
+}
+
+void spell_expiries(json_t *rows)
+{
+	char text[MOMENT_TEXT_MAX];
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row) {
+		uint64_t usec = json_count(row, "expires") * USEC_PER_SECOND;
+
+		if (usec)
+			json_object_set_new(row, "expires", json_string(moment_text(usec, text)));
+	}
+}
+
+void add_expiry_cell(struct table *table, const json_t *row)
+{
+	table_add(table, "%s", *json_text(row, "expires") ? json_text(row, "expires") : "never");
 }

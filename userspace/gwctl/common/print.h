@@ -18,5 +18,8 @@ void print_items(const json_t *object, enum object_kind kind);
 void print_difference(const json_t *difference);
 /* Adds a cell with the row's members KEY, KEY_port and KEY_name. */
 void add_endpoint_cell(struct table *table, const json_t *row, const char *key);
+/* Turns each row's "expires" from seconds into ISO 8601. The second is for such a row. */
+void spell_expiries(json_t *rows);
+void add_expiry_cell(struct table *table, const json_t *row);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/warnings.h"
+#include "gwnatd/advice/admission.h"
 #include "gwnatd/advice/remedy.h"
 #include "netlink/neighbour.h"
 #include "netlink/nft_chains.h"
@@ -219,7 +220,7 @@ static const char *why_slow(const struct probe *probe, const struct model *model
 	if (sim->filter.helped)
 		return "a conntrack helper needs every packet";
 	ruleset_trace(rules, CHAIN_OPT_OUT, &packet, &(struct trace){ 0 });
-	if (memcmp(&packet, &sim->packet, sizeof(packet)) != 0)
+	if (memcmp(packet.fields, sim->packet.fields, sizeof(packet.fields)) != 0)
 		return "a zone at one end has no-fastpath";
 	if (meets_slow_rule(probe, sim))
 		return "a rule must see each of its packets; see gwctl status";
@@ -267,6 +268,7 @@ void explain(const struct probe *probe, const struct model *model, json_t *resul
 	const char *slow = why_slow(probe, model, rules, &sim);
 
 	describe_verdict(result, rules->model, &sim);
+	describe_admission(result, probe, rules->model, &sim);
 	describe_route(result, probe, &sim);
 	json_object_set_new(result, "fast", json_boolean(!slow));
 	put(result, "slow_because", slow);

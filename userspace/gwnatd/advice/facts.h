@@ -3,14 +3,18 @@
 #define GWNAT_GWNATD_ADVICE_FACTS_H
 
 #include "foreign/judgement.h"
+#include "gwnatd/dns/watch.h"
 #include "gwnatd/host/host.h"
 #include "model/model.h"
+#include "model/supplement.h"
 #include "ruleset/ruleset.h"
 
 /* What advice is drawn from. It holds only until the next transaction. */
 struct facts {
 	struct host *host;
 	const struct model *stock, *running;
+	const struct supplement *supplement;
+	const struct dns_watch *dns;
 	const struct ruleset *rules; /* of .running */
 	bool early_route_check;
 	const struct judgement *judgement; /* of the rules that keep traffic slow */

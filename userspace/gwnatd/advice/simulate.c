@@ -16,6 +16,7 @@ static struct packet first_packet(const struct probe *probe)
 	int family = probe->source.address.family;
 	struct route_answer route;
 
+	packet.name = probe->name;
 	packet_set_end(&packet, SIDE_SOURCE, family, probe->source.address.address, probe->arrival);
 	packet_set_end(&packet, SIDE_DESTINATION, family, probe->destination.address.address, "");
 	packet_set(&packet, FIELD_ROUTE_BACK, &(uint32_t){ probe->has_route_back });

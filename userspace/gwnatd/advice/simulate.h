@@ -13,6 +13,7 @@ struct probe {
 	const struct facts *facts;
 	struct endpoint source, destination;
 	uint8_t protocol;
+	const char *name; /* that the sender has looked up to get the destination, or NULL */
 	char arrival[IFNAMSIZ]; /* empty for this host's own packets */
 	struct prefix mac;
 	char route_back[IFNAMSIZ]; /* where the route to the source leaves; empty if nowhere */

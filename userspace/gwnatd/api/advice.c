@@ -53,8 +53,10 @@ static int handle_explain(struct request *request)
 {
 	const struct facts facts = gateway_facts(request->gateway);
 	struct probe probe = { .facts = &facts };
-	struct parsed mac;
+	struct parsed mac, name = { 0 };
 
+	if (parse_dns_name(json_text(request->json, "name"), &name))
+		probe.name = name.text;
 	if (read_ends(request, &probe) ||
 	    explain_find_arrival(&probe, json_text(request->json, "interface"), &request->error))
 		return -1;
@@ -117,7 +119,7 @@ static int handle_propose(struct request *request)
 
 const struct command advice_commands[] = {
 	{ "explain", handle_explain,
-	  " source destination protocol port source_port interface mac runtime permanent " },
+	  " source destination protocol port source_port interface mac name runtime permanent " },
 	{ "doctor", handle_doctor, "" },
 	{ "propose", handle_propose, " uplink inside " },
 	{ 0 },

@@ -60,3 +60,22 @@ int request_commit(struct request *request, struct state *next)
 		return -1;
 	return request_report(request, &transaction);
 }
+
+int request_commit_supplement(struct request *request, struct supplement *next)
+{
+	struct transaction transaction = request_transaction(request);
+
+	transaction.supplement = next;
+	transaction.file = FILE_KEEP;
+	if (transaction_run(request->gateway, &transaction, &request->error))
+		return -1;
+	return request_report(request, &transaction);
+}
+
+json_t *request_expiry(const struct request *request)
+{
+	json_int_t seconds = json_count(request->json, "timeout");
+
+	/* Rounded up, so that it lasts its whole time. */
+	return seconds ? json_integer(time(NULL) + 1 + seconds) : NULL;
+}

@@ -14,5 +14,9 @@ struct transaction request_transaction(struct request *request);
 int request_report(struct request *request, const struct transaction *transaction);
 /* Both of those, around a transaction to @next. */
 int request_commit(struct request *request, struct state *next);
+/* The same for a change that leaves the configuration alone. It uses up @next. */
+int request_commit_supplement(struct request *request, struct supplement *next);
+/* When its "timeout" ends, in seconds since 1970; or NULL. */
+json_t *request_expiry(const struct request *request);
 
 #endif

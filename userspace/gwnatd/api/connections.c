@@ -35,10 +35,10 @@ static int read_prefix(struct request *request, const char *key, struct prefix *
 
 static int read_selection(struct request *request, struct selection *selection)
 {
-	bool failed = read_prefix(request, "node", &selection->node) ||
-		      read_prefix(request, "public", &selection->public) ||
+	bool failed = read_prefix(request, "public", &selection->public) ||
 		      read_prefix(request, "remote", &selection->remote) ||
-		      request_port(request, "port", &selection->port);
+		      request_port(request, "port", &selection->port) ||
+		      request_addresses(request, "node", &selection->nodes);
 
 	return failed ? -1 : 0;
 }
@@ -57,7 +57,8 @@ static void list(struct census *census, const struct conntrack_entry *entry,
 {
 	struct listing *listing = container_of(census, struct listing, census);
 	FILE *out = listing->request->long_answer;
-	char number[PROTOCOL_TEXT_MAX];
+	const struct jobs *jobs = &listing->request->gateway->kernel->tracking->jobs;
+	char number[PROTOCOL_TEXT_MAX], labels[JOB_LABELS_SIZE];
 
 	if (!selection_has(&listing->selection, c) ||
 	    (entry->closed && !json_flag(listing->request->json, "closed")))
@@ -67,6 +68,13 @@ static void list(struct census *census, const struct conntrack_entry *entry,
 	print_end(out, "node", &c->node);
 	print_end(out, "public", &c->public);
 	print_end(out, "remote", &c->remote);
+	if (*jobs_of(jobs, &c->node.address, entry->start_usec, labels)) {
+		json_t *job = json_string(labels);
+
+		fputs(",\"job\":", out);
+		json_dumpf(job, out, JSON_ENCODE_ANY);
+		json_decref(job);
+	}
 	fprintf(out,
 		",\"fast\":%s,\"inbound\":%s,\"out_bytes\":%" PRIu64 ",\"in_bytes\":%" PRIu64 "}",
 		census_found_fast(census, c) ? "true" : "false", c->inbound ? "true" : "false",
@@ -80,6 +88,7 @@ static void finish_list(struct census *census, const struct tally *seen, int err
 	fputs("]}", listing->request->long_answer);
 	request_fail_census(listing->request, error);
 	request_finish(listing->request);
+	address_list_clear(&listing->selection.nodes);
 	free(listing);
 }
 
@@ -111,16 +120,31 @@ static void finish_kill(struct kill *kill, int error)
 	json_object_set_new(request->result, "killed", json_integer(kill->count));
 	if (kill->count && !kill->check_only)
 		request_log(request);
+	address_list_clear(&kill->selection.nodes);
 	free(pending);
 	request_finish(request);
 }
 
-/* Conntrack would pick the node's TCP connections up again in mid-stream. */
-static int forbid_pickups(struct request *request, const struct prefix *node)
+static int check_victims(struct request *request, const struct address_list *nodes)
+{
+	bool are_hosts = nodes->count;
+
+	for (size_t i = 0; i < nodes->count; i++)
+		are_hosts &= nodes->prefixes[i].length ==
+			     (nodes->prefixes[i].family == AF_INET ? 32 : 128);
+	if (are_hosts)
+		return 0;
+	return fail_with(&request->error, ERROR_INVALID,
+			 "name one node whose connections are to end, as in --node 10.141.0.1, "
+			 "or a host list");
+}
+
+/* Conntrack would pick the nodes' TCP connections up again in mid-stream. */
+static int forbid_pickups(struct request *request, const struct address_list *nodes)
 {
 	struct kernel *kernel = request->gateway->kernel;
 
-	nodes_note_kill(&kernel->tracking->nodes, node);
+	nodes_note_kill(&kernel->tracking->nodes, nodes);
 	watchers_mark(&kernel->watchers, STALE_RULES);
 	return transaction_run(request->gateway, &(struct transaction){ .file = FILE_KEEP },
 			       &request->error);
@@ -133,17 +157,15 @@ static int handle_kill(struct request *request)
 	struct kill kill = { .check_only = json_flag(request->json, "check"),
 			     .nft = &kernel->host->nft,
 			     .finish = finish_kill };
-	const struct prefix *node = &kill.selection.node;
+	struct address_list *nodes = &kill.selection.nodes;
 	struct kill_request *pending;
 
 	if (read_selection(request, &kill.selection))
 		return -1;
-	if (!node->family || node->length != (node->family == AF_INET ? 32 : 128))
-		return fail_with(
-			&request->error, ERROR_INVALID,
-			"name one node whose connections are to end, as in --node 10.141.0.1");
-	if (!kill.check_only && forbid_pickups(request, node))
+	if (check_victims(request, nodes) || (!kill.check_only && forbid_pickups(request, nodes))) {
+		address_list_clear(nodes);
 		return -1;
+	}
 	if (kernel->host->module.attached)
 		kill.slow_mark = object_number(settings, ITEM_NO_FASTPATH_MARK);
 	pending = xzalloc(sizeof(*pending));

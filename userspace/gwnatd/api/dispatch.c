@@ -8,14 +8,17 @@
 #include "gwnatd/api/connections.h"
 #include "gwnatd/api/counters.h"
 #include "gwnatd/api/edit.h"
+#include "gwnatd/api/egress.h"
+#include "gwnatd/api/grants.h"
 #include "gwnatd/api/nodes.h"
 #include "gwnatd/api/query.h"
 #include "gwnatd/api/status.h"
 #include "gwnatd/upkeep.h"
 
 static const struct command *const groups[] = {
-	edit_commands,	   query_commands, configuration_commands, status_commands,
-	counters_commands, nodes_commands, connections_commands,   advice_commands,
+	edit_commands,	   query_commands,  configuration_commands, status_commands,
+	counters_commands, nodes_commands,  connections_commands,   advice_commands,
+	egress_commands,   grants_commands,
 };
 
 static const struct command *command_named(const char *name)

@@ -86,9 +86,14 @@ static int zone_of_address(struct request *request, const struct parsed *address
 {
 	const struct prefix *prefix = &address->value.prefix;
 	const struct model *model = request_model(request);
-	const struct object *zone = zone_of_source(model, prefix);
+	struct model *whole = model_copy(model);
+	const struct object *zone;
 	struct route_answer route;
 
+	model_supplement(whole, &request->gateway->supplement);
+	zone = zone_of_source(whole, prefix);
+	zone = zone ? model_find(model, OBJECT_ZONE, zone->name) : NULL;
+	model_free(whole);
 	if (zone)
 		return answer_zone(request, zone, NULL);
 	if (prefix->family == AF_PACKET ||
@@ -111,7 +116,8 @@ static int handle_zone_of(struct request *request)
 	struct parsed address = { 0 }, interface = { 0 };
 	bool like_address = strpbrk(name, ":/") || !name[strspn(name, "0123456789.")];
 
-	if (parse_source(name, &address) && address.value.prefix.family)
+	if (parse_source(name, &address) && address.value.prefix.family &&
+	    address.value.prefix.family != FAMILY_HOST_LIST)
 		return zone_of_address(request, &address);
 	if (like_address || !parse_interface(name, &interface))
 		return fail_with(&request->error, ERROR_INVALID,

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "control/protocol.h"
+#include "model/address_syntax.h"
 
 #define LOGGED_REQUEST_MAX 1000
 
@@ -36,6 +37,48 @@ int request_value(struct request *request, const char *key,
 	if (parse(text, out))
 		return 0;
 	return fail_with(&request->error, ERROR_INVALID, "%s \"%.100s\": %s", key, text, out->text);
+}
+
+int request_addresses(struct request *request, const char *key, struct address_list *list)
+{
+	const json_t *given = json_object_get(request->json, key);
+	size_t count = json_is_array(given) ? json_array_size(given) : given != NULL;
+
+	if (given && !count)
+		return fail_with(&request->error, ERROR_INVALID, "\"%s\" is empty", key);
+	for (size_t i = 0; i < count; i++) {
+		const char *text =
+			json_string_value(json_is_array(given) ? json_array_get(given, i) : given);
+		struct parsed parsed = { 0 };
+
+		if (!parse_prefix(text ? text : "", &parsed)) {
+			address_list_clear(list);
+			return fail_with(&request->error, ERROR_INVALID, "%s \"%.100s\": %s", key,
+					 text ? text : "", parsed.text);
+		}
+		address_list_add(list, &parsed.value.prefix);
+	}
+	address_list_sort(list);
+	return 0;
+}
+
+json_t *request_address_array(struct request *request, const char *key)
+{
+	struct address_list list = { 0 };
+	char text[ADDRESS_TEXT_MAX];
+	json_t *array;
+
+	if (request_addresses(request, key, &list))
+		return NULL;
+	if (!list.count) {
+		fail_with(&request->error, ERROR_BAD_REQUEST, "the request needs \"%s\"", key);
+		return NULL;
+	}
+	array = json_array();
+	for (size_t i = 0; i < list.count; i++)
+		json_array_append_new(array, json_string(prefix_text(&list.prefixes[i], text)));
+	address_list_clear(&list);
+	return array;
 }
 
 int request_port(struct request *request, const char *key, uint16_t *port)

@@ -58,6 +58,10 @@ int request_port(struct request *request, const char *key, uint16_t *port);
 /* Parses the text under @key. */
 int request_value(struct request *request, const char *key,
 		  bool (*parse)(const char *input, struct parsed *out), struct parsed *out);
+/* An address or a prefix, or an array of them. @list is sorted, and empty on failure. */
+int request_addresses(struct request *request, const char *key, struct address_list *list);
+/* The same as an array of canonical texts, which must not be empty. NULL on failure. */
+json_t *request_address_array(struct request *request, const char *key);
 /* Records who asked for it. */
 void request_log(const struct request *request);
 /* The saved model if the request says "permanent", and otherwise the running one. */

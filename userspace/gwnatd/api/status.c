@@ -143,6 +143,11 @@ static int handle_status(struct request *request)
 	json_object_set_new(result, "unsaved_changes",
 			    json_boolean(!model_equal(running, gateway->state.now.saved)));
 	json_object_set(result, "waiting_routes", gateway->kernel->waiting_routes);
+	json_object_set_new(
+		result, "name_addresses",
+		json_integer((json_int_t)entries_open_count(&gateway->kernel->dns->entries)));
+	json_object_set_new(result, "grants",
+			    json_integer((json_int_t)json_array_size(gateway->supplement.grants)));
 	describe_deadlines(&gateway->state, result);
 	describe_nat_log(&gateway->kernel->tracking->log, result);
 	nft_find_dropping_chains(&host->nft, about_forwarded(running), list_chain, chains);

@@ -32,6 +32,7 @@ struct flow {
 	const struct conntrack_entry *entry;
 	struct packet first;
 	struct route_answer back; /* to the source */
+	bool asks_only_verdict;
 };
 
 /* The answer holds until the next question. */
@@ -249,7 +250,8 @@ static bool is_stale(const struct flow *flow, const struct ruleset *rules, bool 
 	route = route_to(flow->judge, &key, arrival_of(flow))->answer;
 	if (may_be_bridged(flow, route.interface))
 		return false;
-	if (!may_finish && !journey.unsure && !port_forward_fits(flow, journey.port_forward.last) &&
+	if (!may_finish && !flow->asks_only_verdict && !journey.unsure &&
+	    !port_forward_fits(flow, journey.port_forward.last) &&
 	    (!redirected || is_our_port_forward(flow)))
 		return true;
 	if (!route.unicast && (!route.local || flow->back.local))
@@ -263,23 +265,55 @@ static bool is_stale(const struct flow *flow, const struct ruleset *rules, bool 
 		return false;
 	if (!may_finish && journey.verdict != OUTCOME_ACCEPT)
 		return true;
-	return !would_be_translated_so(flow, journey.translation.last, &route) &&
+	return !flow->asks_only_verdict &&
+	       !would_be_translated_so(flow, journey.translation.last, &route) &&
 	       (!masked || is_our_translation(flow, &journey));
 }
 
+static bool is_refused(struct flow *flow, const struct ruleset *rules)
+{
+	flow->asks_only_verdict = true;
+	return is_stale(flow, rules, false);
+}
+
+static bool is_cut_off(const struct flow_judge *judge, const struct conntrack_entry *entry)
+{
+	return address_list_has(&judge->cut_off, &entry->source.address) ||
+	       address_list_has(&judge->cut_off, &entry->reply_source.address);
+}
+
+static bool judge_flow(struct flow flow, const struct ruleset *rules, bool began_earlier)
+{
+	const struct conntrack_entry *entry = flow.entry;
+	bool may_finish = (entry->protocol == IPPROTO_TCP || entry->protocol == IPPROTO_SCTP) &&
+			  (entry->status & IPS_SEEN_REPLY);
+	bool masked = !prefix_equal(&entry->source.address, &entry->reply_destination.address);
+	bool stays = (entry->status & IPS_EXPECTED) || (may_finish && masked);
+	bool cut_off = is_cut_off(flow.judge, entry);
+
+	if (entry->closed || (stays && !cut_off) || !imagine_first_packet(&flow))
+		return false;
+	flow.first.began_earlier = began_earlier;
+	if (!stays && !(may_finish && flow.back.local) && is_stale(&flow, rules, may_finish))
+		return true;
+	return cut_off && is_refused(&flow, rules);
+}
+
+/* A connection outlives the time for which its address was in a set. */
 bool flow_is_stale(struct flow_judge *judge, const struct ruleset *rules,
 		   const struct conntrack_entry *entry)
 {
-	bool may_finish = (entry->protocol == IPPROTO_TCP || entry->protocol == IPPROTO_SCTP) &&
-			  (entry->status & IPS_SEEN_REPLY);
-	struct flow flow = { .judge = judge, .entry = entry };
+	const struct flow flow = { .judge = judge, .entry = entry };
 
-	if (entry->closed || (entry->status & IPS_EXPECTED) ||
-	    (may_finish &&
-	     !prefix_equal(&entry->source.address, &entry->reply_destination.address)))
-		return false;
-	return imagine_first_packet(&flow) && !(may_finish && flow.back.local) &&
-	       is_stale(&flow, rules, may_finish);
+	return judge_flow(flow, rules, true) &&
+	       (!dict_get(&rules->chains, CHAIN_DNS_QUEUE) || judge_flow(flow, rules, false));
+}
+
+void flow_judge_cut_off(struct flow_judge *judge, const struct address_list *addresses)
+{
+	for (size_t i = 0; i < addresses->count; i++)
+		address_list_add(&judge->cut_off, &addresses->prefixes[i]);
+	address_list_sort(&judge->cut_off);
 }
 
 void flow_judge_remember(struct flow_judge *judge, struct ruleset *rules)
@@ -302,6 +336,7 @@ void flow_judge_forget(struct flow_judge *judge)
 {
 	while (judge->earlier_count)
 		ruleset_free(judge->earlier[--judge->earlier_count]);
+	address_list_clear(&judge->cut_off);
 	free(judge->routes);
 	judge->routes = NULL;
 }

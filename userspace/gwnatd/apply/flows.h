@@ -3,6 +3,7 @@
 #define GWNAT_GWNATD_APPLY_FLOWS_H
 
 #include "gwnatd/host/host.h"
+#include "net/address_list.h"
 #include "netlink/conntrack.h"
 #include "ruleset/ruleset.h"
 
@@ -14,12 +15,15 @@ struct flow_judge {
 	/* Those that entries may stem from. They tell gwnat's translations from other programs'. */
 	struct ruleset *earlier[EARLIER_RULESETS_MAX];
 	size_t earlier_count;
+	struct address_list cut_off; /* those whose TCP connections are not let finish */
 	struct known_route *routes;
 	bool bridges_meet_rules;
 };
 
 /* Takes over @rules, which were in force until now. */
 void flow_judge_remember(struct flow_judge *judge, struct ruleset *rules);
+/* Until flow_judge_forget(). */
+void flow_judge_cut_off(struct flow_judge *judge, const struct address_list *addresses);
 /* For the start of a walk: the host may have changed. */
 void flow_judge_refresh(struct flow_judge *judge);
 /* For when no entry is left that the earlier rules made wrongly. */

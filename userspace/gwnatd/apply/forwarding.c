@@ -107,11 +107,11 @@ bool forwarding_apply(struct forwarding *f, enum flows_affected affected)
 {
 	f->ipv4 = model_forwards(f->installed->model, AF_INET);
 	f->ipv6 = model_forwards(f->installed->model, AF_INET6);
-	if (affected == AFFECTS_TRANSLATION && !f->ipv4 && !f->ipv6)
+	if (affected == AFFECTS_AT_ONCE && !f->ipv4 && !f->ipv6)
 		affected = AFFECTS_FLOWS;
 	if (affected == AFFECTS_FLOWS)
 		timer_within(&f->later, LATER_USEC);
-	if (affected == AFFECTS_TRANSLATION || (!f->awaited_pass && needs_switching(f))) {
+	if (affected == AFFECTS_AT_ONCE || (!f->awaited_pass && needs_switching(f))) {
 		f->awaited_pass = revocation_start(&f->stale);
 		return true;
 	}

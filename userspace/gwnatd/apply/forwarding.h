@@ -35,7 +35,7 @@ void forwarding_uninit(struct forwarding *f);
 enum flows_affected {
 	AFFECTS_NO_FLOW,
 	AFFECTS_FLOWS,
-	AFFECTS_TRANSLATION, /* so surely that the answer waits for the walk */
+	AFFECTS_AT_ONCE, /* what is translated or cut off, so the answer waits for the walk */
 };
 
 /* For once the rules are in place. Returns whether it has begun to await a walk. */

@@ -115,7 +115,7 @@ static void try_port(struct doors *d, const struct host *host, struct port_range
 void guard_apply(struct host *host, const struct compiled *installed)
 {
 	const struct object *ssh = model_find(installed->model, OBJECT_SERVICE, "ssh");
-	struct doors d = { .model = installed->model, .rules = installed->rules };
+	struct doors d = { .model = installed->rules->model, .rules = installed->rules };
 	const struct item *port;
 	int error;
 

@@ -10,6 +10,7 @@
 #include "gwnatd/counters/collect.h"
 #include "model/coverage.h"
 #include "model/zone.h"
+#include "netlink/nft_commit.h"
 #include "ruleset/compare.h"
 #include "ruleset/names.h"
 
@@ -37,6 +38,15 @@ int kernel_collect_counters(struct kernel *kernel)
 				kernel->installed.rules);
 }
 
+int kernel_forget_attempts(struct kernel *kernel)
+{
+	int error = nft_flush_sets(&kernel->host->nft, kernel->installed.rules, SET_ATTEMPTS);
+
+	/* That was a commit, so the module needs a new approval. */
+	watchers_mark(&kernel->watchers, STALE_OTHER_RULES);
+	return error;
+}
+
 /* What it finds stays marked, since the transaction may yet be refused. */
 static void read_host(struct kernel *kernel)
 {
@@ -59,7 +69,8 @@ static void read_host(struct kernel *kernel)
 	}
 }
 
-struct goal kernel_prepare(struct kernel *kernel, const struct model *model)
+struct goal kernel_prepare(struct kernel *kernel, const struct model *model,
+			   const struct supplement *supplement, bool supplement_differs)
 {
 	const struct compiled *installed = &kernel->installed;
 	struct goal goal = { .new_model =
@@ -67,9 +78,12 @@ struct goal kernel_prepare(struct kernel *kernel, const struct model *model)
 	struct compile_options options = installed->options;
 
 	read_host(kernel);
-	if (!goal.new_model && !(kernel->watchers.stale & (STALE_RULES | STALE_TABLE)))
+	if (!goal.new_model && !supplement_differs &&
+	    !(kernel->watchers.stale & (STALE_RULES | STALE_TABLE)))
 		return goal;
 	options.count_slow = !host_module_is_usable(kernel->host);
+	options.supplement = supplement;
+	options.learned = &kernel->dns->entries.learned;
 	options.links = kernel->host->links;
 	options.addresses = kernel->host->addresses;
 	options.default_routes = kernel->host->default_routes;
@@ -102,7 +116,7 @@ static int commit_table(struct kernel *kernel, struct goal *goal, enum flows_aff
 	if (replaced)
 		counters_note_new_table(kernel->counters);
 	*affected = replaced || !old->model || masquerades_more(old->model, next->model) ?
-			    AFFECTS_TRANSLATION :
+			    AFFECTS_AT_ONCE :
 			    AFFECTS_FLOWS;
 	return 0;
 }
@@ -168,6 +182,11 @@ int reconcile(struct kernel *kernel, struct goal *goal, struct error *error)
 		old = kernel->installed;
 		kernel->installed = goal->compiled;
 		goal->compiled = (struct compiled){ 0 };
+		dns_watch_configure(kernel->dns, kernel->installed.rules);
+	}
+	if (goal->cut_off.count) {
+		flow_judge_cut_off(&kernel->forwarding.judge, &goal->cut_off);
+		affected = AFFECTS_AT_ONCE;
 	}
 	apply_rest(kernel, goal, before, stale);
 	goal->awaits_walk = forwarding_apply(&kernel->forwarding, affected);

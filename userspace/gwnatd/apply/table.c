@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "netlink/nft_commit.h"
 #include "ruleset/compile.h"
+#include "ruleset/names.h"
 
 struct compiled compiled_from(const struct model *model, const struct compile_options *options)
 {
@@ -40,6 +41,12 @@ static unsigned int find_missing_helpers(struct netlink *nft, const struct rules
 	return missing;
 }
 
+static bool is_new_chain(const struct ruleset *installed, const struct ruleset *next,
+			 const char *name)
+{
+	return dict_get(&next->chains, name) && !(installed && dict_get(&installed->chains, name));
+}
+
 /* Returns whether @refusal was for want of something that the rules can do without. */
 static bool do_without(struct netlink *nft, const struct ruleset *installed, struct compiled *next,
 		       int refusal)
@@ -49,6 +56,11 @@ static bool do_without(struct netlink *nft, const struct ruleset *installed, str
 
 	if (missing)
 		next->options.missing_helpers |= missing;
+	else if (refusal == -ENOENT && !next->options.lacks_nft_queue &&
+		 is_new_chain(installed, next->rules, CHAIN_DNS_QUEUE))
+		next->options.lacks_nft_queue = true;
+	else if (refusal == -ENOENT && is_new_chain(installed, next->rules, CHAIN_DNS_COPY))
+		next->options.lacks_nflog = true;
 	else if (refusal == -EOPNOTSUPP && !next->options.early_route_check)
 		next->options.early_route_check = true;
 	else

@@ -18,7 +18,7 @@
 #define COMMON_FIELDS "\nSYSLOG_IDENTIFIER=gwnat-nat\n"
 #define QUEUE_MAX 131072
 #define RECORDS_A_TURN 256
-#define RECORD_SIZE 1024
+#define RECORD_SIZE 1536
 #define BATCH_MAX 8192
 /* An entry without fields, which journald reads and does not store. */
 #define SEAL "\n"
@@ -51,11 +51,11 @@ static void print_end(FILE *text, const char *field, const struct endpoint *end)
 		field, end->port);
 }
 
-static void print_record(FILE *text, const struct record *record)
+static void print_record(FILE *text, const struct record *record, const struct jobs *jobs)
 {
 	const struct connection *c = &record->connection;
 	const char *event = record->ended ? "end" : "start";
-	char ends[3][ENDPOINT_TEXT_MAX], number[PROTOCOL_TEXT_MAX];
+	char ends[3][ENDPOINT_TEXT_MAX], number[PROTOCOL_TEXT_MAX], labels[JOB_LABELS_SIZE];
 	const char *protocol = protocol_text(c->protocol, number);
 
 	fprintf(text, NAT_LOG_TRANSLATION COMMON_FIELDS "PRIORITY=%d\n", LOG_INFO);
@@ -67,6 +67,8 @@ static void print_record(FILE *text, const struct record *record)
 	print_end(text, "NODE", &c->node);
 	print_end(text, "PUBLIC", &c->public);
 	print_end(text, "REMOTE", &c->remote);
+	if (record->start_usec && *jobs_of(jobs, &c->node.address, record->start_usec, labels))
+		fprintf(text, "GWNAT_JOB=%s\n", labels);
 	if (record->start_usec)
 		fprintf(text, "GWNAT_START_USEC=%" PRIu64 "\n", record->start_usec);
 	if (record->ended)
@@ -209,7 +211,7 @@ static int send_next(struct nat_log *log)
 	else if (STAILQ_FIRST(&log->queue)->switched)
 		print_switch(text, STAILQ_FIRST(&log->queue)->switched);
 	else
-		print_record(text, STAILQ_FIRST(&log->queue));
+		print_record(text, STAILQ_FIRST(&log->queue), log->jobs);
 	fprintf(text, "%s\n", log->batch.field);
 	fclose(text);
 	error = send_text(log, buffer);
@@ -358,9 +360,10 @@ uint64_t nat_log_delay_usec(const struct nat_log *log)
 	return now - oldest;
 }
 
-void nat_log_init(struct nat_log *log, sd_event *loop, struct counters *counters)
+void nat_log_init(struct nat_log *log, sd_event *loop, struct counters *counters,
+		  const struct jobs *jobs)
 {
-	*log = (struct nat_log){ .loop = loop, .counters = counters, .fd = -1 };
+	*log = (struct nat_log){ .loop = loop, .counters = counters, .jobs = jobs, .fd = -1 };
 	STAILQ_INIT(&log->queue);
 	nat_batch_reset(&log->batch);
 	timer_init(&log->batch_timer, loop, on_batch_due, log);

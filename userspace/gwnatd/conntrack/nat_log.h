@@ -11,6 +11,7 @@
 
 #include "base/timer.h"
 #include "gwnatd/conntrack/connection.h"
+#include "gwnatd/conntrack/jobs.h"
 #include "gwnatd/conntrack/nat_batch.h"
 #include "gwnatd/conntrack/walker.h"
 #include "gwnatd/counters/counters.h"
@@ -18,6 +19,7 @@
 struct nat_log {
 	sd_event *loop;
 	struct counters *counters;
+	const struct jobs *jobs;
 	bool on;
 	int fd; /* -1 while there is no journal */
 	sd_event_source *writable;
@@ -29,7 +31,8 @@ struct nat_log {
 	bool has_complained;
 };
 
-void nat_log_init(struct nat_log *log, sd_event *loop, struct counters *counters);
+void nat_log_init(struct nat_log *log, sd_event *loop, struct counters *counters,
+		  const struct jobs *jobs);
 /* Gives the journal a moment to take what is queued. */
 void nat_log_uninit(struct nat_log *log);
 

@@ -169,9 +169,11 @@ void nodes_count_end(struct nodes *nodes, const struct tally *seen, bool complet
 	nodes->counting = false;
 }
 
-void nodes_note_kill(struct nodes *nodes, const struct prefix *address)
+void nodes_note_kill(struct nodes *nodes, const struct address_list *addresses)
 {
-	node_at(nodes, address)->killed_until = boot_time() + KILL_MEMORY_USEC;
+	for (size_t i = 0; i < addresses->count; i++)
+		node_at(nodes, &addresses->prefixes[i])->killed_until =
+			boot_time() + KILL_MEMORY_USEC;
 	save(nodes);
 }
 

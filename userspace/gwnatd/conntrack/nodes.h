@@ -8,6 +8,7 @@
 #include "base/tally.h"
 #include "gwnatd/conntrack/connection.h"
 #include "gwnatd/store/kept_file.h"
+#include "net/address_list.h"
 
 struct volume {
 	uint64_t out, in;
@@ -41,7 +42,7 @@ void nodes_note_end(struct nodes *nodes, const struct connection *connection);
 void nodes_count_begin(struct nodes *nodes);
 void nodes_count(struct nodes *nodes, const struct connection *connection, bool open);
 void nodes_count_end(struct nodes *nodes, const struct tally *seen, bool complete);
-void nodes_note_kill(struct nodes *nodes, const struct prefix *address);
+void nodes_note_kill(struct nodes *nodes, const struct address_list *addresses);
 /* The nodes that were killed lately. The list lasts until the next call. */
 const struct prefix *nodes_killed(struct nodes *nodes, size_t *count);
 

@@ -3,10 +3,12 @@
 #define GWNAT_GWNATD_CONNTRACK_SELECTION_H
 
 #include "gwnatd/conntrack/connection.h"
+#include "net/address_list.h"
 
 /* Some of the forwarded connections. What is left at zero selects all. */
 struct selection {
-	struct prefix node, public, remote;
+	struct address_list nodes;
+	struct prefix public, remote;
 	uint16_t port;
 };
 

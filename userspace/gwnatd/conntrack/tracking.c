@@ -75,7 +75,7 @@ int tracking_open(struct tracking *tracking, sd_event *loop, struct host *host,
 	*tracking = (struct tracking){ .locator.rtnl = &host->rtnl, .counters = counters };
 	walker_init(&tracking->walker, loop, &host->module);
 	nodes_open(&tracking->nodes, loop, nodes_file);
-	nat_log_init(&tracking->log, loop, counters);
+	nat_log_init(&tracking->log, loop, counters, &tracking->jobs);
 	counters_add(counters, "events", &events_lost, 0);
 	result = conntrack_watch_open(&tracking->events);
 	if (!result)
@@ -93,6 +93,7 @@ void tracking_close(struct tracking *tracking)
 	if (tracking->readable)
 		tracking_catch_up(tracking);
 	nat_log_uninit(&tracking->log);
+	jobs_clear(&tracking->jobs);
 	nodes_close(&tracking->nodes);
 	locator_reset(&tracking->locator, NULL);
 	sd_event_source_unref(tracking->readable);

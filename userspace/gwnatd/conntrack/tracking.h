@@ -14,6 +14,7 @@ struct tracking {
 	struct locator locator;
 	struct nodes nodes;
 	struct nat_log log;
+	struct jobs jobs;
 
 	struct counters *counters;
 	struct netlink events;

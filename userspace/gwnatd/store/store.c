@@ -31,8 +31,12 @@ void store_open(struct store *store, sd_event *loop, const char *config_path,
 	paths[KEPT_COUNTERS] = xasprintf("%s.counters", socket_path);
 	paths[KEPT_NODES] = xasprintf("%s.nodes", socket_path);
 	paths[KEPT_SYSCTLS] = xasprintf("%s/sysctls", dirname(strdupa(socket_path)));
+	paths[KEPT_NAMES] = xasprintf("%s.names", socket_path);
+	paths[KEPT_HOSTS] = xasprintf("%s.hosts", stem);
+	paths[KEPT_GRANTS] = xasprintf("%s.grants", stem);
 	for (int i = 0; i < KEPT_COUNT; i++)
-		kept_file_init(&store->kept[i], loop, paths[i], i == KEPT_LAST_GOOD);
+		kept_file_init(&store->kept[i], loop, paths[i],
+			       i == KEPT_LAST_GOOD || i >= KEPT_HOSTS);
 	store->config_path = config_path;
 	store->unconfirmed = xasprintf("%s.unconfirmed", stem);
 	store->reloaded = xasprintf("%s" CONTROL_RELOADED, socket_path);

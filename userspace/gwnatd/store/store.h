@@ -14,6 +14,10 @@ enum kept {
 	KEPT_COUNTERS,
 	KEPT_NODES,
 	KEPT_SYSCTLS, /* the values that the daemon found */
+	KEPT_NAMES, /* the addresses that DNS has given for the names in sets */
+	/* These outlast a boot, as the first does. */
+	KEPT_HOSTS, /* the addresses of host lists */
+	KEPT_GRANTS,
 	KEPT_COUNT
 };
 

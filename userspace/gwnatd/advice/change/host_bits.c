@@ -12,6 +12,7 @@ static bool takes_prefixes(const char *name, enum item_id *id)
 {
 	for (*id = 0; *id < ITEM_ID_COUNT; ++*id)
 		if ((item_kinds[*id].parse == parse_prefix ||
+		     item_kinds[*id].parse == parse_nodes ||
 		     item_kinds[*id].parse == parse_source) &&
 		    streq(item_kinds[*id].name, name))
 			return true;

@@ -68,7 +68,8 @@ static void warn_of_shadowed_sources(const struct review *r)
 		if (zone == model_find(r->before, OBJECT_ZONE, zone->name))
 			continue;
 		object_for_each(item, zone, ITEM_SOURCE) {
-			if (!item->value.prefix.family || !is_new(r, zone, item))
+			if (!item->value.prefix.family || item_is_host_list(item) ||
+			    !is_new(r, zone, item))
 				continue;
 			if (++checked > SOURCES_CHECKED_MAX)
 				return;

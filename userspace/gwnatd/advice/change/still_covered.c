@@ -37,7 +37,7 @@ static bool covers(const struct model *model, const struct item *item, const str
 		return covered;
 	}
 	return item->id == wanted->id && (item->id == ITEM_SOURCE || item->id == ITEM_ENTRY) &&
-	       item->value.prefix.family &&
+	       item->value.prefix.family && !item_is_host_list(item) &&
 	       prefix_contains(&item->value.prefix, &wanted->value.prefix);
 }
 

@@ -2,6 +2,7 @@
 #include "gwnatd/advice/doctor/doctor.h"
 
 #include "gwnatd/advice/doctor/devices.h"
+#include "gwnatd/advice/doctor/egress.h"
 #include "gwnatd/advice/doctor/module.h"
 #include "gwnatd/advice/doctor/rules.h"
 #include "gwnatd/advice/doctor/tables.h"
@@ -46,6 +47,7 @@ json_t *doctor_examine(const struct facts *facts, const struct usage *usage)
 		e.findings[severity] = json_array();
 	find_legs(&e);
 	examine_rules(&e);
+	examine_egress(&e);
 	examine_module(&e);
 	examine_tables(&e);
 	examine_devices(&e);

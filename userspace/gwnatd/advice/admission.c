@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwnatd/advice/admission.h"
+
+#include "base/json.h"
+
+static void add_clause(json_t *result, const char *key, const char *value, json_t *clause)
+{
+	if (!json_object_get(result, key)) {
+		json_object_set_new(result, key, json_string(value));
+		json_object_set_new(result, "because",
+				    json_sprintf("%s; %s", json_text(result, "because"),
+						 json_string_value(clause)));
+	}
+	json_decref(clause);
+}
+
+static void keep_pattern(const struct item *pattern, void *found)
+{
+	*(const char **)found = pattern->text;
+}
+
+static void describe_set(json_t *result, const struct probe *probe, const struct object *set,
+			 const struct simulation *sim)
+{
+	const struct learned_entry *entry = learned_in_set(&probe->facts->dns->entries.learned, set,
+							   &sim->sent_to.address, false);
+	const char *pattern = entry ? entry->pattern : NULL;
+	const json_t *grant;
+	size_t i;
+
+	if (probe->name)
+		set_match_name(set, probe->name, keep_pattern, &pattern);
+	if (pattern)
+		add_clause(result, "name", pattern,
+			   json_sprintf("the destination is in %s by its name %s", set->title,
+					pattern));
+	json_array_foreach(probe->facts->supplement->grants, i, grant)
+		if (streq(json_text(grant, "set"), set->name) &&
+		    addresses_cover(json_object_get(grant, "nodes"), &probe->source.address))
+			add_clause(result, "grant", json_text(grant, "label"),
+				   json_sprintf("the source is in %s by grant %s", set->title,
+						json_text(grant, "label")));
+}
+
+void describe_admission(json_t *result, const struct probe *probe, const struct model *model,
+			const struct simulation *sim)
+{
+	const struct origin *origin = &sim->filter.origin;
+	struct reference references[REFERENCES_MAX];
+	const struct item *item;
+
+	if (sim->obstacle || !origin->object)
+		return;
+	dict_for_each(item, &origin->object->items) {
+		if (item != origin->item && !item_has_addresses(item))
+			continue;
+		for (size_t n = item_references(item, references); n--;)
+			if (references[n].kind == OBJECT_SET)
+				describe_set(result, probe,
+					     model_find(model, OBJECT_SET, references[n].name),
+					     sim);
+	}
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GWNAT_GWNATD_ADVICE_ADMISSION_H
+#define GWNAT_GWNATD_ADVICE_ADMISSION_H
+
+#include <jansson.h>
+
+#include "gwnatd/advice/simulate.h"
+
+/* Adds to an explanation the grants and names that put the packet's ends in the deciding rule's sets. */
+void describe_admission(json_t *result, const struct probe *probe, const struct model *model,
+			const struct simulation *sim);
+
+#endif

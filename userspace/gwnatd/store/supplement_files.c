@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gwnatd/store/supplement_files.h"
+
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/log.h"
+
+#define FORMAT 1
+
+/* Replaces *@member, which is empty and of the right type. */
+static void load(const char *path, json_t **member)
+{
+	json_t *json = json_load_file(path, 0, NULL), *contents = json_object_get(json, "contents");
+
+	if (json_count(json, "format") == FORMAT && contents &&
+	    json_typeof(contents) == json_typeof(*member)) {
+		json_decref(*member);
+		*member = json_incref(contents);
+	} else if (!access(path, F_OK)) {
+		log_warning("cannot read %s; going on without what it held", path);
+	}
+	json_decref(json);
+}
+
+static void save(struct kept_file *file, const json_t *old, json_t *next)
+{
+	json_t *json;
+	char *text;
+
+	if (json_equal(old, next))
+		return;
+	json = json_pack("{s:i, s:O}", "format", FORMAT, "contents", next);
+	text = must(json_dumps(json, JSON_COMPACT));
+	kept_file_write(file, text);
+	json_decref(json);
+	free(text);
+}
+
+struct supplement supplement_load(struct store *store)
+{
+	struct supplement supplement = supplement_new();
+
+	load(store->kept[KEPT_HOSTS].path, &supplement.hosts);
+	load(store->kept[KEPT_GRANTS].path, &supplement.grants);
+	return supplement;
+}
+
+void supplement_save(struct store *store, const struct supplement *old,
+		     const struct supplement *next)
+{
+	save(&store->kept[KEPT_HOSTS], old->hosts, next->hosts);
+	save(&store->kept[KEPT_GRANTS], old->grants, next->grants);
+}
