@@ -11,7 +11,7 @@ from lib import iptables
 from lib.doctor import findings
 from lib.network import PUBLIC, SERVER, link
 from lib.traffic import probe
-from lib.wait import until
+from lib.wait import PATIENCE, until
 
 HOST, GUEST = "172.17.0.1", "172.17.0.2"
 
@@ -101,12 +101,54 @@ def test_a_new_gateway_is_told_of_dockers_drop(network, gateway, node, outside, 
     assert gateway.gwctl(commands[-1]).stderr == ""
 
 
-def test_a_drop_with_an_exception_for_the_nodes_draws_no_warning(gateway):
-    iptables.restore(gateway, iptables.DOCKER)
-    for command in "-P FORWARD DROP", "-I DOCKER-USER -i eno2 -j ACCEPT":
-        iptables.run(gateway, f"iptables-nft {command}")
-    assert "refuses" in gateway.gwctl("zone add external --interface eno1").stderr
-    assert "refuses" not in gateway.gwctl("zone add internal --source 10.141.0.0/16").stderr
+def drop_except(gateway, *rules):
+    iptables.restore(gateway, iptables.DOCKER + iptables.PODMAN + "\n".join(
+        ["*filter", "-P FORWARD DROP", *rules, "COMMIT\n"]))
+
+
+OUT, BACK = "-I DOCKER-USER -i eno2 -j ACCEPT", "-I DOCKER-USER -o eno2 -j ACCEPT"
+REPLIES = "-I DOCKER-USER -m conntrack --ctstate RELATED,ESTABLISHED -j ACCEPT"
+
+
+def warns(gateway):
+    return "refuses forwarded" in gateway.gwctl("zone add external --interface eno1").stderr
+
+
+def test_an_exception_counts_only_if_the_replies_pass_too(nat, node, outside):
+    drop_except(nat)
+    for port, (rules, passes) in enumerate([
+            ([OUT], False), ([BACK, REPLIES], False), ([OUT, BACK], True), ([OUT, REPLIES], True),
+            (["-A DOCKER-USER -j RETURN", OUT.replace("-I", "-A"), BACK], False),
+            ([OUT.replace("-j", "-o docker0 -j"), BACK], False)], 80):
+        iptables.restore(nat, "\n".join(["*filter", "-F DOCKER-USER", *rules, "COMMIT\n"]))
+        client = node.socket("tcp")
+        client.settimeout(PATIENCE if passes else 0.1)
+        with outside.listen("tcp", SERVER, port):
+            assert (client.connect_ex((SERVER, port)) == 0) == passes, rules
+        assert warns(nat) != passes, rules
+
+
+def test_each_inside_interface_that_may_go_out_needs_an_exception(network, nat, outside):
+    other = network.add_host("other")
+    link(nat, "eno3", ["10.142.0.254/24"], other, "eth0", ["10.142.0.1/24"])
+    other.ip("route add default via 10.142.0.254")
+    chain = ("table ip t {{ chain f {{ type filter hook forward priority 0; policy drop; "
+             "ct state vmap {{ established: accept }}; iifname {} accept; }}; }}")
+    nat.nft(chain.format("eno2"))
+    nat.gwctl("zone add lab --interface eno3")
+    assert not warns(nat)
+    assert "refuses" in nat.gwctl("zone add lab --forward-to external").stderr
+    assert probe(other, outside, SERVER, 80) == "drop"
+    assert "forward-drop" in findings(nat, "error")
+    nat.nft("flush table ip t\n" + chain.format("{ eno2, eno3 }"))
+    assert probe(other, outside, SERVER, 81).seen == PUBLIC
+    assert not warns(nat)
+
+
+def test_setup_heeds_an_exception(gateway, node, outside):
+    drop_except(gateway, OUT, REPLIES)
+    assert "refuses" not in gateway.gwctl("setup --yes").stderr
+    assert probe(node, outside, SERVER, 80).seen == PUBLIC
 
 
 @pytest.mark.parametrize("commands", [

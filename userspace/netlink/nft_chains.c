@@ -7,7 +7,6 @@
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
 
-#include "base/dict.h"
 #include "model/value.h"
 #include "ruleset/names.h"
 
@@ -17,8 +16,6 @@
 struct forward_chain {
 	uint8_t family;
 	char table[NFT_NAME_MAXLEN], name[NFT_NAME_MAXLEN];
-	const char *interface;
-	struct dict reached; /* the names of the chains that its packets can jump to */
 	bool drops_by_policy, dormant, has_exception, is_dockers;
 	uint64_t last_rule; /* its handle, if it refuses every packet */
 };
@@ -58,23 +55,13 @@ static void read_chain(const struct nlmsghdr *message, void *context)
 	snprintf(found->name, sizeof(found->name), "%s", netlink_string(chain[NFTA_CHAIN_NAME]));
 }
 
-static void parse_verdict(const struct nlattr *immediate, const struct nlattr **verdict)
+static bool drops(const struct nlattr *immediate)
 {
 	const struct nlattr *fields[NFTA_IMMEDIATE_MAX + 1] = { 0 };
-	const struct nlattr *data[NFTA_DATA_MAX + 1] = { 0 };
+	struct nft_verdict verdict;
 
 	netlink_parse_nest(immediate, fields, NFTA_IMMEDIATE_MAX);
-	netlink_parse_nest(fields[NFTA_IMMEDIATE_DATA], data, NFTA_DATA_MAX);
-	netlink_parse_nest(data[NFTA_DATA_VERDICT], verdict, NFTA_VERDICT_MAX);
-}
-
-static bool gives(const struct nlattr *immediate, uint32_t code)
-{
-	const struct nlattr *verdict[NFTA_VERDICT_MAX + 1] = { 0 };
-
-	parse_verdict(immediate, verdict);
-	return verdict[NFTA_VERDICT_CODE] &&
-	       ntohl(netlink_number(verdict[NFTA_VERDICT_CODE])) == code;
+	return nft_verdict_of(fields[NFTA_IMMEDIATE_DATA], &verdict) && verdict.code == NF_DROP;
 }
 
 static bool refuses_everything(const struct nlattr *expressions)
@@ -92,32 +79,11 @@ static bool refuses_everything(const struct nlattr *expressions)
 		name = netlink_string(expression[NFTA_EXPR_NAME]);
 		if (!streq(name, "counter") && !streq(name, "log"))
 			return streq(name, "reject") ||
-			       (streq(name, "immediate") &&
-				gives(expression[NFTA_EXPR_DATA], NF_DROP)) ||
+			       (streq(name, "immediate") && drops(expression[NFTA_EXPR_DATA])) ||
 			       (streq(name, "target") &&
 				streq(netlink_string(target[1]), "REJECT"));
 	}
 	return false;
-}
-
-static void look_for_exception(const struct nlattr *expressions, struct forward_chain *chain)
-{
-	const struct nlattr *nest, *last[NFTA_EXPR_MAX + 1] = { 0 };
-	const struct nlattr *verdict[NFTA_VERDICT_MAX + 1] = { 0 };
-	const char *next;
-
-	mnl_attr_for_each_nested(nest, expressions)
-		netlink_parse_nest(nest, last, NFTA_EXPR_MAX);
-	if (!streq(netlink_string(last[NFTA_EXPR_NAME]), "immediate"))
-		return;
-	if (gives(last[NFTA_EXPR_DATA], NF_ACCEPT) &&
-	    memmem(expressions, mnl_attr_get_len(expressions), chain->interface,
-		   strlen(chain->interface) + 1))
-		chain->has_exception = true;
-	parse_verdict(last[NFTA_EXPR_DATA], verdict);
-	next = netlink_string(verdict[NFTA_VERDICT_CHAIN]);
-	if (*next && !dict_find(&chain->reached, next))
-		dict_add_copy(&chain->reached, next, chain);
 }
 
 static void read_rule(const struct nlmsghdr *message, void *context)
@@ -128,8 +94,6 @@ static void read_rule(const struct nlmsghdr *message, void *context)
 	netlink_parse(message, sizeof(struct nfgenmsg), rule, NFTA_RULE_MAX);
 	if (!rule[NFTA_RULE_EXPRESSIONS])
 		return;
-	if (chain->interface)
-		look_for_exception(rule[NFTA_RULE_EXPRESSIONS], chain);
 	if (memmem(rule[NFTA_RULE_EXPRESSIONS], mnl_attr_get_len(rule[NFTA_RULE_EXPRESSIONS]),
 		   DOCKERS_CHAIN, sizeof(DOCKERS_CHAIN)))
 		chain->is_dockers = true;
@@ -161,16 +125,6 @@ static void ask_about(struct netlink *netlink, struct forward_chain *chain, cons
 	if (name)
 		mnl_attr_put_strz(message, NFTA_RULE_CHAIN, name);
 	netlink_ask(netlink, message, receive, chain);
-}
-
-/* Only the chains that forwarded packets meet: a rule in INPUT is no exception for them. */
-static void read_rules(struct netlink *netlink, struct forward_chain *chain)
-{
-	ask_about(netlink, chain, chain->name, read_rule);
-	if (chain->drops_by_policy || chain->last_rule)
-		for (uint32_t i = 0; i < chain->reached.used && !chain->has_exception; i++)
-			ask_about(netlink, chain, chain->reached.entries[i].key, read_rule);
-	dict_free_keys(&chain->reached);
 }
 
 /* The fix is for pasting into a shell, and another program chose the names. */
@@ -214,15 +168,18 @@ int nft_find_dropping_chains(struct netlink *netlink, struct chain_question ques
 
 	for (size_t i = 0; i < list.count; i++) {
 		struct forward_chain *chain = &list.chains[i];
+		const struct nft_chain_name name = { chain->family, chain->table, chain->name };
 
 		if (question.family &&
 		    chain->family == (question.family == AF_INET ? NFPROTO_IPV6 : NFPROTO_IPV4))
 			continue;
-		chain->interface = question.interface;
 		ask_about(netlink, chain, NULL, read_table);
-		read_rules(netlink, chain);
-		if (!chain->dormant && (chain->drops_by_policy || chain->last_rule))
-			report(chain, receive, context);
+		ask_about(netlink, chain, chain->name, read_rule);
+		if (chain->dormant || !(chain->drops_by_policy || chain->last_rule))
+			continue;
+		chain->has_exception =
+			nft_chain_excepts(netlink, &name, question.crossings, question.count);
+		report(chain, receive, context);
 	}
 	free(list.chains);
 	return error;

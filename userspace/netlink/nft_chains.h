@@ -3,19 +3,20 @@
 #define GWNAT_NETLINK_NFT_CHAINS_H
 
 #include "base/util.h"
-#include "netlink/socket.h"
+#include "netlink/nft_exception.h"
 
 struct dropping_chain {
 	const char *family, *table, *name;
 	char *fix; /* a shell command */
-	bool has_exception; /* it or a chain that it jumps to accepts something for the interface */
+	bool has_exception; /* for every crossing that was asked about, in both directions */
 };
 
 typedef void nft_chain_fn(const struct dropping_chain *chain, void *context);
 
 struct chain_question {
 	int family; /* of the packets; 0 for either */
-	const char *interface; /* may be NULL */
+	const struct crossing *crossings;
+	size_t count;
 };
 
 /* Other programs' chains that see such packets in transit, and end by refusing all that are left. */

@@ -47,24 +47,25 @@ static bool agrees(unsigned long revert_after)
 	return !strcasecmp(answer, "y") || !strcasecmp(answer, "yes");
 }
 
+/* As one change, so that no warning is about a gateway that is half made. */
 static int send_changes(struct invocation *in, const json_t *changes, unsigned long revert_after,
 			bool check)
 {
-	int status = 0;
+	json_t *edits, *edit;
+	size_t i;
 
-	in->quiet = !check;
-	/* The uplink's comes last, as it switches forwarding on. */
-	for (size_t i = json_array_size(changes); i--;) {
-		json_t *change = json_array_get(changes, i);
-
-		json_decref(in->request);
-		in->request = json_pack("{s:i, s:I, s:b}", "version", CONTROL_VERSION,
-					"revert_after", (json_int_t)revert_after, "check", check);
-		json_object_update(in->request, change);
-		json_object_del(in->request, "line");
-		status = status ? status : call(in, "add");
+	if (!json_array_size(changes))
+		return 0;
+	edits = json_deep_copy(changes);
+	json_array_foreach(edits, i, edit) {
+		json_object_del(edit, "line");
+		json_object_set_new(edit, "command", json_string("add"));
 	}
-	return status;
+	in->quiet = !check;
+	json_decref(in->request);
+	in->request = json_pack("{s:i, s:o, s:I, s:b}", "version", CONTROL_VERSION, "edits", edits,
+				"revert_after", (json_int_t)revert_after, "check", check);
+	return call(in, "edit");
 }
 
 static int offer(struct invocation *in, json_t *proposal)

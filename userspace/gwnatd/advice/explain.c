@@ -262,7 +262,7 @@ static void describe_panic(json_t *result)
 
 void explain(const struct probe *probe, const struct model *model, json_t *result, json_t *warnings)
 {
-	const struct chain_question question = { probe->source.address.family, NULL };
+	const struct chain_question question = { .family = probe->source.address.family };
 	struct ruleset *rules = rules_for(probe->facts, model);
 	struct simulation sim = simulate(probe, rules);
 	const char *slow = why_slow(probe, model, rules, &sim);

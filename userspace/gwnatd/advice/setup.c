@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "control/protocol.h"
+#include "gwnatd/advice/dropping.h"
 #include "gwnatd/advice/listening.h"
 #include "model/address_syntax.h"
 #include "model/edit.h"
@@ -231,7 +232,7 @@ static int propose(struct proposal *p, json_t *result)
 }
 
 int setup_propose(const struct facts *facts, const char *uplink, const json_t *inside,
-		  json_t *result, struct error *error)
+		  json_t *result, json_t *warnings, struct error *error)
 {
 	struct proposal p = {
 		.facts = facts,
@@ -242,6 +243,8 @@ int setup_propose(const struct facts *facts, const char *uplink, const json_t *i
 	};
 	bool failed = choose_uplink(&p, uplink) || choose_inside(&p, inside) || propose(&p, result);
 
+	if (!failed)
+		warn_of_dropping_chains(facts, p.model, warnings);
 	object_release(p.outside);
 	object_release(p.inside);
 	model_free(p.model);

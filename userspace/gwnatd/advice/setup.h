@@ -11,6 +11,6 @@
  * @uplink, or an empty array @inside, has those interfaces guessed.
  */
 int setup_propose(const struct facts *facts, const char *uplink, const json_t *inside,
-		  json_t *result, struct error *error);
+		  json_t *result, json_t *warnings, struct error *error);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "base/json.h"
 #include "gwnatd/advice/doctor/doctor.h"
-#include "gwnatd/advice/dropping.h"
 #include "gwnatd/advice/explain.h"
 #include "gwnatd/advice/setup.h"
 #include "gwnatd/conntrack/census.h"
@@ -107,14 +106,9 @@ static int handle_propose(struct request *request)
 {
 	const struct facts facts = gateway_facts(request->gateway);
 
-	if (setup_propose(&facts, json_text(request->json, "uplink"),
-			  json_object_get(request->json, "inside"), request->result,
-			  &request->error))
-		return -1;
-	/* Where there are changes, checking them brings this warning. */
-	if (!json_array_size(json_object_get(request->result, "changes")))
-		warn_of_dropping_chains(&facts, facts.running, request->warnings);
-	return 0;
+	return setup_propose(&facts, json_text(request->json, "uplink"),
+			     json_object_get(request->json, "inside"), request->result,
+			     request->warnings, &request->error);
 }
 
 const struct command advice_commands[] = {

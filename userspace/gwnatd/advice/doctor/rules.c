@@ -19,8 +19,8 @@ static void report_chain(const struct dropping_chain *chain, void *e)
 {
 	if (chain->has_exception) {
 		fix_by(finding(e, SEVERITY_INFO, "forward-drop",
-			       "Chain %s of table %s %s refuses what it is not told to forward. It has a "
-			       "rule for the nodes' interface, so the fix is needed only if that falls short.",
+			       "Chain %s of table %s %s refuses what it is not told to forward. It has "
+			       "rules for the nodes and their replies, so the fix is needed only if those fall short.",
 			       chain->name, chain->family, chain->table),
 		       "%s", chain->fix);
 		return;
@@ -64,13 +64,7 @@ static const struct leg *leg_in(const struct examination *e, const struct object
 
 static void check_other_tables(struct examination *e)
 {
-	bool ipv4 = model_forwards(e->model, AF_INET), ipv6 = model_forwards(e->model, AF_INET6);
-	const struct leg *inside = leg_in(e, NULL);
-	struct chain_question question = { .interface = inside ? inside->name : NULL };
-
-	if (ipv4 != ipv6)
-		question.family = ipv4 ? AF_INET : AF_INET6;
-	nft_find_dropping_chains(&e->facts->host->nft, question, report_chain, e);
+	find_dropping_chains(e->facts, e->model, report_chain, e);
 	legacy_read_chains(report_legacy_chain, e);
 }
 
