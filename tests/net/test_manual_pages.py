@@ -67,6 +67,15 @@ def test_restricting_the_nodes(follow, node, outside):
     assert allowed_after("Forbid only a few things") == [80, 443]
 
 
+def test_undoing_a_change(follow, network, outside):
+    def ssh_after(heading):
+        follow("tasks/undo-a-change", heading)
+        return probe(outside, network.gateway, PUBLIC, 22)
+
+    assert ssh_after("See who changed what, and undo it") == "accept"
+    assert ssh_after("Go back") == "reject"
+
+
 def test_a_block_stops_only_new_connections(follow, network, node, outside):
     client, server = connect(node, outside)
     follow("tasks/block-an-address", "Block an address, or stop a node")

@@ -29,6 +29,7 @@ def test_its_unsaved_changes_go_on(network, open_ports):
     assert open_ports() == {84} and gateway.json("status")["state"] == "running"
     gateway.gwctl("revert")
     assert open_ports() == {81, 82, 83} and gateway.json("status")["timeout_count"] == 1
+    assert "81/tcp" in gateway.gwctl("history show 1").stdout
 
 
 def test_its_unconfirmed_file_gives_way_to_its_last_good_copy(network, open_ports):

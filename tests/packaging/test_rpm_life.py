@@ -79,4 +79,5 @@ def test_removal_leaves_only_the_sites_files(shell):
     assert "gwnat" not in shell.run("semodule -l; matchpathcon -n /usr/sbin/gwnatd")
     assert set(shell.run("find /etc /run /usr /var -path '*gwnat*'").split()) == {
         "/etc/gwnat", "/etc/gwnat/gwnat.conf",
-        "/var/lib/gwnat", "/var/lib/gwnat/gwnat.conf.last-good"}
+        "/var/lib/gwnat", "/var/lib/gwnat/gwnat.conf.last-good",
+        "/var/lib/gwnat/gwnat.conf.history.1"}

@@ -6,7 +6,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "base/util.h"
+#include "base/json.h"
 
 #define ANSWER_WAIT_SECONDS 120
 
@@ -49,4 +49,23 @@ json_t *control_call(const struct sockaddr_un *address, const json_t *request)
 	fclose(stream);
 	errno = cause;
 	return answer;
+}
+
+json_t *control_call_from(const struct sockaddr_un *address, json_t *request, json_t *origin)
+{
+	json_t *answer;
+	int cause;
+
+	if (!origin)
+		return control_call(address, request);
+	json_object_set(request, "origin", origin);
+	answer = control_call(address, request);
+	cause = errno;
+	json_object_del(request, "origin");
+	errno = cause;
+	if (!streq(json_text(answer, "code"), "unsupported"))
+		return answer;
+	/* A daemon of an earlier release, which an upgrade has not restarted yet. */
+	json_decref(answer);
+	return control_call(address, request);
 }

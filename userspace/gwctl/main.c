@@ -12,6 +12,7 @@
 #include "gwctl/commands/explain.h"
 #include "gwctl/commands/grants.h"
 #include "gwctl/commands/ha.h"
+#include "gwctl/commands/history.h"
 #include "gwctl/commands/import.h"
 #include "gwctl/commands/nodes.h"
 #include "gwctl/commands/objects.h"
@@ -24,11 +25,11 @@
 #include "gwctl/common/report.h"
 
 static const struct command *const command_groups[] = {
-	setup_commands,		status_commands, doctor_commands, explain_commands,
-	counters_commands,	nodes_commands,	 top_commands,	  connections_commands,
-	who_commands,		denied_commands, object_commands, grant_commands,
-	direct_commands,	route_commands,	 ha_commands,	  settings_commands,
-	configuration_commands, import_commands,
+	setup_commands,		status_commands,  doctor_commands, explain_commands,
+	counters_commands,	nodes_commands,	  top_commands,	   connections_commands,
+	who_commands,		denied_commands,  object_commands, grant_commands,
+	direct_commands,	route_commands,	  ha_commands,	   settings_commands,
+	configuration_commands, history_commands, import_commands,
 };
 
 /* The caller frees it. */
@@ -50,6 +51,7 @@ static int run(struct invocation *in, const struct command *commands, char *cons
 	struct command_line line;
 	int status = 0;
 
+	in->words = words;
 	command_line_scan(&line, in, commands, words, count);
 	if (line.wants_version) {
 		puts("gwctl " GWNAT_RELEASE);

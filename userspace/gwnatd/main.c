@@ -5,6 +5,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/log.h"
+#include "control/origin.h"
 #include "control/protocol.h"
 #include "gwnatd/api/server.h"
 #include "gwnatd/apply/cleanup.h"
@@ -35,7 +36,12 @@ static int on_hangup(sd_event_source *source, const struct signalfd_siginfo *inf
 {
 	struct gateway *gateway = context;
 	const struct change change = { .stock = gateway->stock, .warnings = json_array() };
-	struct transaction transaction = { .warnings = change.warnings };
+	char user[ORIGIN_USER_SIZE];
+	struct transaction transaction = {
+		.author = { info->ssi_uid, user_by_number(user, info->ssi_uid),
+			    "(reload on SIGHUP)" },
+		.warnings = change.warnings,
+	};
 	struct error error = { 0 };
 	json_t *warning;
 	size_t i;

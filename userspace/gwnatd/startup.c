@@ -161,6 +161,7 @@ int gateway_start(struct gateway *gateway, struct error *error)
 	s.file_text = file_read(store->config_path, &cause);
 	s.last_good = kept_file_read(&store->kept[KEPT_LAST_GOOD]);
 	read_kept(&s);
+	versions_open(&store->versions, s.file_text);
 	if (!s.file_text || try_file(&s, &cause))
 		result = fall_back(&s, &cause, error);
 	state_clear(&s.kept);

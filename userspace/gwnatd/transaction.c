@@ -46,6 +46,7 @@ struct facts gateway_facts(const struct gateway *gateway)
 		.early_route_check = kernel->installed.options.early_route_check,
 		.judgement = &kernel->approval.whole,
 		.degraded = gateway->degraded,
+		.versions = &gateway->store->versions,
 	};
 }
 
@@ -159,10 +160,16 @@ static int review(const struct work *w)
 	return 0;
 }
 
+static struct revision revision_of(const struct work *w)
+{
+	return (struct revision){ w->old, w->next, &w->transaction->author };
+}
+
 static int stage(struct work *w)
 {
 	struct store *store = w->gateway->store;
 	const char *text = state_file_text(w->next);
+	const struct revision revision = revision_of(w);
 
 	if (w->writes_file &&
 	    file_stage(&w->staged_config, store->config_path, text, FILE_DURABLE, w->error))
@@ -172,6 +179,9 @@ static int stage(struct work *w)
 	if (w->snapshot && w->transaction->file != FILE_KEEP &&
 	    file_stage(&w->staged_snapshot, store->kept[KEPT_SNAPSHOT].path, w->snapshot,
 		       FILE_UNTIL_REBOOT, w->error))
+		return -1;
+	if ((w->old->now.text || !streq(text, rescue_text)) &&
+	    versions_stage(&store->versions, &revision, w->writes_file, w->error))
 		return -1;
 	/* The disk took its time. Publishing checks again, but by then the rules have been in force. */
 	if (w->writes_file)
@@ -213,8 +223,10 @@ static void adopt(struct work *w)
 {
 	struct gateway *gateway = w->gateway;
 	const char *text = state_file_text(w->next);
+	const struct revision revision = revision_of(w);
 	struct state old = gateway->state;
 
+	versions_commit(&gateway->store->versions, &revision);
 	if (!streq(text, rescue_text) && (!old.now.text || !streq(text, state_file_text(&old))))
 		store_keep_last_good(gateway->store, text);
 	if (w->writes_file || (w->on_disk && streq(w->on_disk, text))) {
@@ -293,6 +305,7 @@ int transaction_run(struct gateway *gateway, struct transaction *transaction, st
 	supplement_clear(&w.supplement);
 	address_list_clear(&w.goal.cut_off);
 	compiled_clear(&w.goal.compiled);
+	versions_discard(&gateway->store->versions);
 	file_discard(&w.staged_config);
 	file_discard(&w.staged_snapshot);
 	free(w.snapshot);

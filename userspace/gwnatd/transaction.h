@@ -47,6 +47,7 @@ struct transaction {
 	bool looks_up_again; /* what the configuration only names */
 	enum file_use file;
 	const char *replaces; /* an edit of the file that the new text has taken in, or NULL */
+	struct author author; /* for the history, if the saved text changes */
 	bool check_only;
 	bool goes_back; /* a revert, or the end of a timeout */
 	json_t *warnings; /* not needed with FILE_KEEP */

@@ -192,7 +192,7 @@ int change_replace(struct state *next, const struct state *old, const struct cha
 	int result = -1;
 
 	if (model && !panic_check_unsaved(model, file_name, error) &&
-	    !check_allow_lists(old->now.saved, model, error))
+	    (change->restores || !check_allow_lists(old->now.saved, model, error)))
 		result = run(&job, next, old);
 	if (!result && !change->timeout_at)
 		warn_of_discards(&old->now, next->now.running, change->warnings);

@@ -10,6 +10,7 @@
 /* The options that any change takes, and what it needs to be worked out. */
 struct change {
 	bool runtime, permanent;
+	bool restores; /* its text was in force before, so it is no slip of an editor */
 	uint64_t timeout_at, revert_at; /* 0 for never */
 	const struct model *stock;
 	json_t *warnings;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "control/client.h"
 #include "control/protocol.h"
+#include "firewalld/dbus/caller.h"
 #include "firewalld/dbus/wire.h"
 #include "firewalld/xml/files.h"
 #include "firewalld/xml/site.h"
@@ -18,7 +19,7 @@ static json_t *exchange(struct call *call, json_t *request)
 	size_t i;
 
 	json_object_set_new(call_keep(call, request), "version", json_integer(CONTROL_VERSION));
-	answer = control_call(&call->bridge->daemon, request);
+	answer = control_call_from(&call->bridge->daemon, request, caller_origin(call, request));
 	if (!answer)
 		return call_refuse(call, "NOT_RUNNING",
 				   "gwnatd does not answer at %s (%s); start it",

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "control/client.h"
+#include "control/origin.h"
 #include "gwctl/common/duration.h"
 #include "gwctl/common/names.h"
 #include "gwctl/common/print.h"
@@ -95,7 +96,9 @@ int call(struct invocation *in, const char *command)
 	size_t i;
 
 	json_object_set_new(in->request, "command", json_string(command));
-	while (!(answer = control_call(&in->address, in->request))) {
+	if (in->words && !in->origin)
+		in->origin = origin_of_self("gwctl", in->words);
+	while (!(answer = control_call_from(&in->address, in->request, in->origin))) {
 		int cause = errno;
 
 		if (!in->wait_seconds || cause == EACCES || clock_usec(CLOCK_MONOTONIC) > give_up)

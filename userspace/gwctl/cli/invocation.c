@@ -18,6 +18,7 @@ void invocation_uninit(struct invocation *in)
 {
 	json_decref(in->arguments);
 	json_decref(in->options);
+	json_decref(in->origin);
 	json_decref(in->request);
 	json_decref(in->result);
 }

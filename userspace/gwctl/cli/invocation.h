@@ -9,6 +9,8 @@
 #include "gwctl/cli/command.h"
 
 struct invocation {
+	char *const *words; /* as typed; NULL while completing */
+
 	/* What the parser found. */
 	const struct command *command;
 	const struct command *verb; /* the same as .command, if there is none */
@@ -23,6 +25,7 @@ struct invocation {
 	bool quiet; /* its warnings are not printed */
 	bool mute; /* nor are its refusals, or its silence */
 	char warning[160]; /* the last answer's first */
+	json_t *origin; /* who asks, once a request has been sent */
 	json_t *request; /* being built */
 	json_t *result; /* once it has answered */
 };

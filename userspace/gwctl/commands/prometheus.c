@@ -77,6 +77,18 @@ static void print_named(FILE *out, const json_t *counters, const char *metric, c
 	}
 }
 
+static void print_history(FILE *out, const json_t *history)
+{
+	gauge(out, "history_newest_version", "The number of the last saved configuration.",
+	      json_count(history, "newest"));
+	gauge(out, "history_saved_timestamp_seconds", "When that version was saved.",
+	      json_count(history, "saved_at"));
+	gauge(out, "history_versions", "Versions that are kept.", json_count(history, "versions"));
+	gauge(out, "history_bytes", "The size of their files.", json_count(history, "bytes"));
+	gauge(out, "history_displaced", "Whether some are kept elsewhere because a disk is full.",
+	      json_flag(history, "displaced"));
+}
+
 static void print_all(FILE *out, const json_t *counters, const json_t *status)
 {
 	gauge(out, "degraded", "Whether the configuration file is faulty, and not in use.",
@@ -93,6 +105,7 @@ static void print_all(FILE *out, const json_t *counters, const json_t *status)
 	      "Addresses that are open because DNS gave them for a set's name.",
 	      json_count(status, "name_addresses"));
 	gauge(out, "grants", "Grants that are in force.", json_count(status, "grants"));
+	print_history(out, json_object_get(status, "history"));
 	print_traffic(out, json_object_get(counters, "interfaces"), "packets", "Packets");
 	print_traffic(out, json_object_get(counters, "interfaces"), "bytes", "IP bytes");
 	print_named(out, json_object_get(counters, "declined"), "declined_total", "reason",

@@ -5,6 +5,7 @@
 #include "foreign/judgement.h"
 #include "gwnatd/dns/watch.h"
 #include "gwnatd/host/host.h"
+#include "gwnatd/store/versions.h"
 #include "model/model.h"
 #include "model/supplement.h"
 #include "ruleset/ruleset.h"
@@ -19,6 +20,7 @@ struct facts {
 	bool early_route_check;
 	const struct judgement *judgement; /* of the rules that keep traffic slow */
 	const char *degraded; /* why the file is not in use, or NULL */
+	const struct versions *versions;
 };
 
 /* What the rules of another model would be on this host. */

@@ -28,7 +28,8 @@ struct transaction request_transaction(struct request *request)
 	json_t *notes = json_array();
 
 	json_object_set_new(request->result, "notes", notes);
-	return (struct transaction){ .check_only = json_flag(request->json, "check"),
+	return (struct transaction){ .author = request_author(request),
+				     .check_only = json_flag(request->json, "check"),
 				     .warnings = request->warnings,
 				     .notes = notes };
 }

@@ -10,6 +10,7 @@
 #include "gwnatd/api/edit.h"
 #include "gwnatd/api/egress.h"
 #include "gwnatd/api/grants.h"
+#include "gwnatd/api/history.h"
 #include "gwnatd/api/nodes.h"
 #include "gwnatd/api/query.h"
 #include "gwnatd/api/status.h"
@@ -18,7 +19,7 @@
 static const struct command *const groups[] = {
 	edit_commands,	   query_commands,  configuration_commands, status_commands,
 	counters_commands, nodes_commands,  connections_commands,   advice_commands,
-	egress_commands,   grants_commands,
+	egress_commands,   grants_commands, history_commands,
 };
 
 static const struct command *command_named(const char *name)
@@ -39,7 +40,8 @@ static int handle(struct request *request)
 		return fail_with(&request->error, ERROR_UNSUPPORTED,
 				 "gwnatd knows no command \"%.100s\"; restart it after an upgrade",
 				 name);
-	if (request_check_keys(request, request->json, command->keys))
+	if (request_take_origin(request) ||
+	    request_check_keys(request, request->json, command->keys))
 		return -1;
 	/* A script may ask at once after it has loaded the module or added an address. */
 	gateway_catch_up(request->gateway);

@@ -15,6 +15,7 @@ struct request *request_new(struct gateway *gateway, uid_t uid, struct waiter *w
 
 	request->gateway = gateway;
 	request->uid = uid;
+	user_by_number(request->user, uid);
 	request->waiter = waiter;
 	request->result = json_object();
 	request->warnings = json_array();
@@ -94,7 +95,25 @@ int request_port(struct request *request, const char *key, uint16_t *port)
 	return 0;
 }
 
-void request_log(const struct request *request)
+int request_take_origin(struct request *request)
+{
+	json_t *origin = json_object_get(request->json, "origin");
+	const char *user = "", *typed = "";
+
+	if (!origin)
+		return 0;
+	if (json_unpack(origin, "{s?s, s?s}", "user", &user, "command", &typed))
+		return fail_with(
+			&request->error, ERROR_BAD_REQUEST,
+			"\"origin\" is an object, whose \"user\" and \"command\" are strings");
+	if (*user)
+		copy_legible(request->user, sizeof(request->user), user);
+	copy_legible(request->typed, sizeof(request->typed), typed);
+	return json_object_del(request->json, "origin");
+}
+
+/* Without a whole file's text. The caller frees it. */
+static char *in_brief(const struct request *request)
 {
 	json_t *brief = json_copy(request->json);
 	char *text;
@@ -102,8 +121,27 @@ void request_log(const struct request *request)
 	json_object_del(brief, "text");
 	json_object_del(brief, "replaces");
 	text = must(json_dumps(brief, JSON_COMPACT | JSON_ENSURE_ASCII));
-	log_info("change by uid %u: %.*s", request->uid, LOGGED_REQUEST_MAX, text);
 	json_decref(brief);
+	return text;
+}
+
+struct author request_author(struct request *request)
+{
+	if (!*request->typed) {
+		char *text = in_brief(request);
+
+		copy_legible(request->typed, sizeof(request->typed), text);
+		free(text);
+	}
+	return (struct author){ request->uid, request->user, request->typed };
+}
+
+void request_log(const struct request *request)
+{
+	char *text = in_brief(request);
+
+	log_info("change by uid %u (%s): %.*s", request->uid, request->user, LOGGED_REQUEST_MAX,
+		 text);
 	free(text);
 }
 

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 #include <jansson.h>
 
+#include "control/origin.h"
 #include "gwnatd/transaction.h"
 
 /* Whoever takes an answer that is not ready at once. */
@@ -16,6 +17,9 @@ struct waiter {
 struct request {
 	struct gateway *gateway;
 	uid_t uid;
+	/* The person behind it, such as "alice" or "root". Legible, and never empty. */
+	char user[ORIGIN_USER_SIZE];
+	char typed[ORIGIN_COMMAND_SIZE]; /* the command, if the client gave it */
 	json_t *json;
 	json_t *result; /* an object, for the handler to fill */
 	json_t *warnings;
@@ -51,6 +55,10 @@ void request_finish(struct request *request);
 /* For a handler that prints its result's JSON, rather than fill .result. Warnings come first. */
 FILE *request_begin_long_answer(struct request *request);
 
+/* Moves the request's "origin" into .user and .typed. */
+int request_take_origin(struct request *request);
+/* It holds as long as the request does. */
+struct author request_author(struct request *request);
 /* @keys are those that @json may have, each between spaces. */
 int request_check_keys(struct request *request, const json_t *json, const char *keys);
 /* Leaves *@port alone if the key is absent. */

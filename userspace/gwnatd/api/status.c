@@ -2,6 +2,7 @@
 #include "gwnatd/api/status.h"
 
 #include "gwnatd/api/differences.h"
+#include "gwnatd/api/history.h"
 #include "gwnatd/host/sysctl.h"
 #include "model/zone.h"
 #include "netlink/nft_chains.h"
@@ -148,6 +149,7 @@ static int handle_status(struct request *request)
 		json_integer((json_int_t)entries_open_count(&gateway->kernel->dns->entries)));
 	json_object_set_new(result, "grants",
 			    json_integer((json_int_t)json_array_size(gateway->supplement.grants)));
+	json_object_set_new(result, "history", history_summary(&gateway->store->versions));
 	describe_deadlines(&gateway->state, result);
 	describe_nat_log(&gateway->kernel->tracking->log, result);
 	nft_find_dropping_chains(&host->nft, about_forwarded(running), list_chain, chains);

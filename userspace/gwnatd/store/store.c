@@ -28,6 +28,7 @@ void store_open(struct store *store, sd_event *loop, const char *config_path,
 		stem = socket_path;
 	paths[KEPT_LAST_GOOD] = xasprintf("%s.last-good", stem);
 	paths[KEPT_SNAPSHOT] = xasprintf("%s.state", socket_path);
+	paths[KEPT_AUTHORS] = xasprintf("%s.authors", socket_path);
 	paths[KEPT_COUNTERS] = xasprintf("%s.counters", socket_path);
 	paths[KEPT_NODES] = xasprintf("%s.nodes", socket_path);
 	paths[KEPT_SYSCTLS] = xasprintf("%s/sysctls", dirname(strdupa(socket_path)));
@@ -37,6 +38,9 @@ void store_open(struct store *store, sd_event *loop, const char *config_path,
 	for (int i = 0; i < KEPT_COUNT; i++)
 		kept_file_init(&store->kept[i], loop, paths[i],
 			       i == KEPT_LAST_GOOD || i >= KEPT_HOSTS);
+	versions_init(&store->versions, loop, &store->kept[KEPT_AUTHORS], stem,
+		      streq(stem, STATE_STEM) ? config_path : NULL,
+		      streq(stem, STATE_STEM) ? socket_path : NULL);
 	store->config_path = config_path;
 	store->unconfirmed = xasprintf("%s.unconfirmed", stem);
 	store->reloaded = xasprintf("%s" CONTROL_RELOADED, socket_path);
@@ -48,6 +52,7 @@ void store_close(struct store *store)
 	if (timer_is_set(&store->sync))
 		sync_config_folder(store);
 	timer_uninit(&store->sync);
+	versions_uninit(&store->versions);
 	for (int i = 0; i < KEPT_COUNT; i++)
 		kept_file_uninit(&store->kept[i]);
 	free(store->unconfirmed);
@@ -67,7 +72,7 @@ const char *store_failure(const struct store *store)
 	for (int i = 0; i < KEPT_COUNT; i++)
 		if (store->kept[i].failure)
 			return store->kept[i].failure;
-	return NULL;
+	return store->versions.failure;
 }
 
 void store_keep_last_good(struct store *store, const char *text)

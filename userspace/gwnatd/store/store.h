@@ -5,12 +5,14 @@
 #include <systemd/sd-event.h>
 
 #include "gwnatd/store/kept_file.h"
+#include "gwnatd/store/versions.h"
 
 #define CONFIG_FILE "/etc/gwnat/gwnat.conf"
 
 enum kept {
 	KEPT_LAST_GOOD, /* the last configuration that applied */
 	KEPT_SNAPSHOT, /* the state, where it is more than the configuration file says */
+	KEPT_AUTHORS, /* of the changes that await confirmation */
 	KEPT_COUNTERS,
 	KEPT_NODES,
 	KEPT_SYSCTLS, /* the values that the daemon found */
@@ -25,6 +27,7 @@ enum kept {
 struct store {
 	const char *config_path;
 	struct kept_file kept[KEPT_COUNT];
+	struct versions versions;
 	char *unconfirmed; /* the hash of a file that was loaded with --revert-after */
 	char *reloaded; /* opened for writing after each reload, for inotify's sake */
 	struct timer sync;

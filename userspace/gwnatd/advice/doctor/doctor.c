@@ -3,6 +3,7 @@
 
 #include "gwnatd/advice/doctor/devices.h"
 #include "gwnatd/advice/doctor/egress.h"
+#include "gwnatd/advice/doctor/history.h"
 #include "gwnatd/advice/doctor/module.h"
 #include "gwnatd/advice/doctor/rules.h"
 #include "gwnatd/advice/doctor/tables.h"
@@ -51,6 +52,7 @@ json_t *doctor_examine(const struct facts *facts, const struct usage *usage)
 	examine_module(&e);
 	examine_tables(&e);
 	examine_devices(&e);
+	examine_history(&e);
 	for (int severity = 0; severity < SEVERITY_COUNT; severity++) {
 		json_array_extend(findings, e.findings[severity]);
 		json_decref(e.findings[severity]);
