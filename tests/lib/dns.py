@@ -1,5 +1,4 @@
 """DNS for tests: a resolver that says what it is told to, the real dnsmasq, and a client."""
-import contextlib
 import os
 import select
 import socket
@@ -73,7 +72,7 @@ def start_dnsmasq(host, address, *options):
 
 def ask(client, resolver, name, protocol="udp", kind=A):
     """Returns the answer's bytes."""
-    with contextlib.closing(client.socket(protocol, "::" if ":" in resolver else "0.0.0.0")) as sock:
+    with client.socket(protocol, "::" if ":" in resolver else "0.0.0.0") as sock:
         sock.connect((resolver, 53))
         if protocol == "udp":
             sock.send(question(name, kind))

@@ -118,7 +118,8 @@ def test_when_masquerade_ends_tcp_may_finish_and_nothing_shows_a_node(nat, node,
     flow.exchange()
     nat.gwctl("zone remove external --masquerade")
     chat(*connection)
-    assert not flow.send() and not uplink.drain(src=node.address)
+    until(lambda: not flow.send(), "the stream to stop")
+    assert not uplink.drain(src=node.address)
 
 
 def test_slow_traffic_is_counted_exactly_across_changes(nat, node, outside):

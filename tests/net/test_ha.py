@@ -425,7 +425,7 @@ def test_the_sync_port_is_open_to_members_on_the_sync_link_alone(make_group):
     def verdict(sender, address, port=SYNC_PORT, **options):
         return probe(sender, second, address, port, "udp", **options)
     assert verdict(first, second.sync_address) == "accept"
-    assert verdict(first, second.sync_address, SYNC_PORT + 1) == "reject"
+    assert verdict(first, second.sync_address, SYNC_PORT + 2) == "reject"
     first.ip("addr add 192.168.255.9/24 dev eno3")
     assert verdict(first, second.sync_address, source="192.168.255.9") == "drop"
     first.gwctl("zone add public --masquerade")

@@ -21,6 +21,7 @@ def shell(gateway, script):
 def follow(network):
     """Runs a section of a page, on the gateway that the manual's examples continue from."""
     gateway = network.gateway
+    gateway.replace_file("/etc/hosts", "".join(f"10.141.0.{n} cn{n:03}\n" for n in range(1, 255)))
     shell(gateway, Page("first-gateway").commands("Write the configuration"))
     gateway.start()
     return lambda page, heading=None: shell(gateway, Page(page).commands(heading))

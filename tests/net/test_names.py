@@ -217,7 +217,8 @@ def test_rich_rules_take_names_too(site, resolver, node, outside, opened):
                "accept' --rule 'rule destination not ipset=repos port port=81 protocol=tcp accept'")
     ask(node, ROUTER, "pypi.org")
     assert [[probe(node, outside, address, port) for address in (SERVER, OTHER, THIRD)]
-            for port in (80, 81)] == [["accept", "accept", "reject"], ["reject", "reject", "accept"]]
+            for port in (80, 81)] == [["accept", "accept", "reject"],
+                                      ["reject", "reject", "accept"]]
     assert "only the destination" in site.gwctl("zone add drop --source set:repos", 1).stderr
 
 
@@ -234,9 +235,10 @@ def test_explain_takes_a_name_as_the_node_would(network, node):
 
 
 def test_a_file_of_names_is_read_as_people_save_it(gateway, tmp_path):
-    (tmp_path / "names").write_bytes(b"\xef\xbb\xbf# mirrors\r\nPyPI.org.\r\n\r\n *.b.org, c.org\r\n")
+    (tmp_path / "names").write_bytes(b"\xef\xbb\xbf# ours\r\nPyPI.org.\r\n\r\n *.b.org, c.org\r\n")
     gateway.gwctl(f"set add repos --names-from {tmp_path}/names")
-    assert gateway.json("set show repos")["name"] == ["pypi.org", "*.b.org", "c.org"]
+    shown = gateway.json("set show repos")
+    assert (shown["name"], shown["names"]) == ("repos", ["pypi.org", "*.b.org", "c.org"])
     (tmp_path / "names").write_text("a.org\nhttps://b.org/\n")
     assert "names:2" in gateway.gwctl(f"set add repos --names-from {tmp_path}/names", 1).stderr
 
@@ -283,7 +285,7 @@ def test_denied_lists_what_any_rule_refused_a_node(nat, node, node2, outside):
 
 
 def test_the_members_of_a_group_learn_from_each_other():
-    names = CONFIGURATION[CONFIGURATION.index("[set repos]"):] + f"[settings]\nresolver = {ROUTER}\n"
+    names = f"[settings]\nresolver = {ROUTER}\n[set repos]" + CONFIGURATION.split("[set repos]")[1]
     with Group() as group:
         (first, second), [node], outside = group.members, group.nodes, group.outside
         outside.ip(f"addr add {OTHER}/32 dev lo")

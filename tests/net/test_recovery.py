@@ -45,14 +45,14 @@ def test_a_restart_loads_an_edited_file_and_keeps_runtime_changes(gateway, node)
 
 
 @pytest.mark.parametrize("option", ["--runtime", "--timeout 1h", "--revert-after 1h"])
-@pytest.mark.parametrize("edit", ["# a note\n", "entry = 192.0.2.9\n", "entry = nonsense\n"])
+@pytest.mark.parametrize("edit", ["# a note\n", "entry = 192.0.2.9\n", "entry = non/sense\n"])
 def test_a_ban_outlives_an_edit_and_a_crash(gateway, node, option, edit):
     gateway.gwctl("apply -", input="[zone block]\ntarget = reject\nsource = set:banned\n"
                   "[set banned]\n")
     gateway.gwctl(f"set add banned --entry {node.address} {option}")
     with gateway.config.open("a") as file:
         file.write(edit)
-    if "nonsense" in edit:
+    if "non/sense" in edit:
         gateway.expect_warning("gwnat.conf:5:|last configuration")
     gateway.kill()
     gateway.start()

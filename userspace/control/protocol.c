@@ -53,7 +53,8 @@ static void read_items(struct object *object, json_t *items, struct error *error
 	size_t i;
 
 	json_object_foreach(items, name, values) {
-		int id = item_id_named(object->kind, name);
+		bool is_names = object->kind == OBJECT_SET && streq(name, item_json_key(ITEM_NAME));
+		int id = is_names ? ITEM_NAME : item_id_named(object->kind, name);
 
 		if (id < 0) {
 			fail_with(error, ERROR_UNSUPPORTED, "%s: gwnatd knows no item \"%.100s\"",
@@ -115,7 +116,7 @@ json_t *object_to_json(const struct object *object, bool as_typed)
 
 	for (int id = 0; id < ITEM_ID_COUNT; id++)
 		if (item_applies(id, object->kind))
-			json_object_set_new(json, item_kinds[id].name,
+			json_object_set_new(json, item_json_key(id),
 					    items_to_json(object, id, as_typed));
 	return json;
 }

@@ -162,6 +162,8 @@ static int run(const char *config_path, const char *socket_path, bool cleanup)
 		return EXIT_FAILURE;
 	}
 	umask(022);
+	/* Nothing else is answered while a host list is looked up. */
+	setenv("RES_OPTIONS", "timeout:1 attempts:2", false);
 	store_open(&store, server.loop, config_path, socket_path);
 	if (!server_claim(&server, socket_path, &error) && !host_open(&host, &error)) {
 		if (cleanup)

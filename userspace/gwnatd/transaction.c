@@ -266,7 +266,9 @@ static int run(struct work *w)
 				 w->supplement_differs);
 	grants_find_ended(gateway->supplement.grants, w->supplement.grants, &w->goal.cut_off);
 	w->goal.goes_back = transaction->goes_back;
-	transaction->changed = w->supplement_differs || (transaction->next && is_change(w));
+	transaction->changed =
+		(w->supplement_differs && (transaction->supplement || w->goal.rules_differ)) ||
+		(transaction->next && is_change(w));
 	if (review(w))
 		return -1;
 	if (transaction->check_only)

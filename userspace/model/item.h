@@ -40,6 +40,12 @@ static inline bool item_is_host_list(const struct item *item)
 	return item_has_addresses(item) && item->value.prefix.family == FAMILY_HOST_LIST;
 }
 
+/* In an object's JSON, "name" is the object's own. */
+static inline const char *item_json_key(enum item_id id)
+{
+	return id == ITEM_NAME ? "names" : item_kinds[id].name;
+}
+
 static inline bool item_applies(enum item_id id, enum object_kind kind)
 {
 	return item_kinds[id].objects & BIT(kind);

@@ -12,6 +12,7 @@
 #include "ruleset/dns.h"
 #include "ruleset/ha.h"
 #include "ruleset/hooks.h"
+#include "ruleset/learned_sets.h"
 #include "ruleset/names.h"
 #include "ruleset/panic.h"
 #include "ruleset/policy.h"
@@ -124,6 +125,7 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	compile_early_route_check(&c);
 	compile_floating_guards(&c);
 	compile_dns(&c);
+	compile_learning(&c);
 	compile_panic(&c);
 	compile_opt_outs(&c);
 	compile_slow_counters(&c);

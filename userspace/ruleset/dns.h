@@ -4,9 +4,7 @@
 
 #include "ruleset/compiler.h"
 
-/* The kernel's set of the addresses that the names of @object have. NULL if it has no names. */
-const struct set *learned_set(struct compiler *c, const struct object *object, int family);
-/* Shows gwnatd the nodes' DNS answers, and lets it fill those sets. It comes after their users. */
+/* Shows gwnatd the DNS answers that the nodes get. */
 void compile_dns(struct compiler *c);
 
 #endif

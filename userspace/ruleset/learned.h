@@ -3,10 +3,10 @@
 #define GWNAT_RULESET_LEARNED_H
 
 /* The addresses that DNS has given the nodes for the names in sets. Times are boot_time()'s. */
-#include "model/dns_name.h"
+#include "model/name_match.h"
 
 #define LEARNED_MAX 65536
-/* gwnatd has the kernel add an address, with a datagram to itself: see ruleset/dns.c. */
+/* gwnatd has the kernel add an address, with a datagram to itself: see learned_sets.c. */
 #define LEARN_MARK 0x676e646e
 /* The number of the queue, and of the log group, that DNS answers go to. */
 #define DNS_QUEUE 26478

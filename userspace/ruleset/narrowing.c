@@ -3,7 +3,7 @@
 
 #include "model/address_syntax.h"
 #include "ruleset/bindings.h"
-#include "ruleset/dns.h"
+#include "ruleset/learned_sets.h"
 #include "ruleset/rule.h"
 
 static enum item_id end_item(enum side side)

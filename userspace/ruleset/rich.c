@@ -8,8 +8,8 @@
 #include "ruleset/bindings.h"
 #include "ruleset/deny.h"
 #include "ruleset/dnat.h"
-#include "ruleset/dns.h"
 #include "ruleset/ha.h"
+#include "ruleset/learned_sets.h"
 #include "ruleset/rule.h"
 
 void match_address(struct compiler *c, struct rule *part, enum side side,

@@ -136,7 +136,7 @@ struct object *daemon_find(struct call *call, enum object_kind kind, const char 
 	items = json_object();
 	json_object_set_new(request, "items", items);
 	json_object_foreach(shown, key, value) {
-		int id = item_id_named(kind, key);
+		int id = streq(key, "name") ? -1 : item_id_named(kind, key);
 
 		if (id >= 0 && !(item_kinds[id].fallback &&
 				 streq(json_text(shown, key), item_kinds[id].fallback)))

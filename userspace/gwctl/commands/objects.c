@@ -95,7 +95,7 @@ static void print_summary(const json_t *object)
 	const char *separator = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(telling); i++) {
-		const char *name = item_kinds[telling[i]].name;
+		const char *name = item_json_key(telling[i]);
 		const json_t *values = json_object_get(object, name);
 
 		if (!json_array_size(values))

@@ -28,7 +28,7 @@ void print_items(const json_t *object, enum object_kind kind)
 		if (item_applies(id, kind) && (int)strlen(item_kinds[id].name) > width)
 			width = (int)strlen(item_kinds[id].name);
 	for (int id = 0; id < ITEM_ID_COUNT; id++) {
-		const json_t *value = json_object_get(object, item_kinds[id].name);
+		const json_t *value = json_object_get(object, item_json_key(id));
 		char own_line[NAME_LENGTH_MAX];
 
 		if (!item_applies(id, kind) ||
