@@ -46,6 +46,13 @@ groups:
         annotations:
           summary: A node behind {{ $labels.instance }} is at its connection limit
 
+      - alert: GwnatRouteDown
+        expr: gwnat_route_up == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Route {{ $labels.route }} of {{ $labels.instance }} is down; see gwctl doctor
+
       - alert: GwnatLosingEvents
         expr: rate(gwnat_events_total{event=~"conntrack_events_lost|nat_log_lost"}[5m]) > 0
         labels: {severity: warning}

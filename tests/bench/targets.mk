@@ -1,7 +1,7 @@
 # The benchmarks. docs/contributing/performance.md describes them.
 
 .PHONY: bench bench-quick bench-forwarding bench-packets bench-profile bench-sources bench-control
-.PHONY: bench-build bench-growth bench-locks bench-sync bench-egress
+.PHONY: bench-build bench-growth bench-locks bench-sync bench-egress bench-uplinks
 
 run_bench = PYTHONPATH=tests $(PYTHON) -um bench.$(1) --build $(BUILD) --kernel $(newest_kernel)
 
@@ -63,3 +63,9 @@ bench-sync: ## conntrackd's traffic, memory and time for 50,000 connections
 	@$(MAKE) $(SUBMAKE) programs
 	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
 		scripts/with-tools $(PYTHON) -um bench.sync
+
+bench-uplinks: ## fair parts, caps and the change of uplinks, against their targets
+	@scripts/install-deps build test
+	@$(MAKE) $(SUBMAKE) programs
+	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
+		scripts/with-tools $(PYTHON) -um bench.uplinks

@@ -37,9 +37,9 @@ def install(guest, check, packages):
         guest.run(Page("first-gateway").commands(heading), timeout=BUILD)
     with check("the page's configuration makes the fast counters rise"):
         assert_fast(guest)
-    with check("the daemon has CAP_NET_ADMIN alone"):
+    with check("the daemon has CAP_NET_ADMIN and CAP_NET_RAW alone"):
         status = guest.run("cat /proc/$(systemctl show gwnatd -P MainPID)/status")
-        expect(r"^CapBnd:\s0+1000$", status)
+        expect(r"^CapBnd:\s0+3000$", status)
 
 
 @step("install")

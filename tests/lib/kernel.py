@@ -15,7 +15,7 @@ LOG_WARNING = 4
 SETTLED_KIB = 64
 
 # A busy host makes an emulated timer late, which says nothing about the guest.
-LATE_TIMERS = "^(hrtimer: interrupt took|clocksource:|sched: DL replenish lagged)"
+LATE_TIMERS = "^(hrtimer: interrupt took|clocksource:|sched: DL replenish lagged|htb: too many)"
 # Enterprise Linux says this of iptables and ipset.
 UNMAINTAINED = "^Warning: (Unmaintained|Deprecated) [dD]river is detected"
 

@@ -91,7 +91,8 @@ def test_the_units_are_valid(prefix):
 
 def test_the_daemon_is_confined(prefix):
     unit = prefix / "lib/systemd/system/gwnatd.service"
-    report = run("systemd-analyze", "security", "--offline=true", "--threshold=30", "--json=short",
+    report = run("systemd-analyze", "security", "--offline=true", "--threshold=33", "--json=short",
                  unit)
-    assert re.findall(r'"set":false,"name":"CapabilityBoundingSet=~([^"]*)"', report) == [
-        "CAP_NET_ADMIN"]
+    # systemd lists CAP_NET_RAW among others.
+    assert set(re.findall(r'"set":false,"name":"CapabilityBoundingSet=~([^"]*)"', report)) == {
+        "CAP_NET_ADMIN", "CAP_NET_(BIND_SERVICE|BROADCAST|RAW)"}

@@ -5,6 +5,7 @@
 #include "gwnatd/advice/change/dead_bindings.h"
 #include "gwnatd/advice/change/new_routes.h"
 #include "gwnatd/advice/change/pitfalls.h"
+#include "gwnatd/advice/change/taken_uplinks.h"
 #include "gwnatd/advice/change/ways_out.h"
 #include "gwnatd/store/replace.h"
 #include "gwnatd/store/supplement_files.h"
@@ -45,6 +46,9 @@ struct facts gateway_facts(const struct gateway *gateway)
 		.rules = kernel->installed.rules,
 		.early_route_check = kernel->installed.options.early_route_check,
 		.judgement = &kernel->approval.whole,
+		.pinger = &kernel->pinger,
+		.return_paths = &kernel->return_paths,
+		.shaping = &kernel->shaping,
 		.degraded = gateway->degraded,
 		.versions = &gateway->store->versions,
 	};
@@ -151,7 +155,7 @@ static int review(const struct work *w)
 
 	if (w->transaction->file == FILE_KEEP || !w->goal.new_model)
 		return 0;
-	if (check_new_routes(&review, w->error) ||
+	if (check_new_routes(&review, w->error) || check_shaped_uplinks(&review, w->error) ||
 	    check_bindings(&review, w->transaction->file == FILE_EDIT, w->error))
 		return -1;
 	tell_of_ways_out(&review);
@@ -285,6 +289,8 @@ static int run(struct work *w)
 		adopt(w);
 	if (transaction->next || transaction->supplement)
 		adopt_supplement(w);
+	if (transaction->file != FILE_KEEP && w->goal.new_model)
+		warn_of_unshaped(&gateway->kernel->shaping, transaction->warnings);
 	free(gateway->kernel_error);
 	gateway->kernel_error = NULL;
 	transaction->unsettled = w->goal.awaits_walk;

@@ -9,6 +9,23 @@ static void remove_item(struct model *model, const struct object *object, const 
 		object_remove(model_edit(model, object->kind, object->name), item);
 }
 
+/* Deleting the default route, only to add it again with a watch, could cut the administrator off. */
+static void remove_namesakes(struct object *routes, const struct item *added)
+{
+	const struct route wanted = route_at_health(added->value.detail, ROUTE_UP);
+	struct object *old = object_copy(routes);
+	const struct item *item;
+
+	object_for_each(item, old, ITEM_ROUTE) {
+		const struct route route = route_at_health(item->value.detail, ROUTE_UP);
+
+		if (!streq(item->text, added->text) && route_matches(&route, &wanted) &&
+		    route_matches(&wanted, &route))
+			object_remove(routes, item);
+	}
+	object_release(old);
+}
+
 void model_add_items(struct model *model, const struct object *wanted)
 {
 	const struct object *existing = model_find(model, wanted->kind, wanted->name), *zone;
@@ -18,6 +35,8 @@ void model_add_items(struct model *model, const struct object *wanted)
 	if (existing && object_contains(existing, wanted))
 		return;
 	object = model_edit(model, wanted->kind, wanted->name);
+	object_for_each(item, wanted, ITEM_ROUTE)
+		remove_namesakes(object, item);
 	dict_for_each(item, &wanted->items)
 		object_add(object, item);
 	object_for_each(item, wanted, ITEM_INTERFACE)

@@ -7,6 +7,7 @@
 #include "model/ha_syntax.h"
 #include "model/helper.h"
 #include "model/protocol_syntax.h"
+#include "model/rate_syntax.h"
 #include "model/rich.h"
 #include "model/route.h"
 
@@ -269,6 +270,24 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.parse = parse_node_limit,
 		.fallback = "none",
 	},
+	[ITEM_BANDWIDTH] = {
+		.name = "bandwidth",
+		.argument = "RATE[/UP]|none",
+		.help = "divide each uplink here equally among busy nodes",
+		.objects = ZONE,
+		.arity = ARITY_SINGLE,
+		.parse = parse_bit_rates,
+		.fallback = "none",
+	},
+	[ITEM_NODE_RATE] = {
+		.name = "node-rate",
+		.argument = "RATE[/UP]|none",
+		.help = "the most of an uplink for one node, as in 500mbit",
+		.objects = ZONE,
+		.arity = ARITY_SINGLE,
+		.parse = parse_bit_rates,
+		.fallback = "none",
+	},
 	[ITEM_NO_FASTPATH] = {
 		.name = "no-fastpath",
 		.help = "keep its connections on the slow path",
@@ -440,6 +459,15 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.arity = ARITY_SINGLE,
 		.parse = parse_mark_mask,
 		.fallback = "0x10000000",
+	},
+	[ITEM_UPLINK_MARK] = {
+		.name = "uplink-mark",
+		.argument = "MASK",
+		.help = "these four mark bits keep a connection on its uplink",
+		.objects = SETTINGS,
+		.arity = ARITY_SINGLE,
+		.parse = parse_uplink_mark,
+		.fallback = "0xf000000",
 	},
 	[ITEM_CHECK_UPLINK_SOURCES] = {
 		.name = "check-uplink-sources",

@@ -7,7 +7,8 @@
 #include "net/route.h"
 
 #define BLANKS " \t"
-#define ROUTE_FORM "write PREFIX via ADDRESS [dev IF] [metric N] [table N] [mtu N]"
+#define ROUTE_FORM \
+	"write PREFIX via ADDRESS [dev IF] [metric N] [table N] [mtu N] [watch [ADDRESS]]"
 #define MTU_MAX 65520
 
 static bool read_field(const char *key, const char *text, unsigned long min, unsigned long max,
@@ -51,12 +52,45 @@ static bool read_pair(struct route *route, const char *key, const char *text, st
 	return parse_refuse(out, "\"%.100s\" is out of place; " ROUTE_FORM, key);
 }
 
+/* The address after "watch" may be left out, so this looks at @rest before it takes a word. */
+static bool read_watch(struct route *route, char **rest, struct parsed *out)
+{
+	const char *next = *rest ? *rest + strspn(*rest, BLANKS) : "";
+	struct parsed address = { 0 };
+
+	if (route->watched)
+		return parse_refuse(out, "watch is given twice");
+	route->watched = true;
+	if (strcspn(next, ".:") >= strcspn(next, BLANKS))
+		return true;
+	next = strtok_r(NULL, BLANKS, rest);
+	if (!parse_address(next, &address))
+		return parse_refuse(out, "watch %.100s: %.200s", next, address.text);
+	route->probe = address.value.prefix;
+	if (!prefix_is_unicast(&route->probe))
+		return parse_refuse(out, "watch %.100s: name one other host, which answers pings",
+				    next);
+	return true;
+}
+
+static bool check_watch(const struct route *route, struct parsed *out)
+{
+	if (route->probe.family && route->probe.family != route->destination.family)
+		return parse_refuse(
+			out, "the prefix and the address to watch must both be IPv4, or both IPv6");
+	if (route->watched && route->metric >= ROUTE_DEMOTION)
+		return parse_refuse(out, "a watched route's metric is below %u", ROUTE_DEMOTION);
+	return true;
+}
+
 static bool read_destination(struct route *route, const char *text, struct parsed *out)
 {
 	struct parsed prefix = { 0 };
 
 	if (!strcasecmp(text, "default")) {
-		route->destination.family = route->via.family ? route->via.family : AF_INET;
+		int family = route->via.family ? route->via.family : route->probe.family;
+
+		route->destination.family = family ? family : AF_INET;
 		return true;
 	}
 	if (!parse_prefix(text, &prefix))
@@ -80,6 +114,10 @@ static void print_route(FILE *text, const struct route *route)
 		fprintf(text, " table %u", route->table);
 	if (route->mtu)
 		fprintf(text, " mtu %u", route->mtu);
+	if (route->watched)
+		fputs(" watch", text);
+	if (route->probe.family)
+		fprintf(text, " %s", prefix_text(&route->probe, address));
 }
 
 bool parse_route(const char *input, struct parsed *out)
@@ -94,8 +132,14 @@ bool parse_route(const char *input, struct parsed *out)
 	if (!destination)
 		return parse_refuse(out, ROUTE_FORM);
 	while ((key = strtok_r(NULL, BLANKS, &rest))) {
-		const char *value = strtok_r(NULL, BLANKS, &rest);
+		const char *value;
 
+		if (!strcasecmp(key, "watch")) {
+			if (!read_watch(&route, &rest, out))
+				return false;
+			continue;
+		}
+		value = strtok_r(NULL, BLANKS, &rest);
 		if (!value)
 			return parse_refuse(out, "\"%.100s\" lacks its value; " ROUTE_FORM, key);
 		if (!read_pair(&route, key, value, out))
@@ -109,6 +153,11 @@ bool parse_route(const char *input, struct parsed *out)
 	if (route.table == RT_TABLE_LOCAL)
 		return parse_refuse(out, "table %d is the kernel's own; choose another",
 				    RT_TABLE_LOCAL);
+	if (is_uplink_table(route.table))
+		return parse_refuse(out, "table %u is gwnat's own, for an uplink; choose another",
+				    route.table);
+	if (!check_watch(&route, out))
+		return false;
 	if (route.table == RT_TABLE_MAIN)
 		route.table = 0;
 

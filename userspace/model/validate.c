@@ -5,6 +5,7 @@
 #include "model/direct.h"
 #include "model/dns_name.h"
 #include "model/ha_validate.h"
+#include "model/shaping.h"
 #include "model/zone.h"
 #include "net/route.h"
 
@@ -367,6 +368,8 @@ int model_validate(const struct model *model, struct error *error)
 			  "is at most %d; use policies for some",
 			  v.bound_zones, v.exit_lists.used, EXIT_PLACES_MAX);
 	ha_validate(model, error);
+	uplinks_validate(model, error);
+	shaping_validate(model, error);
 	dict_clear(&v.owners);
 	dict_clear(&v.acyclic);
 	tally_clear(&v.exit_lists);

@@ -151,6 +151,15 @@ bool parse_mark_mask(const char *input, struct parsed *out)
 	return parsed_as(out, "0x%x", bits);
 }
 
+bool parse_uplink_mark(const char *input, struct parsed *out)
+{
+	uint32_t bits;
+
+	if (!read_bits(input, &bits) || !bits || bits / (bits & -bits) != 0xf)
+		return parse_refuse(out, "this mask is four bits side by side, as in 0xf00");
+	return parse_mark_mask(input, out);
+}
+
 bool parse_family(const char *input, struct parsed *out)
 {
 	bool ipv4 = !strcasecmp(input, "ipv4");

@@ -30,6 +30,21 @@ enum log_denied {
 	DENIED_MULTICAST
 };
 
+/* As the nodes see it. */
+enum direction {
+	DOWNLOAD,
+	UPLOAD,
+	DIRECTION_COUNT
+};
+
+#define BIT_RATE_MIN 100000ULL
+#define BIT_RATE_MAX 1000000000000ULL
+
+/* In bits a second. Both are 0 for no limit. */
+struct bit_rates {
+	uint64_t of[DIRECTION_COUNT];
+};
+
 struct icmp_type;
 
 /* In place of a prefix's family. The compiler sees only the addresses: see model/supplement.h. */
@@ -39,6 +54,7 @@ union value {
 	struct prefix prefix; /* of a source: family 0 means "set:NAME" */
 	int number;
 	struct port_range ports;
+	struct bit_rates rates;
 	const struct icmp_type *icmp;
 	void *detail; /* anything larger, allocated; see item_kind.has_detail */
 };
@@ -83,5 +99,6 @@ bool parse_allow_list(const char *input, struct parsed *out);
 bool parse_log_denied(const char *input, struct parsed *out);
 bool parse_node_limit(const char *input, struct parsed *out);
 bool parse_mark_mask(const char *input, struct parsed *out);
+bool parse_uplink_mark(const char *input, struct parsed *out);
 
 #endif

@@ -53,6 +53,13 @@ const struct object *zone_of_interface(const struct model *model, const char *in
 	return zone;
 }
 
+struct bit_rates zone_rates(const struct object *zone, enum item_id id)
+{
+	const struct item *item = object_has_any(zone, id) ? object_find(zone, id, "") : NULL;
+
+	return item ? item->value.rates : (struct bit_rates){ 0 };
+}
+
 bool zone_bans(const struct object *zone)
 {
 	return (streq(zone->name, "block") || streq(zone->name, "drop")) &&

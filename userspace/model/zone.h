@@ -31,6 +31,8 @@ const struct object *zone_of_source(const struct model *model, const struct pref
 const struct object *zone_of_end(const struct model *model, const struct prefix *address,
 				 const char *interface, enum item_id priority);
 bool zone_is_bound(const struct object *zone);
+/* Its bandwidth or its node-rate. */
+struct bit_rates zone_rates(const struct object *zone, enum item_id id);
 /* Bound, or the default. */
 bool zone_is_active(const struct model *model, const struct object *zone);
 

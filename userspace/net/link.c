@@ -43,6 +43,11 @@ bool link_is_guest_bridge(const struct links *links, const struct link *link)
 	return true;
 }
 
+bool link_is_routable(const struct link *link)
+{
+	return !link->master_index && !link->is_ifb && !streq(link->name, "lo");
+}
+
 static bool link_equal(const struct link *a, const struct link *b)
 {
 	return streq(a->name, b->name) && a->index == b->index &&

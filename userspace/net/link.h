@@ -12,9 +12,9 @@ struct link {
 	char name[IFNAMSIZ];
 	char master
 		[IFNAMSIZ]; /* the bridge, bond or the like that its packets arrive by; or empty */
-	unsigned int index, master_index;
+	unsigned int index, master_index, mtu;
 	struct prefix mac; /* of family 0 if it has none */
-	bool is_bridge;
+	bool is_up, is_bridge, is_ifb;
 	bool is_virtual_cable; /* a veth or a tap, as containers and virtual machines have */
 };
 
@@ -41,6 +41,8 @@ const struct link *link_named(const struct links *links, const char *name);
 bool is_guest_bridge_name(const char *name);
 /* A bridge that has such a name, and leads to no other machine. */
 bool link_is_guest_bridge(const struct links *links, const struct link *link);
+/* Whether forwarded packets can be routed to it. */
+bool link_is_routable(const struct link *link);
 bool links_equal(const struct links *a, const struct links *b);
 void links_clear(struct links *links);
 

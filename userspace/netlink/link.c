@@ -37,6 +37,9 @@ static void read_link(const struct nlmsghdr *message, void *context)
 	netlink_parse_nest(table[IFLA_LINKINFO], info, IFLA_INFO_MAX);
 	snprintf(link.name, sizeof(link.name), "%s", netlink_string(table[IFLA_IFNAME]));
 	link.is_bridge = streq(netlink_string(info[IFLA_INFO_KIND]), "bridge");
+	link.is_ifb = streq(netlink_string(info[IFLA_INFO_KIND]), "ifb");
+	link.is_up = header->ifi_flags & IFF_UP;
+	link.mtu = netlink_number(table[IFLA_MTU]);
 	link.is_virtual_cable = lists_word(" veth tun ", netlink_string(info[IFLA_INFO_KIND]));
 	/* A VRF's members route for themselves. */
 	if (!streq(netlink_string(info[IFLA_INFO_SLAVE_KIND]), "vrf"))

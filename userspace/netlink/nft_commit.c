@@ -27,6 +27,8 @@
 #define TABLE_OWNED_AND_LASTING 0x6
 #define INTERFACES_MAX 4096
 #define LIMITED_NODES_MAX 131072
+/* nft's number for the type of a priority. */
+#define TYPE_CLASSID 23
 
 struct batch {
 	char *bytes;
@@ -154,6 +156,8 @@ static void describe_key(struct nftnl_set *out, const struct set *set)
 	nftnl_set_set_u32(out, NFTNL_SET_KEY_LEN, size);
 	nftnl_udata_put_u32(notes, NFTNL_UDATA_SET_KEYBYTEORDER,
 			    type == IFNAME ? HOST_ORDER : NETWORK_ORDER);
+	if (set->flags & SET_PRIORITIES)
+		nftnl_udata_put_u32(notes, NFTNL_UDATA_SET_DATABYTEORDER, HOST_ORDER);
 	nftnl_set_set_data(out, NFTNL_SET_USERDATA, nftnl_udata_buf_data(notes),
 			   nftnl_udata_buf_len(notes));
 	nftnl_udata_buf_free(notes);
@@ -183,6 +187,11 @@ static void add_set(struct batch *batch, const struct set *set)
 	if (set->flags & SET_VERDICTS) {
 		flags |= NFT_SET_MAP;
 		nftnl_set_set_u32(out, NFTNL_SET_DATA_TYPE, NFT_DATA_VERDICT);
+	}
+	if (set->flags & SET_PRIORITIES) {
+		flags |= NFT_SET_MAP;
+		nftnl_set_set_u32(out, NFTNL_SET_DATA_TYPE, TYPE_CLASSID);
+		nftnl_set_set_u32(out, NFTNL_SET_DATA_LEN, field_sizes[FIELD_PRIORITY]);
 	}
 	if (set->flags & SET_DYNAMIC) {
 		flags |= NFT_SET_EVAL;

@@ -51,6 +51,7 @@ static const struct load {
 	[FIELD_IIF] = { FROM_META, NFT_META_IIF, 0 },
 	[FIELD_PACKET_TYPE] = { FROM_META, NFT_META_PKTTYPE, 0 },
 	[FIELD_MARK] = { FROM_META, NFT_META_MARK, 0 },
+	[FIELD_PRIORITY] = { FROM_META, NFT_META_PRIORITY, 0 },
 	[FIELD_CT_MARK] = { FROM_CT, NFT_CT_MARK, 0 },
 	[FIELD_CT_STATE] = { FROM_CT, NFT_CT_STATE, 0 },
 	[FIELD_CT_STATUS] = { FROM_CT, NFT_CT_STATUS, 0 },
@@ -325,6 +326,47 @@ static void add_assign(struct nftnl_rule *out, const struct step *step)
 	nftnl_expr_set_u32(e, ct ? NFTNL_EXPR_CT_SREG : NFTNL_EXPR_META_SREG, NFT_REG_1);
 }
 
+static struct nftnl_expr *add_priority(struct nftnl_rule *out)
+{
+	struct nftnl_expr *e = add(out, "meta");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_META_KEY, NFT_META_PRIORITY);
+	return e;
+}
+
+static void add_take_turn(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "numgen");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_NG_TYPE, NFT_NG_INCREMENTAL);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_NG_OFFSET, step->turns.first);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_NG_MODULUS, step->turns.count);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_NG_DREG, NFT_REG_1);
+	nftnl_expr_set_u32(add_priority(out), NFTNL_EXPR_META_SREG, NFT_REG_1);
+}
+
+static void add_remember(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e;
+
+	nftnl_expr_set_u32(add_priority(out), NFTNL_EXPR_META_DREG, NFT_REG_2);
+	e = add(out, "dynset");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_SREG_KEY, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_SREG_DATA, NFT_REG_2);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_OP, NFT_DYNSET_OP_ADD);
+	nftnl_expr_set_str(e, NFTNL_EXPR_DYNSET_SET_NAME, step->set->name);
+}
+
+static void add_recall(struct nftnl_rule *out, const struct step *step)
+{
+	struct nftnl_expr *e = add(out, "lookup");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_SREG, NFT_REG_1);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_DREG, NFT_REG_1);
+	nftnl_expr_set_str(e, NFTNL_EXPR_LOOKUP_SET, step->set->name);
+	nftnl_expr_set_u32(add_priority(out), NFTNL_EXPR_META_SREG, NFT_REG_1);
+}
+
 static void add_route_mss(struct nftnl_rule *out)
 {
 	struct nftnl_expr *e = add(out, "rt");
@@ -473,6 +515,9 @@ static const struct {
 	[STEP_RATE] = { add_rate, false },
 	[STEP_LOG] = { add_log, false },
 	[STEP_ASSIGN] = { add_assign, false },
+	[STEP_TAKE_TURN] = { add_take_turn, false },
+	[STEP_REMEMBER] = { add_remember, true },
+	[STEP_RECALL] = { add_recall, true },
 	[STEP_CLAMP_MSS] = { add_clamp_mss, false },
 	[STEP_TRANSLATE] = { add_translate, false },
 	[STEP_COUNT_BY] = { add_count_by, true },

@@ -35,6 +35,8 @@ static void read_answer(const struct nlmsghdr *message, void *context)
 	answer->unicast = route->rtm_type == RTN_UNICAST;
 	answer->local = route->rtm_type == RTN_LOCAL;
 	answer->by_default = !route->rtm_dst_len;
+	answer->prefix_length = route->rtm_dst_len;
+	answer->metric = netlink_number(table[RTA_PRIORITY]);
 	answer->via = read_address(table[RTA_GATEWAY], route->rtm_family);
 	answer->own_source = read_address(table[RTA_PREFSRC], route->rtm_family);
 	if_indextoname(netlink_number(table[RTA_OIF]), answer->interface);
@@ -129,7 +131,8 @@ static void read_route(const struct nlmsghdr *message, void *context)
 	route.table = netlink_number(table[RTA_TABLE]);
 	route.mtu = netlink_number(metrics[RTAX_MTU]);
 	/* Naming a device takes a system call, and a routing daemon's table is long. */
-	if (header->rtm_protocol == ROUTE_PROTOCOL_GWNAT || header->rtm_protocol == RTPROT_RA)
+	if (header->rtm_protocol == ROUTE_PROTOCOL_GWNAT || header->rtm_protocol == RTPROT_RA ||
+	    route_is_default(&route))
 		if_indextoname(netlink_number(table[RTA_OIF]), route.device);
 	if (table[RTA_MULTIPATH] && family == AF_INET6)
 		read_next_hops(table[RTA_MULTIPATH], route, header->rtm_protocol, reader);

@@ -12,9 +12,6 @@
 /* Marks our routes, as "proto 71". Only those are ever deleted. */
 #define ROUTE_PROTOCOL_GWNAT 71
 
-/* 2000::/3 and the two halves of IPv4 are default routes in all but name. */
-#define DEFAULT_ROUTE_LENGTH_MAX 3
-
 struct route_question {
 	struct prefix destination;
 	struct prefix source; /* of family 0 for any */
@@ -28,7 +25,9 @@ struct route_answer {
 	uint8_t type; /* RTN_LOCAL or the like */
 	bool unicast; /* rather than local, broadcast or multicast */
 	bool local;
-	bool by_default; /* known only .as_listed */
+	bool by_default; /* these three are known only .as_listed */
+	uint8_t prefix_length;
+	uint32_t metric;
 	char interface[IFNAMSIZ];
 	struct prefix via, own_source; /* of family 0 where there is none */
 };

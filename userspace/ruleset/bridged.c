@@ -64,12 +64,6 @@ void pass_bridged_arrivals(struct compiler *c, struct chain *base)
 	then_accept(r);
 }
 
-/* A name that ends in '+' is no wildcard here. */
-static void match_link(struct rule *rule, enum field field, const struct link *link)
-{
-	memcpy(rule_step(rule, STEP_EQUAL, field)->value, link->name, IFNAMSIZ);
-}
-
 void matches_add_bridged(struct compiler *c, struct matches *matches, bool negated)
 {
 	struct rule *part;
@@ -80,8 +74,8 @@ void matches_add_bridged(struct compiler *c, struct matches *matches, bool negat
 			if (!link->is_bridge)
 				continue;
 			part = matches_add(matches);
-			match_link(part, FIELD_IIFNAME, link);
-			match_link(part, FIELD_OIFNAME, link);
+			match_whole_name(part, FIELD_IIFNAME, link->name);
+			match_whole_name(part, FIELD_OIFNAME, link->name);
 			match_set(part, FIELD_ETHER_DADDR, own_macs(c))->negated = true;
 		}
 		return;

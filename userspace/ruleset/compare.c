@@ -33,6 +33,8 @@ static bool operands_equal(const struct step *a, const struct step *b)
 	case STEP_COUNT_BY:
 	case STEP_LEARN:
 	case STEP_OVER_LIMIT:
+	case STEP_REMEMBER:
+	case STEP_RECALL:
 		return streq(a->set->name, b->set->name);
 	case STEP_COUNT:
 	case STEP_HELP:
@@ -41,6 +43,8 @@ static bool operands_equal(const struct step *a, const struct step *b)
 		return !memcmp(&a->rate, &b->rate, sizeof(a->rate));
 	case STEP_LOG:
 		return log_equal(&a->log, &b->log);
+	case STEP_TAKE_TURN:
+		return a->turns.first == b->turns.first && a->turns.count == b->turns.count;
 	case STEP_CLAMP_MSS:
 		return a->mss == b->mss;
 	case STEP_MASQUERADE:

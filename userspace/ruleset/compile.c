@@ -16,7 +16,9 @@
 #include "ruleset/names.h"
 #include "ruleset/panic.h"
 #include "ruleset/policy.h"
+#include "ruleset/return_paths.h"
 #include "ruleset/rule.h"
+#include "ruleset/shaping.h"
 #include "ruleset/simplify.h"
 #include "uapi/gwnat.h"
 
@@ -126,6 +128,8 @@ struct ruleset *ruleset_compile(const struct model *model, const struct compile_
 	compile_floating_guards(&c);
 	compile_dns(&c);
 	compile_learning(&c);
+	compile_return_paths(&c);
+	compile_shaping(&c);
 	compile_panic(&c);
 	compile_opt_outs(&c);
 	compile_slow_counters(&c);

@@ -7,6 +7,7 @@
 #include <linux/netfilter.h>
 
 #include "model/address_syntax.h"
+#include "model/uplinks.h"
 #include "model/zone.h"
 #include "ruleset/bridged.h"
 #include "ruleset/names.h"
@@ -132,10 +133,7 @@ void dispatch_by_uplink(struct compiler *c, struct chain *chain, enum field fiel
 /* A spare default route does not turn the nodes' network into the outside. */
 static bool holds_nodes(const struct compiler *c, const char *interface)
 {
-	const struct object *policy = model_find(c->model, OBJECT_POLICY, POLICY_CLUSTER_OUT);
-
-	return policy && object_find(policy, ITEM_FROM,
-				     zone_in_index(c->model, &c->interfaces, interface)->name);
+	return zone_holds_nodes(c->model, zone_in_index(c->model, &c->interfaces, interface));
 }
 
 void dispatch_by_default_route(struct compiler *c, struct chain *chain, enum field field,
@@ -149,8 +147,7 @@ void dispatch_by_default_route(struct compiler *c, struct chain *chain, enum fie
 		if (holds_nodes(c, routed->list[i]))
 			continue;
 		r = rule_add(chain);
-		/* A name that ends in '+' is no wildcard here. */
-		memcpy(rule_step(r, STEP_EQUAL, field)->value, routed->list[i], IFNAMSIZ);
+		match_whole_name(r, field, routed->list[i]);
 		then_verdict(r, verdict);
 	}
 }

@@ -23,6 +23,7 @@
 #include "ruleset/hairpin.h"
 #include "ruleset/leaks.h"
 #include "ruleset/policy.h"
+#include "ruleset/return_paths.h"
 #include "ruleset/reverse_path.h"
 #include "ruleset/rule.h"
 #include "ruleset/screening.h"
@@ -79,6 +80,7 @@ static void output_prelude(struct compiler *c, struct chain *base)
 {
 	accept_established(base);
 	accept_loopback(base, SIDE_DESTINATION);
+	accept_pings(c, base);
 }
 
 static void snat_prelude(struct compiler *c, struct chain *base)

@@ -131,6 +131,11 @@ struct step *match_interface_in(struct rule *rule, enum field field, const char 
 	return step;
 }
 
+void match_whole_name(struct rule *rule, enum field field, const char *name)
+{
+	match_equal(rule, field, interface_element(name).first);
+}
+
 struct step *match_prefix(struct rule *rule, enum side side, const struct prefix *prefix)
 {
 	enum field field = address_field(side, prefix->family);
@@ -334,6 +339,14 @@ void then_assign(struct rule *rule, enum field field, uint32_t kept, uint32_t fl
 
 	memcpy(step->mask, &kept, sizeof(kept));
 	memcpy(step->value, &flipped, sizeof(flipped));
+}
+
+void then_take_turn(struct rule *rule, uint32_t first, uint32_t count)
+{
+	struct step *step = rule_step(rule, STEP_TAKE_TURN, FIELD_PRIORITY);
+
+	step->turns.first = first;
+	step->turns.count = count;
 }
 
 void then_clamp_mss(struct rule *rule, uint16_t mss)

@@ -30,6 +30,8 @@ static inline bool step_reads_field(const struct step *step)
 /* Those that return their last step let the caller negate it. */
 struct step *match_interface(struct rule *rule, enum side side, const char *name);
 struct step *match_interface_in(struct rule *rule, enum field field, const char *name);
+/* An interface's name that ends in '+' is no wildcard here. */
+void match_whole_name(struct rule *rule, enum field field, const char *name);
 struct step *match_prefix(struct rule *rule, enum side side, const struct prefix *prefix);
 struct step *match_ports(struct rule *rule, enum side side, const struct port_range *ports);
 struct step *match_set(struct rule *rule, enum field field, const struct set *set);
@@ -58,6 +60,7 @@ void then_reject(struct rule *rule);
 void then_reject_with(struct rule *rule, const struct reject_type *type);
 void then_log(struct rule *rule, const struct rich_log *log);
 void then_assign(struct rule *rule, enum field field, uint32_t kept, uint32_t flipped);
+void then_take_turn(struct rule *rule, uint32_t first, uint32_t count);
 void then_clamp_mss(struct rule *rule, uint16_t mss);
 void then_help(struct rule *rule, struct ruleset *ruleset, const struct helper *helper);
 void then_translate(struct rule *rule, const struct translation *translation);

@@ -32,6 +32,7 @@ enum field {
 	FIELD_TCP_FLAGS,
 	FIELD_PACKET_TYPE,
 	FIELD_MARK,
+	FIELD_PRIORITY,
 	FIELD_CT_MARK,
 	FIELD_CT_STATE,
 	FIELD_CT_STATUS,
@@ -82,6 +83,7 @@ enum set_flag {
 	SET_DYNAMIC = BIT(2), /* the kernel adds the elements, each with a count of its own */
 	SET_ATTEMPTS = BIT(3), /* the key goes on with the destination and the protocol */
 	SET_WITH_PORT = BIT(4), /* and then with the destination port */
+	SET_PRIORITIES = BIT(5), /* a dynamic map, whose elements have a priority instead */
 };
 
 /* A name always stands for the same key and flags, so a commit need only compare elements. */
@@ -110,6 +112,9 @@ enum step_kind {
 	STEP_RATE, /* packets stay within .rate */
 	STEP_LOG,
 	STEP_ASSIGN, /* .field becomes (.field & .mask) ^ .value */
+	STEP_TAKE_TURN, /* the priority becomes the next of .turns */
+	STEP_REMEMBER, /* .set gets the priority for .field, unless it is full */
+	STEP_RECALL, /* the priority becomes what .set has for .field, if anything */
 	STEP_CLAMP_MSS,
 	STEP_HELP,
 	STEP_NOTRACK,
@@ -151,6 +156,9 @@ struct step {
 		struct translation translation;
 		struct reject_type
 			reject; /* its code is of nftables' own list if it has no family */
+		struct {
+			uint32_t first, count;
+		} turns;
 		uint16_t mss; /* 0 follows the route */
 	};
 };

@@ -6,10 +6,12 @@
 #include "gwctl/cli/call.h"
 #include "gwctl/common/report.h"
 #include "gwctl/common/table.h"
+#include "gwctl/common/uplinks.h"
 #include "model/protocol_syntax.h"
 #include "net/host_list.h"
 
 #define LABEL "%-12s"
+#define LABEL_WIDTH 12
 
 static void print_change(const json_t *result, const char *key, const char *label)
 {
@@ -55,7 +57,11 @@ static void render_explanation(const struct invocation *in)
 	print_arrival(result);
 	print_change(result, "new_destination", "sent on to");
 	print_route(result);
+	print_watched_routes(json_object_get(result, "watched_routes"), LABEL_WIDTH);
 	print_change(result, "new_source", "leaves as");
+	if (*json_text(result, "answers_by"))
+		printf(LABEL "leave by %s\n", "answers", json_text(result, "answers_by"));
+	print_packet_shaping(json_object_get(result, "shaping"), LABEL_WIDTH);
 	if (accepted)
 		printf(LABEL "%s%s\n", "fast path", json_flag(result, "fast") ? "yes" : "no: ",
 		       json_text(result, "slow_because"));

@@ -89,6 +89,59 @@ static void print_history(FILE *out, const json_t *history)
 	      json_flag(history, "displaced"));
 }
 
+static void print_routes(FILE *out, const json_t *routes)
+{
+	const json_t *route;
+	size_t i;
+
+	declare(out, "route_up", "gauge",
+		"Whether a watched route answers, and has its own metric.");
+	json_array_foreach(routes, i, route) {
+		fputs("gwnat_route_up", out);
+		print_label(out, '{', "route", json_object_get(route, "route"));
+		fprintf(out, "} %d\n", streq(json_text(route, "state"), "up"));
+	}
+	declare(out, "route_failures_total", "counter", "Times that a watched route went down.");
+	json_array_foreach(routes, i, route) {
+		fputs("gwnat_route_failures_total", out);
+		print_label(out, '{', "route", json_object_get(route, "route"));
+		fprintf(out, "} %lld\n", json_count(route, "failures"));
+	}
+}
+
+static void print_shaping(FILE *out, const json_t *uplinks)
+{
+	static const char *const directions[] = { "download", "upload" };
+	static const struct shaping_metric {
+		const char *name, *type, *key, *help;
+		int divisor;
+	} metrics[] = {
+		{ "shaping_bandwidth_bytes", "gauge", "bandwidth",
+		  "The bytes a second that the nodes divide, or 0 for no limit.", 8 },
+		{ "shaping_sent_bytes_total", "counter", "bytes", "Bytes that left the queues.",
+		  1 },
+		{ "shaping_dropped_packets_total", "counter", "drops",
+		  "Packets that the queues dropped, to slow their senders.", 1 },
+		{ "shaping_backlog_bytes", "gauge", "backlog", "Bytes that wait in the queues.",
+		  1 },
+	};
+	const json_t *uplink;
+	size_t i;
+
+	for (const struct shaping_metric *m = metrics; m < metrics + ARRAY_SIZE(metrics); m++) {
+		declare(out, m->name, m->type, m->help);
+		json_array_foreach(uplinks, i, uplink) {
+			for (size_t d = 0; d < ARRAY_SIZE(directions); d++) {
+				const json_t *counts = json_object_get(uplink, directions[d]);
+
+				begin_sample(out, m->name, uplink);
+				fprintf(out, ",direction=\"%s\"} %lld\n", directions[d],
+					json_count(counts, m->key) / m->divisor);
+			}
+		}
+	}
+}
+
 static void print_all(FILE *out, const json_t *counters, const json_t *status)
 {
 	gauge(out, "degraded", "Whether the configuration file is faulty, and not in use.",
@@ -112,6 +165,10 @@ static void print_all(FILE *out, const json_t *counters, const json_t *status)
 		    "Packets that took the slow path. gwctl counters explains each reason.");
 	print_named(out, json_object_get(counters, "events"), "events_total", "event",
 		    "Other events. gwctl counters explains each.");
+	print_routes(out, json_object_get(status, "watched_routes"));
+	print_shaping(out, json_object_get(status, "shaped_uplinks"));
+	gauge(out, "shaping_problems", "Places where shaping is asked for, and is not in force.",
+	      (json_int_t)json_array_size(json_object_get(status, "shaping_problems")));
 }
 
 /* node_exporter is not root, and must never see half a file. */

@@ -6,7 +6,7 @@
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
 
-#define ROUTE_FORM "PREFIX via ADDRESS [dev IF] [metric N] [table N] [mtu N]"
+#define ROUTE_FORM "PREFIX via ADDRESS [dev IF] [metric N] [table N] [mtu N] [watch [ADDRESS]]"
 
 static int change_route(struct invocation *in, const char *command)
 {
@@ -85,7 +85,8 @@ const struct command route_commands[] = {
 		.name = "route",
 		.summary = "static routes",
 		.description =
-			"Static routes, spelled as for ip route. They return when their link does.",
+			"Static routes, spelled as for ip route. They return when their link does.\n"
+			"With watch, a route gives way to others while its next hop, or ADDRESS, answers no pings.",
 		.verbs = verbs,
 	},
 	{ 0 },

@@ -6,9 +6,11 @@
 #include "gwctl/cli/call.h"
 #include "gwctl/common/duration.h"
 #include "gwctl/common/print.h"
+#include "gwctl/common/uplinks.h"
 #include "model/item_kinds.h"
 
 #define WAIT_SECONDS 60
+#define LABEL_WIDTH 14
 
 static void print_deadlines(const json_t *status)
 {
@@ -100,6 +102,8 @@ static void render_status(const struct invocation *in)
 	print_joined(json_object_get(status, "active_zones"), " ");
 	putchar('\n');
 	print_waiting_routes(json_object_get(status, "waiting_routes"));
+	print_watched_routes(json_object_get(status, "watched_routes"), LABEL_WIDTH);
+	print_shaped_uplinks(status, LABEL_WIDTH);
 	print_deadlines(status);
 	print_warning(status, "write_error");
 	print_warning(status, "kernel_error");

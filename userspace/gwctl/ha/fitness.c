@@ -127,10 +127,44 @@ static bool find_node_of(struct path *path, const struct group *group, const str
 	return false;
 }
 
+/* gwnatd shows by the metric that a watched route does not answer. */
+static bool is_demoted(struct netlink *rtnl, const char *outside, int family)
+{
+	const struct route_question question = { .destination = route_far_address(family),
+						 .departure = outside,
+						 .as_listed = true };
+	struct route_answer answer;
+
+	return !route_ask(rtnl, &question, &answer) && route_health_at(answer.metric) != ROUTE_UP;
+}
+
+/* If the whole group has lost its uplink, a member with a spare one must still serve. */
+static void allow_for_spare(struct path *path, int family, struct route_answer *spare)
+{
+	if (is_demoted(&path->rtnl, path->outside, family) &&
+	    !route_lookup_default(&path->rtnl, family, NULL, spare) &&
+	    !(path->inside && streq(spare->interface, path->inside)))
+		path->outside = spare->interface;
+}
+
+char *uplink_silence(const struct group *group)
+{
+	const char *outside = object_text(group->ha, ITEM_OUTSIDE);
+	struct netlink rtnl = { 0 };
+	bool silent = !netlink_open(&rtnl, NETLINK_ROUTE) &&
+		      (is_demoted(&rtnl, outside, AF_INET) ||
+		       (ha_has_ipv6(group->ha) && is_demoted(&rtnl, outside, AF_INET6)));
+
+	netlink_close(&rtnl);
+	return silent ? xasprintf("the watched route by %s is not up; see gwctl status", outside) :
+			NULL;
+}
+
 char *unfitness(const struct group *group, int family)
 {
 	struct path path = { .inside = object_text(group->ha, ITEM_INSIDE),
 			     .outside = object_text(group->ha, ITEM_OUTSIDE) };
+	struct route_answer spare;
 	const struct item *item;
 	char *cause;
 
@@ -140,6 +174,7 @@ char *unfitness(const struct group *group, int family)
 	cause = cause ? cause : forwarding_fault(path.inside, family);
 	cause = cause ? cause : forwarding_fault(path.outside, family);
 	netlink_open(&path.rtnl, NETLINK_ROUTE);
+	allow_for_spare(&path, family, &spare);
 	object_for_each(item, group->ha, ITEM_SHARE) {
 		if (cause || !share_pair(item->value.detail, family))
 			continue;
@@ -159,16 +194,19 @@ char *any_unfitness(const struct group *group)
 {
 	char *cause = unfitness(group, AF_INET);
 
-	return cause ? cause : unfitness(group, AF_INET6);
+	cause = cause ? cause : unfitness(group, AF_INET6);
+	return cause ? cause : uplink_silence(group);
 }
 
 char *uplink_unfitness(const char *outside)
 {
 	struct path path = { .outside = outside };
 	char *cause = basic_fault(outside);
+	struct route_answer spare;
 
 	cause = cause ? cause : forwarding_fault(outside, AF_INET);
 	netlink_open(&path.rtnl, NETLINK_ROUTE);
+	allow_for_spare(&path, AF_INET, &spare);
 	cause = cause ? cause : route_fault(&path, AF_INET);
 	netlink_close(&path.rtnl);
 	return cause;

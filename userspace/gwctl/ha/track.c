@@ -108,13 +108,13 @@ static enum standing standing_for(const struct group *group, const struct share 
 	return now - since < catch_up_time(group->ha) ? STANDING_STOPGAP : STANDING_SETTLED;
 }
 
-/* A member that cannot route IPv6 yields to one that is in step, but IPv4 needs somebody. */
-static enum standing without_ipv6(const struct group *group, const struct share *share,
-				  enum standing standing)
+/* Without IPv6 or its uplink, a member yields to one that is in step. But somebody must serve. */
+static enum standing impaired(const struct group *group, const struct share *share,
+			      enum standing standing)
 {
 	enum standing limit = group_serves(group, share) ? STANDING_STOPGAP : STANDING_BEHIND;
 
-	return share_pair(share, AF_INET6) && standing > limit ? limit : standing;
+	return standing > limit ? limit : standing;
 }
 
 static bool serves_all(const struct group *group)
@@ -139,6 +139,7 @@ static void log_change(const char *cause, bool was_fit)
 char *track_standing(const struct group *group)
 {
 	char *cause = unfitness(group, AF_INET), *ipv6 = unfitness(group, AF_INET6), *lag;
+	char *silence = uplink_silence(group);
 	struct record old = record_read(), new = { old.progress, json_object(), false };
 	struct conntrackd_report report;
 	bool answers = conntrackd_ask(group, &report);
@@ -152,18 +153,20 @@ char *track_standing(const struct group *group)
 		const struct share *share = item->value.detail;
 		enum standing standing = standing_for(group, share, &old, &new);
 
-		set_standing(group, share, ipv6 ? without_ipv6(group, share, standing) : standing,
-			     &error);
+		if (silence || (ipv6 && share_pair(share, AF_INET6)))
+			standing = impaired(group, share, standing);
+		set_standing(group, share, standing, &error);
 	}
 	lag = progress_lag(&new.progress, group->ha);
-	new.fit = !cause && !ipv6 && !lag;
-	log_change(cause ? cause : ipv6 ? ipv6 : lag, old.fit);
+	new.fit = !cause && !ipv6 && !silence && !lag;
+	log_change(cause ? cause : ipv6 ? ipv6 : silence ? silence : lag, old.fit);
 	record_write(&new, &error);
 	if (error.count)
 		syslog(LOG_DAEMON | LOG_ERR, "%s", error.message);
 	json_decref(old.held);
 	json_decref(new.held);
 	free(ipv6);
+	free(silence);
 	free(lag);
 	return cause;
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/warnings.h"
 #include "gwnatd/advice/admission.h"
+#include "gwnatd/advice/explain_uplinks.h"
 #include "gwnatd/advice/remedy.h"
 #include "netlink/neighbour.h"
 #include "netlink/nft_chains.h"
@@ -270,6 +271,7 @@ void explain(const struct probe *probe, const struct model *model, json_t *resul
 	describe_verdict(result, rules->model, &sim);
 	describe_admission(result, probe, rules->model, &sim);
 	describe_route(result, probe, &sim);
+	explain_uplinks(result, probe, rules->model, &sim);
 	json_object_set_new(result, "fast", json_boolean(!slow));
 	put(result, "slow_because", slow);
 	describe_fix(result, probe, model, &sim);

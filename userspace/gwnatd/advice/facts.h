@@ -3,8 +3,11 @@
 #define GWNAT_GWNATD_ADVICE_FACTS_H
 
 #include "foreign/judgement.h"
+#include "gwnatd/apply/return_paths.h"
+#include "gwnatd/apply/shaping.h"
 #include "gwnatd/dns/watch.h"
 #include "gwnatd/host/host.h"
+#include "gwnatd/host/pinger.h"
 #include "gwnatd/store/versions.h"
 #include "model/model.h"
 #include "model/supplement.h"
@@ -19,6 +22,9 @@ struct facts {
 	const struct ruleset *rules; /* of .running */
 	bool early_route_check;
 	const struct judgement *judgement; /* of the rules that keep traffic slow */
+	const struct pinger *pinger;
+	const struct return_paths *return_paths;
+	const struct shaping *shaping;
 	const char *degraded; /* why the file is not in use, or NULL */
 	const struct versions *versions;
 };

@@ -114,6 +114,18 @@ static struct chain_question about_forwarded(const struct model *running)
 	return (struct chain_question){ .family = only_ipv4 ? AF_INET : 0 };
 }
 
+static void describe_uplinks(const struct kernel *kernel, json_t *result)
+{
+	json_t *routes = json_array();
+
+	pinger_for_each(watched, &kernel->pinger)
+		json_array_append_new(routes, watched_route_to_json(watched));
+	json_object_set_new(result, "watched_routes", routes);
+	json_object_set_new(result, "shaped_uplinks",
+			    shaping_to_json(kernel->host, kernel->installed.rules->model));
+	json_object_set(result, "shaping_problems", kernel->shaping.problems);
+}
+
 static int handle_status(struct request *request)
 {
 	const struct gateway *gateway = request->gateway;
@@ -150,6 +162,7 @@ static int handle_status(struct request *request)
 	json_object_set_new(result, "grants",
 			    json_integer((json_int_t)json_array_size(gateway->supplement.grants)));
 	json_object_set_new(result, "history", history_summary(&gateway->store->versions));
+	describe_uplinks(gateway->kernel, result);
 	describe_deadlines(&gateway->state, result);
 	describe_nat_log(&gateway->kernel->tracking->log, result);
 	nft_find_dropping_chains(&host->nft, about_forwarded(running), list_chain, chains);

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "gwnatd/apply/return_paths.h"
 #include "gwnatd/apply/routes.h"
+#include "gwnatd/apply/shaping.h"
 #include "gwnatd/apply/sysctls.h"
 #include "gwnatd/host/sysctl.h"
 #include "netlink/nft_commit.h"
@@ -86,8 +88,10 @@ int kernel_cleanup(struct host *host, const struct store *store, struct error *e
 	if (!module_find(&host->module))
 		module_detach(&host->module);
 	no_routes = object_new(OBJECT_ROUTES, "");
-	json_decref(routes_apply(&host->rtnl, no_routes));
+	json_decref(routes_apply(&host->rtnl, no_routes, &(struct pinger){ 0 }));
 	object_release(no_routes);
+	return_paths_apply(&(struct return_paths){ 0 }, host, NULL);
+	shaping_remove(host);
 	result = nft_delete_table(&host->nft);
 	if (result)
 		return fail_with(error, ERROR_KERNEL, "cannot delete table inet %s: %s (%s)",

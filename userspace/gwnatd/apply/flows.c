@@ -2,7 +2,7 @@
 /*
  * An entry is stale if its first packet, sent now, would be refused or translated in another way.
  * An answered TCP connection would not survive its deletion, so it is let finish, unless it would
- * show its private address.
+ * show its private address, or has that of an uplink which is down.
  */
 #include "gwnatd/apply/flows.h"
 
@@ -63,6 +63,16 @@ static const char *arrival_of(const struct flow *flow)
 	return flow->back.local ? NULL : flow->back.interface;
 }
 
+/* Among uplinks, the mark knows better than the route back. */
+static void correct_arrival(struct flow *flow)
+{
+	const struct return_paths *paths = flow->judge->return_paths;
+	const struct return_path *path = return_path_of(paths, flow->entry->mark);
+
+	if (path && return_path_by(paths, flow->back.interface))
+		memcpy(flow->back.interface, path->uplink, IFNAMSIZ);
+}
+
 /* Conntrack does not record where a flow comes in, so the route back stands for that. */
 static bool imagine_first_packet(struct flow *flow)
 {
@@ -76,6 +86,7 @@ static bool imagine_first_packet(struct flow *flow)
 	flow->back = back->answer;
 	if (!flow->back.unicast && !flow->back.local)
 		return false;
+	correct_arrival(flow);
 	*first = packet_opening(e->protocol, e->source.port, e->destination.port);
 	packet_set_end(first, SIDE_SOURCE, to->family, e->source.address.address,
 		       arrival_of(flow) ? arrival_of(flow) : "");
@@ -270,6 +281,14 @@ static bool is_stale(const struct flow *flow, const struct ruleset *rules, bool 
 	       (!masked || is_our_translation(flow, &journey));
 }
 
+static bool is_stranded(const struct flow_judge *judge, const struct conntrack_entry *entry)
+{
+	const struct return_path *path = return_path_of(judge->return_paths, entry->mark);
+
+	return path && path->is_down[entry->source.address.family == AF_INET6] &&
+	       (entry->status & IPS_NAT_MASK) == IPS_SRC_NAT;
+}
+
 static bool is_refused(struct flow *flow, const struct ruleset *rules)
 {
 	flow->asks_only_verdict = true;
@@ -286,7 +305,7 @@ static bool judge_flow(struct flow flow, const struct ruleset *rules, bool began
 {
 	const struct conntrack_entry *entry = flow.entry;
 	bool may_finish = (entry->protocol == IPPROTO_TCP || entry->protocol == IPPROTO_SCTP) &&
-			  (entry->status & IPS_SEEN_REPLY);
+			  (entry->status & IPS_SEEN_REPLY) && !is_stranded(flow.judge, entry);
 	bool masked = !prefix_equal(&entry->source.address, &entry->reply_destination.address);
 	bool stays = (entry->status & IPS_EXPECTED) || (may_finish && masked);
 	bool cut_off = is_cut_off(flow.judge, entry);

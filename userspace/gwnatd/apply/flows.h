@@ -2,6 +2,7 @@
 #ifndef GWNAT_GWNATD_APPLY_FLOWS_H
 #define GWNAT_GWNATD_APPLY_FLOWS_H
 
+#include "gwnatd/apply/return_paths.h"
 #include "gwnatd/host/host.h"
 #include "net/address_list.h"
 #include "netlink/conntrack.h"
@@ -12,6 +13,7 @@
 /* Tells which of conntrack's entries the rules and routes would no longer make. */
 struct flow_judge {
 	struct host *host;
+	const struct return_paths *return_paths;
 	/* Those that entries may stem from. They tell gwnat's translations from other programs'. */
 	struct ruleset *earlier[EARLIER_RULESETS_MAX];
 	size_t earlier_count;

@@ -7,6 +7,7 @@
 #include "gwnatd/apply/fastpath.h"
 #include "gwnatd/apply/guard.h"
 #include "gwnatd/apply/routes.h"
+#include "gwnatd/apply/rp_filter.h"
 #include "gwnatd/counters/collect.h"
 #include "model/coverage.h"
 #include "model/zone.h"
@@ -15,6 +16,7 @@
 #include "ruleset/names.h"
 
 #define BURST_USEC 20000
+#define COMES_IN_BURSTS (STALE_ADDRESSES | STALE_ROUTES | STALE_FORWARDING | STALE_QUEUES)
 /* Spaces out the repairs if another program keeps undoing them. */
 #define REPAIR_INTERVAL_USEC 50000
 
@@ -24,7 +26,7 @@ uint64_t kernel_patience(const struct kernel *kernel)
 
 	if ((stale & STALE_TABLE) && boot_time() < kernel->repaired_at + REPAIR_INTERVAL_USEC)
 		return REPAIR_INTERVAL_USEC;
-	return stale & ~(STALE_ADDRESSES | STALE_ROUTES | STALE_FORWARDING) ? 0 : BURST_USEC;
+	return stale & ~COMES_IN_BURSTS ? 0 : BURST_USEC;
 }
 
 bool kernel_is_settled(const struct kernel *kernel)
@@ -128,7 +130,8 @@ static void apply_routes(struct kernel *kernel, const struct model *before, bool
 	if (before && routes == model_routes(before) && !(stale && routes->items.count))
 		return;
 	json_decref(kernel->waiting_routes);
-	kernel->waiting_routes = routes_apply(&kernel->host->rtnl, routes);
+	pinger_follow(&kernel->pinger, routes);
+	kernel->waiting_routes = routes_apply(&kernel->host->rtnl, routes, &kernel->pinger);
 }
 
 /* Nothing here can fail in a way that the table's change should be undone for. */
@@ -150,8 +153,12 @@ static void apply_rest(struct kernel *kernel, const struct goal *goal, const str
 	if (kernel->installed.options.count_slow == host_module_is_usable(host))
 		watchers_mark(&kernel->watchers, STALE_RULES);
 	apply_routes(kernel, before, stale & STALE_ROUTES);
-	if (before != model || (stale & STALE_ROUTES))
+	if (before != model || (stale & STALE_ROUTES)) {
+		return_paths_apply(&kernel->return_paths, host, model);
 		locator_reset(&kernel->tracking->locator, model);
+	}
+	if (before != model || (stale & (STALE_ADDRESSES | STALE_QUEUES)))
+		shaping_apply(&kernel->shaping, host, &kernel->watchers, model);
 	if (stale & STALE_ADDRESSES)
 		shares_apply(&kernel->shares);
 }
@@ -162,6 +169,7 @@ static void keep_sysctls(struct kernel *kernel, const struct model *before)
 	accounting_apply(kernel->tracking, kernel->sysctls, &kernel->watchers, before,
 			 kernel->installed.rules->model);
 	forwarding_keep_routers(&kernel->forwarding);
+	rp_filter_apply(&kernel->loosened, &kernel->pinger, &kernel->return_paths, kernel->sysctls);
 }
 
 int reconcile(struct kernel *kernel, struct goal *goal, struct error *error)
@@ -209,6 +217,8 @@ int kernel_open(struct kernel *kernel, sd_event *loop, struct error *error)
 						  .sysctls = kernel->sysctls,
 						  .installed = &kernel->installed };
 	forwarding_init(&kernel->forwarding, loop, walker);
+	kernel->forwarding.judge.return_paths = &kernel->return_paths;
+	pinger_init(&kernel->pinger, loop, kernel->host, &kernel->watchers);
 	shares_init(&kernel->shares, loop, kernel->host, &kernel->installed, walker);
 	approval_init(&kernel->approval, loop, kernel->host, &kernel->watchers);
 	return watchers_open(&kernel->watchers, loop, &kernel->host->nft, error);
@@ -224,6 +234,9 @@ void kernel_close(struct kernel *kernel)
 	approval_uninit(&kernel->approval);
 	shares_uninit(&kernel->shares);
 	forwarding_uninit(&kernel->forwarding);
+	pinger_uninit(&kernel->pinger);
+	shaping_uninit(&kernel->shaping);
+	free(kernel->loosened.list);
 	json_decref(kernel->waiting_routes);
 	compiled_clear(&kernel->installed);
 }

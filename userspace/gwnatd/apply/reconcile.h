@@ -7,9 +7,12 @@
 
 #include "gwnatd/apply/approval.h"
 #include "gwnatd/apply/forwarding.h"
+#include "gwnatd/apply/return_paths.h"
+#include "gwnatd/apply/shaping.h"
 #include "gwnatd/apply/shares.h"
 #include "gwnatd/conntrack/tracking.h"
 #include "gwnatd/dns/watch.h"
+#include "gwnatd/host/pinger.h"
 
 /* What gwnat has put into the kernel. */
 struct kernel {
@@ -22,6 +25,10 @@ struct kernel {
 	struct watchers watchers;
 	struct compiled installed; /* all zero before the first reconcile() */
 	json_t *waiting_routes;
+	struct pinger pinger;
+	struct return_paths return_paths;
+	struct interface_names loosened; /* where rp_filter must not be strict */
+	struct shaping shaping;
 	struct forwarding forwarding;
 	struct shares shares;
 	struct approval approval;

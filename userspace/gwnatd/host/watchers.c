@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwnatd/host/watchers.h"
 
+#include <linux/rtnetlink.h>
+
 #include "netlink/module.h"
 #include "netlink/nft_commit.h"
 #include "netlink/nft_watch.h"
@@ -15,6 +17,28 @@ void watchers_mark(struct watchers *watchers, unsigned int stale)
 		watchers->notify(watchers->context);
 }
 
+static void note_event(const struct nlmsghdr *message, void *any)
+{
+	*(bool *)any = true;
+}
+
+static bool queues_have_changed(struct watchers *watchers)
+{
+	bool any = false;
+
+	return netlink_drain(&watchers->queues, note_event, &any) || any;
+}
+
+void watchers_follow_queues(struct watchers *watchers, bool on)
+{
+	netlink_subscribe(&watchers->queues, RTNLGRP_TC, on);
+}
+
+void watchers_skip_queue_events(struct watchers *watchers)
+{
+	queues_have_changed(watchers);
+}
+
 void watchers_poll(struct watchers *watchers)
 {
 	struct route_changes network = route_watch_read(&watchers->routes);
@@ -26,6 +50,7 @@ void watchers_poll(struct watchers *watchers)
 					(network.forwarding ? STALE_FORWARDING : 0) |
 					(ruleset.table_touched ? STALE_TABLE : 0) |
 					(ruleset.ruleset_changed ? STALE_OTHER_RULES : 0) |
+					(queues_have_changed(watchers) ? STALE_QUEUES : 0) |
 					(module_watch_read(&watchers->module) ? STALE_MODULE : 0));
 }
 
@@ -65,12 +90,15 @@ void watchers_forget_sysctls(struct watchers *watchers)
 int watchers_open(struct watchers *watchers, sd_event *loop, const struct netlink *own_nft,
 		  struct error *error)
 {
-	struct netlink *sockets[] = { &watchers->routes, &watchers->ruleset, &watchers->module };
+	struct netlink *sockets[] = { &watchers->routes, &watchers->ruleset, &watchers->module,
+				      &watchers->queues };
 	int result = route_watch_open(&watchers->routes);
 
 	timer_init(&watchers->sysctl_check, loop, check_sysctls, watchers);
 	if (!result)
 		result = module_watch_open(&watchers->module);
+	if (!result)
+		result = netlink_listen(&watchers->queues, NETLINK_ROUTE, 0);
 	if (!result)
 		result = nft_watch_open(&watchers->ruleset, own_nft);
 	for (size_t i = 0; result >= 0 && i < ARRAY_SIZE(sockets); i++)
@@ -92,4 +120,5 @@ void watchers_close(struct watchers *watchers)
 	netlink_close(&watchers->routes);
 	netlink_close(&watchers->ruleset);
 	netlink_close(&watchers->module);
+	netlink_close(&watchers->queues);
 }

@@ -22,15 +22,16 @@ enum stale {
 	STALE_APPROVAL = BIT(8), /* the module's must be repeated */
 	STALE_DEFAULT_ROUTES = BIT(9),
 	STALE_SYSCTLS = BIT(10),
-	STALE_ALL = BIT(11) - 1,
+	STALE_QUEUES = BIT(11), /* qdiscs or their filters */
+	STALE_ALL = BIT(12) - 1,
 };
 
 struct watchers {
 	unsigned int stale; /* reconcile() clears what it has dealt with */
 	void (*notify)(void *context); /* for each new mark; it must change nothing itself */
 	void *context;
-	struct netlink routes, ruleset, module;
-	sd_event_source *sources[3];
+	struct netlink routes, ruleset, module, queues;
+	sd_event_source *sources[4];
 	struct followed_sysctl {
 		char name[SYSCTL_NAME_MAX];
 		int value;
@@ -49,5 +50,8 @@ void watchers_mark(struct watchers *watchers, unsigned int stale);
 /* For a setting whose change the kernel does not announce: it is stale once it differs from now. */
 void watchers_follow_sysctl(struct watchers *watchers, const char *name);
 void watchers_forget_sysctls(struct watchers *watchers);
+/* Changes of qdiscs count only while this is on. */
+void watchers_follow_queues(struct watchers *watchers, bool on);
+void watchers_skip_queue_events(struct watchers *watchers);
 
 #endif

@@ -7,6 +7,7 @@
 #include "gwnatd/advice/doctor/module.h"
 #include "gwnatd/advice/doctor/rules.h"
 #include "gwnatd/advice/doctor/tables.h"
+#include "gwnatd/advice/doctor/uplinks.h"
 #include "gwnatd/advice/listening.h"
 #include "model/zone.h"
 
@@ -53,6 +54,7 @@ json_t *doctor_examine(const struct facts *facts, const struct usage *usage)
 	examine_tables(&e);
 	examine_devices(&e);
 	examine_history(&e);
+	examine_uplinks(&e);
 	for (int severity = 0; severity < SEVERITY_COUNT; severity++) {
 		json_array_extend(findings, e.findings[severity]);
 		json_decref(e.findings[severity]);
