@@ -58,3 +58,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The NAT log or the nodes' totals of {{ $labels.instance }} have gaps
+
+      - alert: GwnatFeedFailed
+        expr: gwnat_feed_failed > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The file of set {{ $labels.set }} on {{ $labels.instance }} is missing, empty or faulty

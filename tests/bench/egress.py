@@ -1,6 +1,7 @@
-"""What names add to a DNS query, and how long a grant takes. On the host."""
+"""What names add to a DNS query, and how long a grant and a refresh take. On the host."""
 import contextlib
 import os
+import random
 import statistics
 
 from lib.dns import Resolver, question, start_dnsmasq
@@ -69,7 +70,29 @@ def grant():
                 for n in range(51)]
 
 
+def refresh(use):
+    """The whole command, with 100,000 entries of which none was there before."""
+    with site([]) as (network, _):
+        host, times = network.gateway, []
+
+        def write(run):
+            host.path("/etc/gwnat/feed").write_text("".join(
+                f"{20 + run}.{n >> 10}.{n >> 2 & 255}.{64 * n & 255}/{(32, 32, 32, 27)[n % 4]}\n"
+                for n in random.Random(run).sample(range(200000), 100000)))
+        write(0)
+        host.gwctl("set add feed --file /etc/gwnat/feed")
+        host.gwctl(use)
+        for run in range(1, 4):
+            write(run)
+            times.append(seconds(host.gwctl, "set refresh feed"))
+        return statistics.median(times)
+
+
 def main():
+    for use in "block set:feed", "zone add drop --source set:feed":
+        took = refresh(use)
+        print(f"A refresh of 100,000 entries, after `{use}`: {took * 1000:.0f} ms; "
+              f"target under 1,000: {verdict(took < 1)}")
     times = grant()
     print(f"A grant for {NODES:,} nodes: {times[0] * 1000:.0f} ms, and {times[-1] * 1000:.0f} ms "
           f"beside 50 others; target under 100: {verdict(max(times[0], times[-1]) < 0.1)}")

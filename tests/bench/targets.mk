@@ -52,7 +52,7 @@ bench-growth: ## the time of a change, as zones, snat lines and connections grow
 	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \
 		scripts/with-tools $(PYTHON) -um bench.growth
 
-bench-egress: ## what names add to a DNS query, and the time of a grant
+bench-egress: ## what names add to a DNS query, and the time of a grant and of a refresh
 	@scripts/install-deps build test
 	@$(MAKE) $(SUBMAKE) programs
 	@PATH=$(abspath $(BUILD))/bin:$$PATH:/usr/sbin:/sbin PYTHONPATH=tests \

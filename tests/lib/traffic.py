@@ -130,6 +130,19 @@ def chat(client, server, rounds=4, size=1000):
             assert arrived == message
 
 
+def is_cut(client, server):
+    """Whether a TCP connection carries nothing, either way."""
+    for sender, receiver in (client, server), (server, client):
+        try:
+            sender.send(b"x")
+            receiver.settimeout(SILENCE)
+            if receiver.recv(1):
+                return False
+        except OSError:
+            pass
+    return True
+
+
 def reset(sock):
     """Closes a TCP connection with a RST."""
     sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))

@@ -132,6 +132,10 @@ def test_prometheus_answers_the_dashboard_and_raises_alerts(nat, node, outside):
     def raised():
         return {alert["labels"]["alertname"] for alert in prometheus.get("alerts")["alerts"]}
     until(lambda: raised() == {"GwnatNoFastPath", "GwnatNodeAtLimit"}, "two alerts")
+    nat.expect_warning("cannot read /etc/gwnat/none")
+    nat.gwctl("apply -", input=nat.config.read_text() + "[set feed]\nfile = /etc/gwnat/none\n")
+    nat.run(command)
+    until(lambda: "GwnatFeedFailed" in raised(), "the feed's alert")
     nat.gwctl("apply -", input="format = 1\n")
     nat.set_sysctls({"net.ipv4.ip_forward": 0})
     nat.run(command)

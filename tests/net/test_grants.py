@@ -7,8 +7,8 @@ import pytest
 from lib.daemons import Journal
 from lib.doctor import cure
 from lib.network import PUBLIC, SERVER, SERVER6
-from lib.traffic import UdpFlow, chat, connect, probe
-from lib.wait import SILENCE, until
+from lib.traffic import UdpFlow, chat, connect, is_cut, probe
+from lib.wait import until
 
 HOSTS = "".join(f"10.141.{n >> 8}.{n & 255} CN{n:03}.cluster cn{n:03} # rack\n"
                 f"fd00:141::{n}\tcn{n:03}\n" for n in range(1, 1001))
@@ -35,18 +35,6 @@ def is_out(node, outside):
     verdicts = {probe(node, outside, server, 80) for server in (SERVER, SERVER6)}
     assert len(verdicts) == 1
     return verdicts == {"accept"}
-
-
-def is_cut(client, server):
-    for sender, receiver in (client, server), (server, client):
-        try:
-            sender.send(b"x")
-            receiver.settimeout(SILENCE)
-            if receiver.recv(1):
-                return False
-        except OSError:
-            pass
-    return True
 
 
 def test_a_host_list_stands_for_its_nodes_and_is_saved_as_typed(site, node, node2, outside):

@@ -22,6 +22,7 @@ def follow(network):
     """Runs a section of a page, on the gateway that the manual's examples continue from."""
     gateway = network.gateway
     gateway.replace_file("/etc/hosts", "".join(f"10.141.0.{n} cn{n:03}\n" for n in range(1, 255)))
+    gateway.path("/etc/gwnat/drop.txt").write_text("192.0.2.0/24\n")
     shell(gateway, Page("first-gateway").commands("Write the configuration"))
     gateway.start()
     return lambda page, heading=None: shell(gateway, Page(page).commands(heading))
@@ -77,9 +78,9 @@ def test_undoing_a_change(follow, network, outside):
     assert ssh_after("Go back") == "reject"
 
 
-def test_a_block_stops_only_new_connections(follow, network, node, outside):
+def test_a_ban_stops_only_new_connections(follow, network, node, outside):
     client, server = connect(node, outside)
-    follow("tasks/block-an-address", "Block an address, or stop a node")
+    follow("tasks/block-an-address", "Ban senders in the configuration")
     assert probe(outside, network.gateway, PUBLIC, 22, source=SERVER) == "drop"
     server.send(b"?")
     assert client.recv(1) == b"?"

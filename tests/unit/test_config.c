@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "config/lists.h"
 #include "config/parse.h"
 #include "config/rewrite.h"
 #include "model/edit.h"
@@ -269,9 +270,40 @@ static void a_file_past_a_limit_is_refused_with_the_limit(void **state)
 	}
 }
 
+static void a_range_becomes_prefixes_that_cover_exactly_it(void **state)
+{
+	for (int round = 0; round < 2000; round++) {
+		unsigned int first = random_below(1024), last = first + random_below(1024 - first);
+		char *text =
+			xasprintf(round % 2 ? "10.0.%u.%u - 10.0.%u.%u;x\r\n" : "::%x%02x-::%x%02x",
+				  first >> 8, first & 255, last >> 8, last & 255);
+		struct object *set = object_new(OBJECT_SET, "s");
+		char *spoilt = mutated(text);
+		const struct item *item;
+
+		assert_int_equal(list_parse(set, ITEM_ENTRY, text, &(struct error){ 0 }), 0);
+		dict_for_each(item, &set->items)
+		{
+			const struct prefix *prefix = &item->value.prefix;
+			unsigned int bits = round % 2 ? 32 : 128;
+
+			assert_int_equal(prefix->address[bits / 8 - 2] << 8 |
+						 prefix->address[bits / 8 - 1],
+					 first);
+			first += 1U << (bits - prefix->length);
+		}
+		assert_int_equal(first, last + 1);
+		list_parse(set, round % 4 ? ITEM_ENTRY : ITEM_NAME, spoilt, &(struct error){ 0 });
+		object_release(set);
+		free(spoilt);
+		free(text);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_range_becomes_prefixes_that_cover_exactly_it),
 		cmocka_unit_test(a_file_as_people_save_it_reads_like_the_clean_one),
 		cmocka_unit_test(a_reference_may_be_in_any_letter_case),
 		cmocka_unit_test(a_new_name_does_not_capture_a_reference_in_the_wrong_case),

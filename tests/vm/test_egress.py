@@ -1,4 +1,4 @@
-"""Names and grants, under the fast path."""
+"""Names, grants, blocks and feeds, under the fast path."""
 import pytest
 
 from lib.dns import Resolver, question
@@ -62,3 +62,18 @@ def test_a_revocation_stops_a_fast_stream(site, node, outside):
     site.ask("revoke", label="1")
     change = counted(site, lambda: flow.client.send(b"x"))
     assert not change.total("eno1", "tx_packets") and change["eno2.denied.packets"] == 1
+
+
+def test_a_block_stops_a_fast_stream_and_a_refresh_leaves_it_fast(nat, node, node2, outside):
+    feed = nat.path("/etc/gwnat/feed")
+    feed.write_text("192.0.2.1\n")
+    nat.ask("add", kind="set", name="feed", items={"file": "/etc/gwnat/feed"})
+    nat.ask("block", what="set:feed")
+    doomed, spared = UdpFlow(node, outside), UdpFlow(node2, outside)
+    mostly_fast(nat, lambda: doomed.exchange(8))
+    nat.ask("block", what="cn001", addresses=node.address)
+    change = counted(nat, lambda: doomed.client.send(b"x"))
+    assert not change.total("eno1", "tx_packets") and change["eno2.denied.packets"] == 1
+    feed.write_text("192.0.2.2\n")
+    assert nat.ask("refresh", kind="set", name="feed")["added"] == 1
+    mostly_fast(nat, lambda: spared.exchange(8))

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "config/parse.h"
 #include "state/allow_lists.h"
-#include "state/grants.h"
+#include "state/expiry.h"
 #include "state/rebase.h"
 #include "state/snapshot.h"
 
@@ -22,7 +22,7 @@ static int try_state(struct gateway *gateway, struct state *state, struct error 
 	struct supplement supplement = supplement_copy(&gateway->supplement);
 
 	state_expire(state, boot_time());
-	records_expire(&supplement.grants, time(NULL));
+	supplement_expire(&supplement, time(NULL));
 	return transaction_run(gateway,
 			       &(struct transaction){ .next = state,
 						      .supplement = &supplement,

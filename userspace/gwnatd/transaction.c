@@ -9,7 +9,8 @@
 #include "gwnatd/advice/change/ways_out.h"
 #include "gwnatd/store/replace.h"
 #include "gwnatd/store/supplement_files.h"
-#include "lookup/hosts.h"
+#include "lookup/complete.h"
+#include "state/blocks.h"
 #include "state/grants.h"
 #include "state/snapshot.h"
 
@@ -116,24 +117,21 @@ static int examine_file(struct work *w)
 	return refuse_other_text(w);
 }
 
-/* A start may fall back on another configuration, so it forgets nothing. */
 static int look_up(struct work *w)
 {
-	const struct state *next = w->next;
-	const struct model *models[] = { next->now.running,	 next->now.lasting,
-					 next->now.saved,	 next->fallback.running,
-					 next->fallback.lasting, next->fallback.saved };
-	json_t *known = w->supplement.hosts;
-	int result = 0;
+	const struct transaction *transaction = w->transaction;
+	bool must_succeed = transaction->file == FILE_KEEP;
+	const struct lookup how = { .again = transaction->looks_up_again,
+				    .keeps_unused = must_succeed,
+				    .needs_good_files =
+					    !must_succeed && !transaction->looks_up_again,
+				    .stem = w->gateway->store->stem,
+				    .warnings = transaction->warnings };
 
-	w->supplement.hosts = w->transaction->file == FILE_KEEP ? json_copy(known) : json_object();
-	for (size_t i = 0; !result && i < ARRAY_SIZE(models) && models[i]; i++)
-		if (!i || !model_same(models[i], models[i - 1]))
-			result = hosts_complete(
-				w->supplement.hosts, models[i],
-				w->transaction->looks_up_again && i < 3 ? NULL : known, w->error);
-	json_decref(known);
-	return result;
+	if (!must_succeed && check_blocked_sets(w->supplement.blocks, w->old->now.running,
+						w->next->now.running, w->error))
+		return -1;
+	return supplement_complete(&w->supplement, w->next, &how, w->error);
 }
 
 static bool is_change(const struct work *w)
@@ -269,6 +267,9 @@ static int run(struct work *w)
 	w->goal = kernel_prepare(gateway->kernel, w->next->now.running, &w->supplement,
 				 w->supplement_differs);
 	grants_find_ended(gateway->supplement.grants, w->supplement.grants, &w->goal.cut_off);
+	if (w->goal.compiled.rules)
+		blocks_find_new(gateway->supplement.blocks, w->supplement.blocks,
+				w->goal.compiled.rules->model, &w->goal.cut_off);
 	w->goal.goes_back = transaction->goes_back;
 	transaction->changed =
 		(w->supplement_differs && (transaction->supplement || w->goal.rules_differ)) ||

@@ -7,7 +7,7 @@
 #include "config/parse.h"
 #include "foreign/legacy.h"
 #include "gwnatd/store/supplement_files.h"
-#include "state/grants.h"
+#include "state/expiry.h"
 
 #define RETRY_USEC USEC_PER_SECOND
 /* Somebody may set the clock. */
@@ -44,7 +44,7 @@ static void on_deadline(void *context)
 static void on_expiry(void *context)
 {
 	struct gateway *gateway = context;
-	uint64_t due = records_next_expiry(gateway->supplement.grants) * USEC_PER_SECOND;
+	uint64_t due = supplement_next_expiry(&gateway->supplement) * USEC_PER_SECOND;
 	uint64_t now = clock_usec(CLOCK_REALTIME);
 	struct error error = { 0 };
 	struct supplement next;
@@ -54,14 +54,14 @@ static void on_expiry(void *context)
 	if (!due || due > now)
 		return;
 	next = supplement_copy(&gateway->supplement);
-	records_expire(&next.grants, (json_int_t)(now / USEC_PER_SECOND));
+	supplement_expire(&next, (json_int_t)(now / USEC_PER_SECOND));
 	if (transaction_run(gateway,
 			    &(struct transaction){ .supplement = &next, .file = FILE_KEEP },
 			    &error)) {
-		note_failure(gateway, "cannot end a grant", &error);
+		note_failure(gateway, "cannot end a grant or a block", &error);
 		timer_within(&gateway->expiry, RETRY_USEC);
 	} else {
-		log_info("a grant's time has run out");
+		log_info("the time of a grant or a block has run out");
 	}
 }
 

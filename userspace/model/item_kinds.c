@@ -317,6 +317,15 @@ const struct item_kind item_kinds[ITEM_ID_COUNT] = {
 		.objects = SET,
 		.parse = parse_dns_name,
 	},
+	[ITEM_FILE] = {
+		.name = "file",
+		.argument = "PATH",
+		.help = "also the addresses in this file; see set refresh",
+		.objects = SET,
+		.arity = ARITY_SINGLE,
+		.parse = parse_path,
+		.verbatim = true,
+	},
 	[ITEM_IPSET_TYPE] = {
 		.name = "ipset-type",
 		.argument = "'TYPE [OPTION=VALUE]...'",

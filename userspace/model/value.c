@@ -89,6 +89,15 @@ bool parse_description(const char *input, struct parsed *out)
 	return parsed_as(out, "%s", input);
 }
 
+bool parse_path(const char *input, struct parsed *out)
+{
+	if (*input != '/')
+		return parse_refuse(out, "give the whole path, from /");
+	if (strstr(input, " #") || strstr(input, "\t#"))
+		return parse_refuse(out, "put the comment on a line of its own");
+	return parse_description(input, out);
+}
+
 bool parse_switch(const char *input, struct parsed *out)
 {
 	static const char *const words[] = { "off", "on", "no", "yes", "false", "true", "0", "1" };

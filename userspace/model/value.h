@@ -90,6 +90,7 @@ bool parse_zone_name(const char *input, struct parsed *out);
 
 bool parse_name(const char *input, struct parsed *out);
 bool parse_description(const char *input, struct parsed *out);
+bool parse_path(const char *input, struct parsed *out);
 bool parse_switch(const char *input, struct parsed *out);
 bool parse_target(const char *input, struct parsed *out);
 bool parse_family(const char *input, struct parsed *out);

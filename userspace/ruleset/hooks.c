@@ -12,6 +12,7 @@
 
 #include "model/zone.h"
 #include "ruleset/bans.h"
+#include "ruleset/blocks.h"
 #include "ruleset/bridged.h"
 #include "ruleset/clamps.h"
 #include "ruleset/deny.h"
@@ -289,6 +290,8 @@ static void compile_guards(struct compiler *c, enum hook hook, struct chain *bas
 		pass_bridged(c, base, direct);
 	if (hook == HOOK_SNAT)
 		pass_bridged_departures(c, base);
+	if (hook == HOOK_FORWARD || hook == HOOK_INPUT || hook == HOOK_OUTPUT)
+		compile_blocks(c, hook, base);
 	compile_reverse_path(c, hook, base);
 	if (hook == HOOK_FORWARD || hook == HOOK_INPUT || hook == HOOK_OUTPUT)
 		compile_clamps(c, hook, base);

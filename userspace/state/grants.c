@@ -105,30 +105,3 @@ void grants_find_ended(const json_t *before, const json_t *after, struct address
 			address_list_add_json(nodes, json_object_get(grant, "nodes"));
 	address_list_sort(nodes);
 }
-
-void records_expire(json_t **records, json_int_t now)
-{
-	json_t *next = json_array(), *record;
-	size_t i;
-
-	json_array_foreach(*records, i, record)
-		if (!json_count(record, "expires") || json_count(record, "expires") > now)
-			json_array_append(next, record);
-	json_decref(*records);
-	*records = next;
-}
-
-json_int_t records_next_expiry(const json_t *records)
-{
-	const json_t *record;
-	json_int_t next = 0;
-	size_t i;
-
-	json_array_foreach(records, i, record) {
-		json_int_t expires = json_count(record, "expires");
-
-		if (expires && (!next || expires < next))
-			next = expires;
-	}
-	return next;
-}

@@ -17,8 +17,4 @@ json_t *grants_without(const json_t *grants, const char *label);
 /* Adds the nodes of the grants in @before that @after lacks. */
 void grants_find_ended(const json_t *before, const json_t *after, struct address_list *nodes);
 
-/* For any records that may have "expires". The second gives 0 if none has. */
-void records_expire(json_t **records, json_int_t now);
-json_int_t records_next_expiry(const json_t *records);
-
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwctl/cli/parse.h"
 
+#include <unistd.h>
+
 #include "base/text.h"
 #include "control/protocol.h"
 #include "gwctl/common/duration.h"
@@ -17,15 +19,20 @@ static json_t *member_or_new(json_t *object, const char *key, json_t *(*make)(vo
 static int store_item(struct invocation *in, const struct option_spec *option, const char *value)
 {
 	json_t *items = member_or_new(in->request, "items", json_object), *values;
+	char *folder = NULL;
+	int failed;
 
 	if (!option->argument)
 		return json_object_set_new(items, option->item->name, json_true());
 	values = member_or_new(items, option->item->name, json_array);
 	if (option->type == OPTION_ENTRY_FILE)
 		return read_entries(value, option->item - item_kinds, values);
-	if (json_array_append_new(values, json_string(value)))
-		return usage_error("the value of --%s is not UTF-8 text", option->name);
-	return 0;
+	if (option->item == &item_kinds[ITEM_FILE] && *value && *value != '/')
+		folder = getcwd(NULL, 0);
+	failed = json_array_append_new(values, folder ? json_sprintf("%s/%s", folder, value) :
+							json_string(value));
+	free(folder);
+	return failed ? usage_error("the value of --%s is not UTF-8 text", option->name) : 0;
 }
 
 static int store_text(struct invocation *in, const struct option_spec *option, const char *value)

@@ -181,6 +181,20 @@ static int run_zone_default(struct invocation *in)
 	return status ? status : call_and_print(in, "show", render_default_zone);
 }
 
+static void render_refresh(const struct invocation *in)
+{
+	printf("%lld entries: %lld came, and %lld went%s\n", json_count(in->result, "entries"),
+	       json_count(in->result, "added"), json_count(in->result, "removed"),
+	       json_flag(in->request, "check") ? "; nothing was changed" : "");
+}
+
+static int run_refresh(struct invocation *in)
+{
+	int status = name_object(in);
+
+	return status ? status : call_and_print(in, "refresh", render_refresh);
+}
+
 static void render_addresses(const struct invocation *in)
 {
 	struct table table = { 0 };
@@ -212,6 +226,7 @@ static const struct option_spec add_options[] = {
 	{ 0 },
 };
 
+static const struct option_spec refresh_options[] = { CHECK_OPTION, { 0 } };
 static const struct option_spec has_options[] = { ITEM_OPTIONS, SCOPE_OPTIONS, { 0 } };
 
 /* clang-format off */
@@ -233,6 +248,14 @@ static const struct command object_verbs[] = { OBJECT_VERBS, { 0 } };
 
 static const struct command set_verbs[] = {
 	OBJECT_VERBS,
+	{
+		.name = "refresh",
+		.arguments = "NAME",
+		.max_arguments = 1,
+		.summary = "read its file again",
+		.options = refresh_options,
+		.run = run_refresh,
+	},
 	{
 		.name = "addresses",
 		.arguments = "NAME",

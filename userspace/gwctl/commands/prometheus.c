@@ -142,6 +142,20 @@ static void print_shaping(FILE *out, const json_t *uplinks)
 	}
 }
 
+static void print_feeds(FILE *out, const json_t *feeds, const char *metric, const char *key,
+			const char *help)
+{
+	const json_t *feed;
+	size_t i;
+
+	declare(out, metric, "gauge", help);
+	json_array_foreach(feeds, i, feed) {
+		fprintf(out, "gwnat_%s", metric);
+		print_label(out, '{', "set", json_object_get(feed, "set"));
+		fprintf(out, "} %lld\n", *json_text(feed, key) ? 1 : json_count(feed, key));
+	}
+}
+
 static void print_all(FILE *out, const json_t *counters, const json_t *status)
 {
 	gauge(out, "degraded", "Whether the configuration file is faulty, and not in use.",
@@ -158,6 +172,13 @@ static void print_all(FILE *out, const json_t *counters, const json_t *status)
 	      "Addresses that are open because DNS gave them for a set's name.",
 	      json_count(status, "name_addresses"));
 	gauge(out, "grants", "Grants that are in force.", json_count(status, "grants"));
+	gauge(out, "blocks", "Blocks that are in force.", json_count(status, "blocks"));
+	print_feeds(out, json_object_get(status, "feeds"), "feed_entries", "entries",
+		    "Entries that a set has from its file.");
+	print_feeds(out, json_object_get(status, "feeds"), "feed_modified_timestamp_seconds",
+		    "modified", "When the file that gave them was written.");
+	print_feeds(out, json_object_get(status, "feeds"), "feed_failed", "failure",
+		    "Whether a set's file was missing, empty or faulty when it was last read.");
 	print_history(out, json_object_get(status, "history"));
 	print_traffic(out, json_object_get(counters, "interfaces"), "packets", "Packets");
 	print_traffic(out, json_object_get(counters, "interfaces"), "bytes", "IP bytes");

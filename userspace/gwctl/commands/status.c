@@ -82,6 +82,17 @@ static void print_warning(const json_t *status, const char *key)
 		printf("warning       %s\n", json_text(status, key));
 }
 
+static void print_failed_feeds(const json_t *feeds)
+{
+	const json_t *feed;
+	size_t i;
+
+	json_array_foreach(feeds, i, feed)
+		if (*json_text(feed, "failure"))
+			printf("Set %s keeps its last good entries: %s\n", json_text(feed, "set"),
+			       json_text(feed, "failure"));
+}
+
 static void render_status(const struct invocation *in)
 {
 	const json_t *status = in->result, *module = json_object_get(status, "module");
@@ -105,6 +116,7 @@ static void render_status(const struct invocation *in)
 	print_watched_routes(json_object_get(status, "watched_routes"), LABEL_WIDTH);
 	print_shaped_uplinks(status, LABEL_WIDTH);
 	print_deadlines(status);
+	print_failed_feeds(json_object_get(status, "feeds"));
 	print_warning(status, "write_error");
 	print_warning(status, "kernel_error");
 	if (json_flag(status, "unsaved_changes"))

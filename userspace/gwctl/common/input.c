@@ -2,9 +2,8 @@
 #include "gwctl/common/input.h"
 
 #include "base/file.h"
-#include "config/line.h"
+#include "config/lists.h"
 #include "gwctl/common/report.h"
-#include "model/item.h"
 
 static int report(const struct error *error)
 {
@@ -27,37 +26,20 @@ char *read_input(const char *path)
 	return text;
 }
 
-static void read_entry_line(const struct line *line, enum item_id id, json_t *entries,
-			    struct error *error)
-{
-	char *text = must(strndup(line->raw, line->raw_length)), *rest = text, *value;
-
-	rest[strcspn(rest, "#")] = '\0';
-	/* A semicolon starts a comment only at the start of a word: "a;b" is a mistaken list. */
-	while ((value = item_next_value(id, &rest)) && *value != ';') {
-		struct item *item = item_parse(id, value, "set", line->number, error);
-
-		if (item && item_is_host_list(item))
-			fail_at(error, line->number, ERROR_INVALID,
-				"set: entry %.100s: not an address or a prefix such as 10.141.0.0/16",
-				value);
-		else if (item)
-			json_array_append_new(entries, json_string(value));
-		item_release(item);
-	}
-	free(text);
-}
-
 int read_entries(const char *path, enum item_id id, json_t *entries)
 {
 	struct error error = { .file = path };
 	char *text = read_input(path);
-	struct line line = { .raw = text };
+	const struct item *item;
+	struct object *set;
 
 	if (!text)
 		return EXIT_REFUSED;
-	while (line_next(&line))
-		read_entry_line(&line, id, entries, &error);
+	set = object_new(OBJECT_SET, "");
+	list_parse(set, id, text, &error);
+	dict_for_each(item, &set->items)
+		json_array_append_new(entries, json_string(item->spelling));
+	object_release(set);
 	free(text);
 	return error.count ? report(&error) : 0;
 }

@@ -2,6 +2,9 @@
 #include "gwnatd/advice/admission.h"
 
 #include "base/json.h"
+#include "base/text.h"
+#include "ruleset/blocks.h"
+#include "state/blocks.h"
 
 static void add_clause(json_t *result, const char *key, const char *value, json_t *clause)
 {
@@ -60,4 +63,28 @@ void describe_admission(json_t *result, const struct probe *probe, const struct 
 					     model_find(model, OBJECT_SET, references[n].name),
 					     sim);
 	}
+}
+
+void describe_block(json_t *result, const struct probe *probe, const struct model *model,
+		    const struct simulation *sim)
+{
+	const json_t *blocks = probe->facts->supplement->blocks, *block;
+	bool all = sim->way != WAY_FORWARD && !sim->port_forward.last;
+	const char *note = sim->filter.origin.note, *reason;
+	char *word;
+
+	if (!note || !streq(note, NOTE_BLOCK))
+		return;
+	block = block_of(blocks, model, &probe->source.address, all);
+	if (!block)
+		block = block_of(blocks, model, &sim->sent_to.address, all);
+	reason = json_text(block, "reason");
+	word = shell_word(json_text(block, "what"));
+	json_object_update_new(
+		result,
+		json_pack("{s:s, s:o, s:o}", "block", json_text(block, "what"), "because",
+			  json_sprintf("%s has blocked %s%s%s", json_text(block, "user"),
+				       json_text(block, "what"), *reason ? ": " : "", reason),
+			  "fix", json_sprintf("gwctl unblock %s", word)));
+	free(word);
 }

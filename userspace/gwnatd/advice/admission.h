@@ -9,5 +9,8 @@
 /* Adds to an explanation the grants and names that put the packet's ends in the deciding rule's sets. */
 void describe_admission(json_t *result, const struct probe *probe, const struct model *model,
 			const struct simulation *sim);
+/* Names the block, if one refuses the packet. */
+void describe_block(json_t *result, const struct probe *probe, const struct model *model,
+		    const struct simulation *sim);
 
 #endif

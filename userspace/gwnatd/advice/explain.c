@@ -275,6 +275,7 @@ void explain(const struct probe *probe, const struct model *model, json_t *resul
 	json_object_set_new(result, "fast", json_boolean(!slow));
 	put(result, "slow_because", slow);
 	describe_fix(result, probe, model, &sim);
+	describe_block(result, probe, rules->model, &sim);
 	if (object_number(model_settings(model), ITEM_PANIC))
 		describe_panic(result);
 	if (sim.way == WAY_FORWARD && sim.by_rules == OUTCOME_ACCEPT)

@@ -4,11 +4,13 @@
 #include "base/json.h"
 #include "control/protocol.h"
 #include "gwnatd/api/advice.h"
+#include "gwnatd/api/blocks.h"
 #include "gwnatd/api/configuration.h"
 #include "gwnatd/api/connections.h"
 #include "gwnatd/api/counters.h"
 #include "gwnatd/api/edit.h"
 #include "gwnatd/api/egress.h"
+#include "gwnatd/api/feeds.h"
 #include "gwnatd/api/grants.h"
 #include "gwnatd/api/history.h"
 #include "gwnatd/api/nodes.h"
@@ -19,7 +21,8 @@
 static const struct command *const groups[] = {
 	edit_commands,	   query_commands,  configuration_commands, status_commands,
 	counters_commands, nodes_commands,  connections_commands,   advice_commands,
-	egress_commands,   grants_commands, history_commands,
+	egress_commands,   grants_commands, blocks_commands,	    feeds_commands,
+	history_commands,
 };
 
 static const struct command *command_named(const char *name)

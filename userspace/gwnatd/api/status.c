@@ -2,6 +2,7 @@
 #include "gwnatd/api/status.h"
 
 #include "gwnatd/api/differences.h"
+#include "gwnatd/api/feeds.h"
 #include "gwnatd/api/history.h"
 #include "gwnatd/host/sysctl.h"
 #include "model/zone.h"
@@ -163,6 +164,9 @@ static int handle_status(struct request *request)
 			    json_integer((json_int_t)json_array_size(gateway->supplement.grants)));
 	json_object_set_new(result, "history", history_summary(&gateway->store->versions));
 	describe_uplinks(gateway->kernel, result);
+	json_object_set_new(result, "blocks",
+			    json_integer((json_int_t)json_array_size(gateway->supplement.blocks)));
+	json_object_set_new(result, "feeds", feeds_to_json(gateway));
 	describe_deadlines(&gateway->state, result);
 	describe_nat_log(&gateway->kernel->tracking->log, result);
 	nft_find_dropping_chains(&host->nft, about_forwarded(running), list_chain, chains);

@@ -39,7 +39,7 @@ static void fail(struct kept_file *file, const char *text, const struct error *e
 	file->failure = xasprintf("%s; gwnatd tries again each second", error->message);
 	if (is_first)
 		log_warning("%s", file->failure);
-	if (file->durable && !rename(file->path, outdated))
+	if (file->durable && !file->old_will_do && !rename(file->path, outdated))
 		file_sync_folder(file->path);
 	timer_within(&file->timer, RETRY_USEC);
 	free(outdated);

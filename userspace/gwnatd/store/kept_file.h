@@ -18,6 +18,7 @@ struct kept_file {
 	 * could not be replaced are moved aside, so that no start trusts them.
 	 */
 	bool durable;
+	bool old_will_do; /* better than nothing, so they stay */
 	char *unwritten; /* the text that is being retried, or NULL */
 	char *failure; /* why, as a sentence */
 	struct timer timer;

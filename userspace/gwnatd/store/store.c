@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "control/protocol.h"
+#include "lookup/feeds.h"
 
 #define STATE_STEM "/var/lib/gwnat/gwnat.conf"
 
@@ -34,6 +35,7 @@ void store_open(struct store *store, sd_event *loop, const char *config_path,
 	paths[KEPT_SYSCTLS] = xasprintf("%s/sysctls", dirname(strdupa(socket_path)));
 	paths[KEPT_NAMES] = xasprintf("%s.names", socket_path);
 	paths[KEPT_HOSTS] = xasprintf("%s.hosts", stem);
+	paths[KEPT_BLOCKS] = xasprintf("%s.blocks", stem);
 	paths[KEPT_GRANTS] = xasprintf("%s.grants", stem);
 	for (int i = 0; i < KEPT_COUNT; i++)
 		kept_file_init(&store->kept[i], loop, paths[i],
@@ -41,7 +43,11 @@ void store_open(struct store *store, sd_event *loop, const char *config_path,
 	versions_init(&store->versions, loop, &store->kept[KEPT_AUTHORS], stem,
 		      streq(stem, STATE_STEM) ? config_path : NULL,
 		      streq(stem, STATE_STEM) ? socket_path : NULL);
+	store->kept[KEPT_HOSTS].old_will_do = store->kept[KEPT_BLOCKS].old_will_do = true;
 	store->config_path = config_path;
+	store->stem = stem;
+	store->loop = loop;
+	store->feeds = (struct dict){ 0 };
 	store->unconfirmed = xasprintf("%s.unconfirmed", stem);
 	store->reloaded = xasprintf("%s" CONTROL_RELOADED, socket_path);
 	timer_init(&store->sync, loop, sync_config_folder, store);
@@ -49,6 +55,13 @@ void store_open(struct store *store, sd_event *loop, const char *config_path,
 
 void store_close(struct store *store)
 {
+	struct kept_file *feed;
+
+	dict_for_each(feed, &store->feeds) {
+		kept_file_uninit(feed);
+		free(feed);
+	}
+	dict_clear(&store->feeds);
 	if (timer_is_set(&store->sync))
 		sync_config_folder(store);
 	timer_uninit(&store->sync);
@@ -69,10 +82,31 @@ void store_forget_boot(struct store *store)
 
 const char *store_failure(const struct store *store)
 {
+	const struct kept_file *feed;
+
+	dict_for_each(feed, &store->feeds)
+		if (feed->failure)
+			return feed->failure;
 	for (int i = 0; i < KEPT_COUNT; i++)
 		if (store->kept[i].failure)
 			return store->kept[i].failure;
 	return store->versions.failure;
+}
+
+struct kept_file *store_feed_copy(struct store *store, const char *path)
+{
+	char *copy = feed_copy_path(store->stem, path);
+	struct kept_file *file = dict_get(&store->feeds, copy);
+
+	if (file) {
+		free(copy);
+		return file;
+	}
+	file = xzalloc(sizeof(*file));
+	kept_file_init(file, store->loop, copy, true);
+	file->old_will_do = true;
+	dict_add(&store->feeds, copy, file);
+	return file;
 }
 
 void store_keep_last_good(struct store *store, const char *text)

@@ -4,6 +4,7 @@
 
 #include <systemd/sd-event.h>
 
+#include "base/dict.h"
 #include "gwnatd/store/kept_file.h"
 #include "gwnatd/store/versions.h"
 
@@ -20,12 +21,16 @@ enum kept {
 	/* These outlast a boot, as the first does. */
 	KEPT_HOSTS, /* the addresses of host lists */
 	KEPT_GRANTS,
+	KEPT_BLOCKS,
 	KEPT_COUNT
 };
 
 /* The daemon's files. */
 struct store {
 	const char *config_path;
+	const char *stem; /* of the paths of the files that outlast a boot */
+	sd_event *loop;
+	struct dict feeds; /* a struct kept_file with the last good contents, by its path */
 	struct kept_file kept[KEPT_COUNT];
 	struct versions versions;
 	char *unconfirmed; /* the hash of a file that was loaded with --revert-after */
@@ -41,6 +46,8 @@ void store_forget_boot(struct store *store);
 /* A sentence about a write that is being retried, or NULL. */
 const char *store_failure(const struct store *store);
 
+/* For the file of a set. */
+struct kept_file *store_feed_copy(struct store *store, const char *path);
 void store_keep_last_good(struct store *store, const char *text);
 /* What the configuration file holds has applied, and awaits no confirmation. */
 void store_trust(struct store *store);

@@ -126,9 +126,46 @@ static void check_grants(struct examination *e)
 	}
 }
 
+static void check_feeds(struct examination *e)
+{
+	const struct object *set;
+
+	model_for_each(set, e->model, OBJECT_SET) {
+		const char *path = object_text(set, ITEM_FILE);
+		const struct feed *feed =
+			path ? dict_get(&e->facts->supplement->feeds, path) : NULL;
+
+		if (feed && feed->failure)
+			fix_by(finding(e, SEVERITY_WARNING, "feed-failed",
+				       "Set %s keeps the %u entries that its file last had: %s. Mend the "
+				       "file first.",
+				       set->name, feed->entries->items.count, feed->failure),
+			       "gwctl set refresh %s", set->name);
+	}
+}
+
+static void check_blocks(struct examination *e)
+{
+	const json_t *block;
+	size_t i;
+
+	json_array_foreach(e->facts->supplement->blocks, i, block) {
+		const char *set = json_text(block, "set");
+
+		if (*set && !model_find(e->model, OBJECT_SET, set))
+			fix_by(finding(e, SEVERITY_WARNING, "empty-block",
+				       "Set %s is blocked, but there is no such set any more. Make it "
+				       "again, or lift the block.",
+				       set),
+			       "gwctl unblock set:%s", set);
+	}
+}
+
 void examine_egress(struct examination *e)
 {
 	if (e->facts->dns->mode == DNS_HELD)
 		check_names(e);
 	check_grants(e);
+	check_feeds(e);
+	check_blocks(e);
 }

@@ -2,7 +2,7 @@
 #ifndef GWNAT_GWNATD_ADVICE_DOCTOR_EGRESS_H
 #define GWNAT_GWNATD_ADVICE_DOCTOR_EGRESS_H
 
-/* Names and grants. */
+/* Names, grants, blocks and feeds. */
 #include "gwnatd/advice/doctor/examination.h"
 
 void examine_egress(struct examination *e);
