@@ -81,7 +81,7 @@ check: ## before each commit: the quick linters, the unit tests and the tests ma
 	@$(MAKE) --no-print-directory test KERNEL=$(newest_kernel) RUN_FLAGS=--quick
 
 test-daemons:
-	@for name in journald prometheus ansible fail2ban network-manager openssh ha iptables; do \
+	@for name in journald prometheus ansible fail2ban network-manager openssh ha iptables dnsmasq slurm; do \
 		scripts/test-daemon $$name >/dev/null || exit; \
 	done
 

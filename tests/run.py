@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from lib.nics import ALL_CABLES
+from lib.reference import keep, record_of
 from lib.report import TAG
 
 PYTEST = [sys.executable, "-m", "pytest"]
@@ -117,7 +118,7 @@ def net_jobs(tally, options):
 
 def guest_jobs(tally, options, suite, kernel, launcher, *marks, most=1):
     """Spreads the tests that have these marks over no more than `most` guests."""
-    chosen = selection(suite, options, *marks)
+    chosen = selection(suite, options, *marks, *["not reference"] * options.references_hold)
     guests = min(most, math.ceil(count_tests(chosen) / TESTS_WORTH_A_BOOT))
     limit = DEBUG_TIME_LIMIT if kernel == "debug" else TIME_LIMIT
     for guest in range(1, guests + 1):
@@ -136,7 +137,7 @@ def vm_jobs(tally, options):
             yield from jobs(["scripts/vm"], "not timed", most=CPUS)
             yield from jobs(["scripts/vm", "-S"], "timed")
         else:
-            yield from jobs([*QUICK_VM, "-s"], "not timed", "not races", most=CPUS + 1)
+            yield from jobs([*QUICK_VM, "-s"], "not timed", "not races", most=CPUS)
             yield from jobs([*QUICK_VM, "-S"], "timed")
             yield from jobs(QUICK_VM, "not timed", "races")
 
@@ -163,6 +164,16 @@ def jobs_at_once(options):
     return CPUS if parallel else CPUS + 3
 
 
+def references_record(options):
+    """Only a whole run on the usual kernels has one."""
+    if options.match or options.quick or not options.older_kernels or "vm" not in options.suites:
+        return None
+    kernels = [subprocess.check_output(["scripts/kernel", kernel], text=True).strip()
+               for kernel in options.kernels + options.older_kernels]
+    return record_of("references", *(Path(kernel, "release") for kernel in kernels),
+                     *sorted(Path("tests/vm").glob("*.py")))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
@@ -175,6 +186,8 @@ def main():
                         help="only the unit tests, and the tests that are marked quick")
     options = parser.parse_args()
 
+    record = references_record(options)
+    options.references_hold = bool(record and record.exists())
     tally = Tally()
     jobs = (job for name, suite in SUITES.items() if name in options.suites
             for job in suite(tally, options))
@@ -182,6 +195,8 @@ def main():
         for future in [pool.submit(job) for job in jobs]:
             future.result()
 
+    if record and not tally.failures:
+        keep(record, "passed")
     if not tally.counts:
         print(f"No test's name matches {options.match!r}")
     print("", *tally.failures, tally.total(), sep="\n")

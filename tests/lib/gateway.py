@@ -95,8 +95,15 @@ class Gateway(Host):
         assert not self.daemon, "the daemon is already running"
         with self._log.open("a") as log:
             self.daemon = self.spawn(["gwnatd", *args], stdout=log, stderr=subprocess.STDOUT)
-        if wait:
+        if wait and IN_VM and not args:
+            until(self._answers, "gwnatd")
+        elif wait:
             self.gwctl("status --wait")
+
+    def _answers(self):
+        """As `gwctl status --wait`, with one program fewer to emulate."""
+        with socket.socket(socket.AF_UNIX) as sock:
+            return not sock.connect_ex(str(self.path("/run/gwnat/gwnatd.sock")))
 
     def stop(self, how=signal.SIGTERM):
         daemon, self.daemon = self.daemon, None

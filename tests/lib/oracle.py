@@ -107,7 +107,8 @@ class Gwnat(Subject):
 
 
 # The oracle runs none of our code, so the debug kernel has nothing to find in it.
-@pytest.fixture(params=[Gwnat] if ON_DEBUG_KERNEL else [Nftables, Gwnat],
+@pytest.fixture(params=[Gwnat] if ON_DEBUG_KERNEL else
+                [pytest.param(Nftables, marks=pytest.mark.reference), Gwnat],
                 ids=lambda subject: subject.__name__.lower())
 def subject_class(request):
     return request.param

@@ -3,7 +3,6 @@ import json
 import re
 import socket
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ from lib.firewall_cmd_lines import SCENARIOS
 from lib.firewalld import Firewalld
 from lib.namespace import has_other_users
 from lib.network import INSIDE, PUBLIC, SERVER
+from lib.reference import firewalld_s_answer
 from lib.traffic import UdpFlow, connect, probe
 from lib.wait import until
 
@@ -228,15 +228,18 @@ def test_it_refuses_to_start_beside_firewalld(bridge):
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_firewall_cmd_prints_what_it_does_with_firewalld(network, bridge, scenario):
-    firewalld = Firewalld(network.add_host("reference"))
-    firewalld.start()
-    for line in filter(None, map(str.strip, SCENARIOS[scenario].splitlines())):
-        with ThreadPoolExecutor() as pool:
-            wanted, got = pool.map(lambda server: server.cmd(line, status=None),
-                                   [firewalld, bridge])
-        assert got.returncode == wanted.returncode, (line, got.stderr)
-        # firewalld lists its running rich rules in no fixed order.
-        assert sorted(got.stdout.split("\n")) == sorted(wanted.stdout.split("\n")), line
+    def ask(lines):
+        firewalld = Firewalld(network.add_host("reference"))
+        firewalld.start()
+        return [(done.returncode, done.stdout)
+                for done in (firewalld.cmd(line, status=None) for line in lines)]
+    lines = list(filter(None, map(str.strip, SCENARIOS[scenario].splitlines())))
+    with firewalld_s_answer(ask, lines) as wanted:
+        for line, (status, output) in zip(lines, wanted, strict=True):
+            got = bridge.cmd(line, status=None)
+            assert got.returncode == status, (line, got.stderr)
+            # firewalld lists its running rich rules in no fixed order.
+            assert sorted(got.stdout.split("\n")) == sorted(output.split("\n")), line
 
 
 def test_a_passthrough_clamps_the_segment_size(bridge, node, outside):

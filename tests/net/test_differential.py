@@ -8,6 +8,7 @@ import pytest
 
 from lib.firewalld import Firewalld
 from lib.prediction import explain, predicted
+from lib.reference import firewalld_s_answer
 from lib.scenario import BOUND_MAC, FORWARDED_PORT, Scenario, probes, seeds
 from lib.volley import FROM_HOST, Range, own_address
 from lib.whole_scenario import WholeScenario, hairpin_probes
@@ -39,10 +40,10 @@ def with_uplinks_translation(scenario, probe, outcome):
     return f"accept at eno{leg}: {source} > {destination} port {port}"
 
 
-def ask_firewalld(scenario, volley):
+def ask_firewalld(seed, volley):
     with Range() as place:
         firewalld = Firewalld(place.gateway)
-        for section in scenario.sections:
+        for section in Scenario(seed).sections:
             firewalld.write(section.name, section.xml)
         firewalld.start()
         return place.fire(volley)
@@ -98,12 +99,13 @@ def test_gwnat_and_explain_decide_as_firewalld_does(seed):
     # firewalld 1.3 leaves out a policy's rule from a MAC address to a zone's source.
     volley = [probe for probe in sample(seed, list(probes()))
               if not (probe.mac == BOUND_MAC and scenario.binds(probe.destination))]
-    (ours, answers), theirs = ask_gwnat(scenario, volley), ask_firewalld(scenario, volley)
-    assert len(set(theirs)) > 1, "the probes tell nothing apart"
-    theirs = [our if is_screened(answers.get(probe, {})) and their.startswith("accept") else
-              comparable(probe, with_uplinks_translation(scenario, probe, their))
-              for probe, our, their in zip(volley, ours, theirs)]
-    require_agreement(volley, map(comparable, volley, ours), theirs, "firewalld")
+    ours, answers = ask_gwnat(scenario, volley)
+    with firewalld_s_answer(ask_firewalld, seed, volley) as theirs:
+        assert len(set(theirs)) > 1, "the probes tell nothing apart"
+        theirs = [our if is_screened(answers.get(probe, {})) and their.startswith("accept") else
+                  comparable(probe, with_uplinks_translation(scenario, probe, their))
+                  for probe, our, their in zip(volley, ours, theirs)]
+        require_agreement(volley, map(comparable, volley, ours), theirs, "firewalld")
 
 
 @pytest.mark.parametrize("seed", seeds("1-8"))

@@ -40,6 +40,16 @@ NETWORK = r"""
                 client, (address, _) = server.accept()
                 client.sendall(address.encode() + b"\n" + bytes(1 << 20))
                 client.close()' >/dev/null 2>&1"""
+LOOK_UP = r"""
+    ip netns exec outside python3 -Sc 'if True:
+        import os, socket
+        server = socket.socket(type=socket.SOCK_DGRAM)
+        server.bind(("", 53))
+        if not os.fork():
+            server.sendto(b"\0\0\x80\0\0\1\0\1\0\0\0\0\4pypi\3org\0\0\1\0\1"
+                          b"\xc0\x0c\0\1\0\1\0\0\1\0\0\4\xc0\0\2\xc8", server.recvfrom(9)[1])
+        ' >/dev/null 2>&1
+    ip netns exec node bash -c 'exec 3<>/dev/udp/198.51.100.1/53; echo >&3; head -c1 <&3 | wc -c'"""
 DOWNLOAD = "ip netns exec node timeout 20 bash -c 'head -c 2M </dev/tcp/198.51.100.1/80 >/tmp/got'"
 
 
@@ -125,6 +135,24 @@ def test_gwctl_looks_at_the_gateway(guest):
         iptables-legacy -F""")
     assert "10.141.0.1" in guest.run("sleep 3; journalctl -t gwnat-nat")
     assert counters(guest)["events.nat_log_lost"] == 0
+
+
+def test_names_blocks_feeds_and_uplinks_work(guest):
+    guest.run("""
+        echo 10.141.0.9 cn009 >>/etc/hosts; echo 192.0.2.0/25 >/etc/gwnat/feed
+        gwctl set add nodes --entry 'cn[009]' --file /etc/gwnat/feed
+        gwctl grant nodes cn009 --label 1; gwctl block set:nodes; gwctl unblock set:nodes
+        gwctl set add repos --name pypi.org; gwctl settings --resolver 198.51.100.1
+        gwctl policy add out --from internal --to external --destination set:repos,198.51.100.1 \\
+            --target accept
+        gwctl zone add external --bandwidth 1gbit
+        gwctl route add 203.0.113.0/24 via 198.51.100.1 watch""")
+    guest.run(LOOK_UP)
+    assert "192.0.2.200" in guest.run("nft list ruleset")
+    guest.run("""
+        sleep 1; gwctl denied; gwctl zone remove external --bandwidth 1gbit
+        gwctl route delete 203.0.113.0/24 via 198.51.100.1 watch
+        gwctl policy delete out; gwctl set delete repos; gwctl set delete nodes""")
 
 
 def test_the_metrics_are_written(guest):

@@ -22,8 +22,7 @@ MUST_MEET = """sent_direct sent_general no_lease rules_changed route_changed con
     checksum""".split()
 
 
-@pytest.mark.by_kernel
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", [pytest.param(SEEDS[0], marks=pytest.mark.by_kernel), *SEEDS[1:]])
 def test_the_same_frames_leave_with_the_fast_path_off_and_on(seed):
     steps = pickle.loads(Path(SAVED, str(seed)).read_bytes()) if SAVED else generate(seed, PACKETS)
     take_owners_away(but_one_in=4)
