@@ -55,7 +55,7 @@ def test_the_set_is_never_empty_during_a_refresh(site, node, outside):
     with repeating(lambda: sender.sendto(b"x", (SERVER, 9)), 0.0002):
         for length in 24, 25, 32, 24:
             site.path(PATH).write_text(f"{SERVER}/{length}\n" + "".join(
-                f"100.{64 + length}.{n >> 7}.{2 * n & 255}\n" for n in range(1000)))
+                f"100.{64 + length}.{n >> 6}.{4 * n & 255}/{31 + n % 2}\n" for n in range(1200)))
             site.ask("refresh", kind="set", name="drop-list")
     site.gwctl("unblock set:drop-list")
     sender.sendto(b"first", (SERVER, 9))

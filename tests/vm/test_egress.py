@@ -64,9 +64,10 @@ def test_a_revocation_stops_a_fast_stream(site, node, outside):
     assert not change.total("eno1", "tx_packets") and change["eno2.denied.packets"] == 1
 
 
+@pytest.mark.by_kernel
 def test_a_block_stops_a_fast_stream_and_a_refresh_leaves_it_fast(nat, node, node2, outside):
     feed = nat.path("/etc/gwnat/feed")
-    feed.write_text("192.0.2.1\n")
+    feed.write_text("".join(f"100.64.{n >> 8}.{n & 255}\n" for n in range(512)))
     nat.ask("add", kind="set", name="feed", items={"file": "/etc/gwnat/feed"})
     nat.ask("block", what="set:feed")
     doomed, spared = UdpFlow(node, outside), UdpFlow(node2, outside)

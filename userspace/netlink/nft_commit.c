@@ -25,6 +25,7 @@
 #define ELEMENTS_PER_MESSAGE 128
 /* NFT_TABLE_F_OWNER and NFT_TABLE_F_PERSIST, which older headers lack. */
 #define TABLE_OWNED_AND_LASTING 0x6
+#define REMADE_SET_MIN 512
 #define INTERFACES_MAX 4096
 #define LIMITED_NODES_MAX 131072
 /* nft's number for the type of a priority. */
@@ -35,6 +36,7 @@ struct batch {
 	size_t length, capacity;
 	struct nlmsghdr *open; /* the message at .length, which is still being written */
 	uint32_t set_id;
+	struct dict remade; /* struct set, by name */
 };
 
 static char *make_room(struct batch *batch)
@@ -315,15 +317,55 @@ static void add_learned(struct batch *batch, const struct set *set)
 	}
 }
 
+/*
+ * The kernel takes a page to announce each element that comes or goes. So a large set of which
+ * little stays is deleted whole, and made again.
+ */
+static struct dict find_remade_sets(const struct ruleset *old, const struct ruleset *next)
+{
+	struct dict remade = { 0 };
+	struct set *set;
+
+	dict_for_each(set, &next->sets) {
+		const struct set *was = dict_get(&old->sets, set->name);
+		size_t kept = 0, cursor = 0;
+
+		if (!was || was->count < REMADE_SET_MIN || (set->flags & SET_VERDICTS))
+			continue;
+		for (size_t i = 0; i < was->count; i++)
+			kept += holds(set, &cursor, &was->elements[i]);
+		if (kept < was->count / 2)
+			dict_add(&remade, set->name, set);
+	}
+	return remade;
+}
+
+static bool chain_stays(const struct batch *batch, const struct chain *chain,
+			const struct ruleset *other)
+{
+	for (size_t i = 0; batch->remade.count && i < chain->count; i++) {
+		const struct rule *rule = chain->rules[i];
+
+		for (const struct step *step = rule->steps; step < rule->steps + rule->count;
+		     step++)
+			if (step->kind == STEP_IN_SET && dict_get(&batch->remade, step->set->name))
+				return false;
+	}
+	return chain_equal(chain, dict_get(&other->chains, chain->name));
+}
+
 static void flush_changed(struct batch *batch, const struct ruleset *old,
 			  const struct ruleset *next)
 {
 	const struct chain *chain;
+	const struct set *set;
 
 	dict_for_each(chain, &old->chains)
-		if (!chain_equal(chain, dict_get(&next->chains, chain->name)))
+		if (!chain_stays(batch, chain, next))
 			mnl_attr_put_strz(start(batch, NFT_MSG_DELRULE, 0), NFTA_RULE_CHAIN,
 					  chain->name);
+	dict_for_each(set, &batch->remade)
+		mnl_attr_put_strz(start(batch, NFT_MSG_DELSET, 0), NFTA_SET_NAME, set->name);
 }
 
 static void add_new(struct batch *batch, const struct ruleset *old, const struct ruleset *next)
@@ -343,7 +385,9 @@ static void add_new(struct batch *batch, const struct ruleset *old, const struct
 		if (!dict_get(&old->chains, chain->name))
 			add_chain(batch, chain);
 	dict_for_each(set, &next->sets) {
-		const struct set *was = dict_get(&old->sets, set->name);
+		const struct set *was = dict_get(&batch->remade, set->name) ?
+						NULL :
+						dict_get(&old->sets, set->name);
 
 		if (was)
 			send_difference(batch, NFT_MSG_DELSETELEM, was, set);
@@ -354,7 +398,7 @@ static void add_new(struct batch *batch, const struct ruleset *old, const struct
 			add_learned(batch, set);
 	}
 	dict_for_each(chain, &next->chains)
-		if (!chain_equal(chain, dict_get(&old->chains, chain->name)))
+		if (!chain_stays(batch, chain, old))
 			add_rules(batch, chain);
 }
 
@@ -470,6 +514,7 @@ int nft_commit(struct netlink *netlink, const struct ruleset *installed, const s
 
 	batch.open = nftnl_batch_begin(make_room(&batch), 0);
 	if (installed) {
+		batch.remade = find_remade_sets(installed, next);
 		flush_changed(&batch, installed, next);
 	} else {
 		delete_table(&batch);
@@ -478,6 +523,7 @@ int nft_commit(struct netlink *netlink, const struct ruleset *installed, const s
 	}
 	add_new(&batch, installed, next);
 	delete_unused(&batch, installed, next);
+	dict_clear(&batch.remade);
 	batch.open = nftnl_batch_end(make_room(&batch), 0);
 	return send_batch(netlink, &batch);
 }

@@ -102,24 +102,53 @@ void flatten_sources(struct compiler *c)
 	}
 }
 
-const struct set *address_set(struct compiler *c, const struct object *object, int family)
+enum part {
+	PART_ALL,
+	PART_HOSTS,
+	PART_NETWORKS
+};
+
+static const struct set *part_of_set(struct compiler *c, const struct object *object, int family,
+				     enum part part)
 {
-	struct set *set =
-		set_find(c->ruleset, "set/%s/%s", object->name, source_family_name(family));
+	static const char *const suffixes[] = { "", "/hosts", "/networks" };
+	struct set *set = set_find(c->ruleset, "set/%s/%s%s", object->name,
+				   source_family_name(family), suffixes[part]);
 	const struct item *entry;
 
 	if (set)
 		return set;
-	set = set_new(c->ruleset, address_field(SIDE_SOURCE, family), SET_INTERVALS, "set/%s/%s",
-		      object->name, source_family_name(family));
+	set = set_new(c->ruleset, address_field(SIDE_SOURCE, family),
+		      part == PART_HOSTS ? 0 : SET_INTERVALS, "set/%s/%s%s", object->name,
+		      source_family_name(family), suffixes[part]);
 	object_for_each(entry, object, ITEM_ENTRY) {
-		struct element element = prefix_element(&entry->value.prefix);
+		const struct prefix *prefix = &entry->value.prefix;
+		bool is_host = prefix->length == 8 * field_sizes[set->key];
+		struct element element = prefix_element(prefix);
 
-		if (entry->value.prefix.family == family)
+		if (prefix->family == family &&
+		    (part == PART_ALL || is_host == (part == PART_HOSTS)))
 			set_add(set, &element);
 	}
 	set_normalise(set);
 	return set;
+}
+
+const struct set *address_set(struct compiler *c, const struct object *object, int family)
+{
+	return part_of_set(c, object, family, PART_ALL);
+}
+
+/* A hash set takes half the elements that a tree does, and finds one in constant time. */
+void matches_add_entries(struct compiler *c, struct matches *matches, const struct object *object,
+			 enum side side, int family)
+{
+	for (enum part part = PART_HOSTS; part <= PART_NETWORKS; part++) {
+		const struct set *set = part_of_set(c, object, family, part);
+
+		if (set->count)
+			match_set(matches_add(matches), address_field(side, family), set);
+	}
 }
 
 static bool in_own_bulk(const struct compiler *c, const struct sources *sources,

@@ -13,7 +13,6 @@
 
 #define BLOCK "block"
 
-static const int families[] = { AF_INET, AF_INET6 };
 static const struct verdict pass = { VERDICT_RETURN, NULL };
 
 /* A reset ends a node's running connection at once. The outside is told nothing. */
@@ -63,36 +62,38 @@ static const struct set *listed_addresses(struct compiler *c, int family, bool a
 	return set;
 }
 
-static void refuse_members(struct compiler *c, struct chain *chain, enum field field,
-			   const struct set *set)
+static void add_family(struct compiler *c, struct matches *matches, enum side side, int family,
+		       bool all)
 {
-	struct rule *r;
+	const struct set *listed = listed_addresses(c, family, all);
+	const json_t *block;
+	size_t i;
 
-	if (!set->count)
-		return;
-	r = rule_add(chain);
-	r->origin.note = NOTE_BLOCK;
-	match_set(r, field, set);
-	then_goto(r, refusal(c));
+	if (listed->count)
+		match_set(matches_add(matches), address_field(side, family), listed);
+	json_array_foreach(c->options->supplement->blocks, i, block) {
+		const struct object *set =
+			model_find(c->model, OBJECT_SET, json_text(block, "set"));
+
+		if (set && (!all || json_flag(block, "all")))
+			matches_add_entries(c, matches, set, side, family);
+	}
 }
 
 /* Refuses what has a blocked address at that end. With @all, only blocks that have it count. */
 static void refuse_end(struct compiler *c, struct chain *chain, enum side side, bool all)
 {
-	for (size_t f = 0; f < ARRAY_SIZE(families); f++) {
-		enum field field = address_field(side, families[f]);
-		const json_t *block;
-		size_t i;
+	struct matches blocked = { 0 };
 
-		refuse_members(c, chain, field, listed_addresses(c, families[f], all));
-		json_array_foreach(c->options->supplement->blocks, i, block) {
-			const struct object *set =
-				model_find(c->model, OBJECT_SET, json_text(block, "set"));
+	add_family(c, &blocked, side, AF_INET, all);
+	add_family(c, &blocked, side, AF_INET6, all);
+	for (size_t i = 0; i < blocked.count; i++) {
+		struct rule *r = rule_add_matching(chain, 0, &blocked.parts[i]);
 
-			if (set && (!all || json_flag(block, "all")))
-				refuse_members(c, chain, field, address_set(c, set, families[f]));
-		}
+		r->origin.note = NOTE_BLOCK;
+		then_goto(r, refusal(c));
 	}
+	matches_free(&blocked);
 }
 
 /* Without these, blocking a network would take the router or the group's members with it. */

@@ -55,7 +55,7 @@ static void add_family(struct compiler *c, struct matches *matches, const struct
 		if (item->value.prefix.family)
 			continue;
 		set = model_find(c->model, OBJECT_SET, source_set_name(item->text));
-		add_lookup(matches, field, address_set(c, set, family));
+		matches_add_entries(c, matches, set, side, family);
 		add_lookup(matches, field, learned_set(c, set, family));
 	}
 }
