@@ -8,6 +8,7 @@ from lib import packet
 from lib.dns import AAAA, Resolver, answer, ask, framed, question, start_dnsmasq
 from lib.doctor import cure, findings
 from lib.group import Group, inside_address, public_address
+from lib.links import add_ethernet
 from lib.network import INSIDE, PUBLIC, ROUTER, ROUTER6, SERVER, SERVER6
 from lib.page import Page
 from lib.traffic import UdpFlow, chat, connect, probe
@@ -134,6 +135,28 @@ def test_a_node_can_forge_no_answer_and_ask_no_server_of_its_own(site, node, out
     assert OTHER in cure(site, "untrusted-resolver", "warning")
     ask(node, OTHER, "pypi.org")
     assert opened() == [SERVER]
+
+
+def test_an_inside_network_that_masquerades_is_still_inside(network, site, node, outside, opened):
+    far = add_ethernet(network, "eno4")
+    site.gwctl("zone add racks --interface eno4 --masquerade")
+    real, asker = outside.listen("udp", ROUTER, 53), node.socket("udp", port=5300)
+    asker.sendto(question("pypi.org"), (ROUTER, 53))
+    asked, client = real.recvfrom(512)
+    forged = answer(asked, ("pypi.org", OTHER))
+    Injector(far, mac(site, "eno4")).send(packet.udp((ROUTER, 53), client, forged))
+    assert asker.recv(512) == forged and opened(OTHER) == []
+
+    site.gwctl("policy add dns --from racks")
+    site.gwctl("zone add internal --masquerade")
+    for sender, address in (node, SERVER), (far, THIRD):
+        asker = sender.socket("udp")
+        asker.sendto(question("pypi.org"), (ROUTER, 53))
+        asked, client = real.recvfrom(512)
+        real.sendto(answer(asked, ("pypi.org", address)), client)
+        asker.recv(512)
+        assert opened(address) == [address] and probe(sender, outside, address, 80) == "reject"
+        assert site.json(f"denied --node {sender.address}")["denied"][0]["remote"] == address
 
 
 def test_by_default_the_resolvers_are_this_host_s_and_those_of_resolv_conf(network, node, outside):

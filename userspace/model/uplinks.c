@@ -12,12 +12,31 @@ bool zone_holds_nodes(const struct model *model, const struct object *zone)
 	return policy && object_find(policy, ITEM_FROM, zone->name);
 }
 
+/* Whether a policy lets it out through another zone that masquerades. */
+static bool is_let_out(const struct model *model, const struct object *zone)
+{
+	const struct object *policy, *to;
+	const struct item *item;
+
+	model_for_each(policy, model, OBJECT_POLICY) {
+		if (!object_find(policy, ITEM_FROM, zone->name))
+			continue;
+		object_for_each(item, policy, ITEM_TO) {
+			to = model_find(model, OBJECT_ZONE, item->text);
+			if (to && to != zone && object_masquerades(to) &&
+			    !zone_holds_nodes(model, to))
+				return true;
+		}
+	}
+	return false;
+}
+
 /* Provisioners have the inside masquerade too. */
 bool zone_is_uplink(const struct model *model, const struct object *zone)
 {
 	return zone_rates(zone, ITEM_BANDWIDTH).of[DOWNLOAD] ||
 	       (object_masquerades(zone) && !zone_holds_nodes(model, zone) &&
-		!object_has_any(zone, ITEM_FORWARD_TO));
+		!object_has_any(zone, ITEM_FORWARD_TO) && !is_let_out(model, zone));
 }
 
 static int compare_uplinks(const void *a, const void *b)

@@ -57,8 +57,7 @@ void note_attempts(struct compiler *c, struct chain *chain)
 
 	if (!inside) {
 		inside = chain_new(c->ruleset, ATTEMPTS);
-		dispatch_by_side(c, inside, FIELD_IIFNAME, (struct verdict){ VERDICT_RETURN, NULL },
-				 (struct verdict){ VERDICT_GOTO, compile_counting(c) });
+		dispatch_to_nodes(c, inside, FIELD_IIFNAME, compile_counting(c));
 	}
 	match_any_bit(r, FIELD_CT_STATE, NF_CT_STATE_BIT(IP_CT_NEW));
 	match_forwarded(r);

@@ -159,6 +159,19 @@ void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
 	dispatch_by_uplink(c, chain, field, outside, inside);
 }
 
+void dispatch_to_nodes(struct compiler *c, struct chain *chain, enum field field,
+		       const struct chain *nodes)
+{
+	const struct verdict outside = { VERDICT_RETURN, NULL }, inside = { VERDICT_GOTO, nodes };
+	struct verdict *verdicts = xzalloc(c->zone_count * sizeof(*verdicts));
+
+	for (size_t i = 0; i < c->zone_count; i++)
+		verdicts[i] = zone_is_uplink(c->model, c->zones[i]) ? outside : inside;
+	dispatch_by_default_route(c, chain, field, outside);
+	dispatch_by_interface(c, chain, field, verdicts, verdicts[c->default_zone]);
+	free(verdicts);
+}
+
 static bool checks_uplink_sources(const struct compiler *c)
 {
 	bool uplinks = false, sources = false;

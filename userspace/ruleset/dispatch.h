@@ -22,6 +22,9 @@ void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
 /* That addition alone. Other interfaces go on. */
 void dispatch_by_default_route(struct compiler *c, struct chain *chain, enum field field,
 			       struct verdict verdict);
+/* Ends @chain. Every interface but the uplinks goes to @nodes, even if its zone masquerades. */
+void dispatch_to_nodes(struct compiler *c, struct chain *chain, enum field field,
+		       const struct chain *nodes);
 
 /* The base chain for kernels that can look up the route back only before routing. */
 struct chain *early_check_chain(struct compiler *c);

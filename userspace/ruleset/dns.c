@@ -81,8 +81,7 @@ void compile_dns(struct compiler *c)
 	if (!delivery)
 		return;
 	answers = chain_new(c->ruleset, CHAIN_DNS);
-	dispatch_by_side(c, answers, FIELD_OIFNAME, (struct verdict){ VERDICT_RETURN, NULL },
-			 (struct verdict){ VERDICT_GOTO, delivery });
+	dispatch_to_nodes(c, answers, FIELD_OIFNAME, delivery);
 	watch_hook(c, "forward", NF_INET_FORWARD, answers);
 	watch_hook(c, "output", NF_INET_LOCAL_OUT, answers);
 }

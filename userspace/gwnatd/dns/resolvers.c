@@ -3,7 +3,7 @@
 
 #include "base/timer.h"
 #include "model/address_syntax.h"
-#include "model/zone.h"
+#include "model/uplinks.h"
 #include "netlink/route.h"
 
 #define RESOLVED_STUB "127.0.0.53"
@@ -44,6 +44,19 @@ struct address_list resolvers_of(const struct model *model)
 	return list;
 }
 
+/* That a zone masquerades is not enough, since nodes may be in it. */
+static bool is_other_uplink(const struct host *host, const struct model *model, const char *usual,
+			    const char *arrival)
+{
+	struct uplinks uplinks = uplinks_find(model, &host->links, &host->default_routes);
+	const struct uplink *first = uplink_named(&uplinks, usual);
+	const struct uplink *other = uplink_named(&uplinks, arrival);
+	bool found = first && other && (other->routed || other->zone == first->zone);
+
+	free(uplinks.list);
+	return found;
+}
+
 /* Conntrack takes a node's forged answer for a reply, whichever interface it comes by. */
 static bool may_arrive_by(struct host *host, const struct model *model, const struct prefix *source,
 			  unsigned int index)
@@ -55,8 +68,7 @@ static bool may_arrive_by(struct host *host, const struct model *model, const st
 	    !if_indextoname(index, arrival))
 		return false;
 	return streq(back.interface, arrival) ||
-	       (object_masquerades(zone_of_interface(model, back.interface)) &&
-		object_masquerades(zone_of_interface(model, arrival)));
+	       is_other_uplink(host, model, back.interface, arrival);
 }
 
 bool resolvers_trust(struct resolvers *r, const struct model *model,
