@@ -283,6 +283,20 @@ def test_a_policy_applies_to_its_sources_and_destinations_alone(nat, node, node2
     assert verdicts() == ["reject", "reject", "accept", "accept"]
 
 
+def test_a_port_forward_meets_a_policy_s_sources_and_destinations(nat, node, node2, outside):
+    nat.gwctl(f"policy add in --from external --to ANY --source {SERVER} --source {node.address} "
+              f"--forward-port 2222/tcp:{node2.address}:22")
+
+    def verdict(sender, source):
+        return probe(sender, node2, PUBLIC, 2222, source=source, listen_port=22)
+    assert verdict(outside, SERVER) == verdict(node, node.address) == "accept"
+    nat.gwctl(f"policy remove in --source {node.address}")
+    assert verdict(node, node.address) == "reject"
+    nat.gwctl(f"policy add no --from external --to HOST --destination {PUBLIC} "
+              f"--rule 'rule family=ipv4 source address={SERVER} reject'")
+    assert verdict(outside, SERVER) == "reject"
+
+
 def test_denied_lists_what_any_rule_refused_a_node(nat, node, node2, outside):
     Resolver(outside, ROUTER, {"x.example": [("x.example", SERVER)]})
     nat.gwctl("policy add out --from internal --to external --service dns "

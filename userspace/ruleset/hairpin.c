@@ -6,6 +6,7 @@
 #include "model/way_out.h"
 #include "model/zone.h"
 #include "ruleset/ha.h"
+#include "ruleset/narrowing.h"
 #include "ruleset/policy.h"
 #include "ruleset/rule.h"
 #include "ruleset/steps.h"
@@ -68,7 +69,7 @@ static void call_policies_of(struct compiler *c, struct chain *chain, const stru
 		if (!policy_forwards_ports_of(policy, zone) ||
 		    (object_number(policy, ITEM_PRIORITY) < 0) != early)
 			continue;
-		rules = compile_own_rules(c, policy, HOOK_DNAT);
+		rules = narrowed(c, policy, compile_own_rules(c, policy, HOOK_DNAT));
 		if (!rules)
 			continue;
 		matches_add(&all);

@@ -96,6 +96,17 @@ struct chain *narrowed(struct compiler *c, const struct object *policy, struct c
 	return gate(c, policy, SIDE_SOURCE, gate(c, policy, SIDE_DESTINATION, rules));
 }
 
+struct chain *narrowed_as_sent(struct compiler *c, const struct object *policy, struct chain *rules)
+{
+	struct chain *chain = gate(c, policy, SIDE_DESTINATION, rules);
+
+	for (size_t i = 0; chain != rules && i < chain->count; i++) {
+		rule_replace_field(chain->rules[i], FIELD_IP_DADDR, FIELD_CT_IP_DADDR);
+		rule_replace_field(chain->rules[i], FIELD_IP6_DADDR, FIELD_CT_IP6_DADDR);
+	}
+	return gate(c, policy, SIDE_SOURCE, chain);
+}
+
 void matches_narrow(struct compiler *c, struct matches *matches, const struct object *policy,
 		    enum side side)
 {

@@ -38,11 +38,11 @@ static void screen_by_policies(struct compiler *c, struct chain *chain, enum hoo
 {
 	for (size_t i = 0; i < c->policy_count; i++) {
 		const struct object *policy = c->policies[i];
-		const struct chain *rules =
-			policy_applies_at(policy, hook) ?
-				narrowed(c, policy, screen_by(c, policy, hook)) :
-				NULL;
+		struct chain *rules =
+			policy_applies_at(policy, hook) ? screen_by(c, policy, hook) : NULL;
 
+		rules = hook == HOOK_INPUT ? narrowed_as_sent(c, policy, rules) :
+					     narrowed(c, policy, rules);
 		if (rules)
 			call_policy(chain, rules, policy_end(c, policy, SIDE_SOURCE, true),
 				    policy_end(c, policy, SIDE_DESTINATION, true));
