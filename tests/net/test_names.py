@@ -297,6 +297,18 @@ def test_a_port_forward_meets_a_policy_s_sources_and_destinations(nat, node, nod
     assert verdict(outside, SERVER) == "reject"
 
 
+@pytest.mark.parametrize("cause", ["timeout", "reload"])
+def test_timed_changes_never_leave_a_policy_without_a_source(nat, node, node2, outside, cause):
+    nat.gwctl(f"policy add p --from internal --to external --source {node.address} --target accept")
+    nat.gwctl("policy add p --source 10.141.0.9" + (" --timeout 1s" if cause == "timeout" else ""))
+    nat.gwctl(f"policy remove p --source {node.address} --timeout 1h")
+    if cause == "reload":
+        nat.config.write_text(nat.config.read_text().replace("source = 10.141.0.9\n", ""))
+        assert "policy p" in nat.gwctl("reload").stderr
+    until(lambda: probe(node, outside, SERVER, 80) == "accept", "the saved source to return")
+    assert probe(node2, outside, SERVER, 80) == "reject"
+
+
 def test_denied_lists_what_any_rule_refused_a_node(nat, node, node2, outside):
     Resolver(outside, ROUTER, {"x.example": [("x.example", SERVER)]})
     nat.gwctl("policy add out --from internal --to external --service dns "

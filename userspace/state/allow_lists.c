@@ -4,6 +4,8 @@
 #include "base/warnings.h"
 #include "model/way_out.h"
 
+static const enum item_id ends[] = { ITEM_POLICY_SOURCE, ITEM_POLICY_DESTINATION };
+
 static bool names_zones(const struct object *policy, enum item_id end)
 {
 	const struct item *item;
@@ -76,7 +78,6 @@ int check_allow_lists(const struct model *before, const struct model *after, str
 
 int check_widening(const struct model *before, const struct model *after, struct error *error)
 {
-	static const enum item_id ends[] = { ITEM_POLICY_SOURCE, ITEM_POLICY_DESTINATION };
 	const struct object *policy;
 
 	model_for_each(policy, after, OBJECT_POLICY) {
@@ -94,4 +95,38 @@ int check_widening(const struct model *before, const struct model *after, struct
 		}
 	}
 	return 0;
+}
+
+/* @base may be NULL. */
+static bool is_wider_than_both(const struct object *merged, const struct object *changed,
+			       const struct object *base)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
+		if (!object_has_any(merged, ends[i]) && object_has_any(changed, ends[i]) &&
+		    (!base || object_has_any(base, ends[i])))
+			return true;
+	return false;
+}
+
+void undo_widening(struct model *merged, const struct model *changed, const struct model *base,
+		   json_t *warnings)
+{
+	const struct object *policy;
+
+	model_for_each(policy, changed, OBJECT_POLICY) {
+		const struct object *result = model_find(merged, OBJECT_POLICY, policy->name);
+		struct object *original = model_find(base, OBJECT_POLICY, policy->name);
+
+		if (!result || !is_wider_than_both(result, policy, original))
+			continue;
+		if (warnings)
+			warnings_add(warnings,
+				     "the unsaved changes of %s have ended, as they would leave it "
+				     "without a source or a destination",
+				     policy->title);
+		if (original)
+			model_put(merged, original);
+		else
+			model_delete(merged, OBJECT_POLICY, policy->name);
+	}
 }

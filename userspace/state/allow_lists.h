@@ -14,5 +14,11 @@ void keep_allow_lists(const struct model *before, struct model *after, json_t *w
 int check_allow_lists(const struct model *before, const struct model *after, struct error *error);
 /* Refuses to take the last source or destination from a policy. */
 int check_widening(const struct model *before, const struct model *after, struct error *error);
+/*
+ * @merged has parts of the two other models. Where that has cost a policy its last source or
+ * destination, the policy becomes as in @base. @warnings may be NULL.
+ */
+void undo_widening(struct model *merged, const struct model *changed, const struct model *base,
+		   json_t *warnings);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/warnings.h"
 #include "config/rewrite.h"
 #include "model/validate.h"
+#include "state/allow_lists.h"
 #include "state/timeouts.h"
 
 struct rebase {
@@ -113,6 +114,7 @@ static void rebase_model(const struct rebase *rebase, struct model **model)
 				 namesake(rebase->new_file, object)))
 			take_object(m.result, *model, object);
 	yield_bindings(&m);
+	undo_widening(m.result, *model, rebase->new_file, rebase->warnings);
 	if (model_validate(m.result, &(struct error){ 0 }))
 		model_replace(&m.result, salvage(&m));
 	dict_clear(&m.objects);

@@ -2,6 +2,7 @@
 #include "state/timeouts.h"
 
 #include "model/validate.h"
+#include "state/allow_lists.h"
 
 uint64_t timeouts_deadline(const struct configuration *configuration,
 			   const struct difference *difference)
@@ -95,6 +96,7 @@ static void restore_all_due(struct expiry *e)
 	unsorted = model_copy(e->model);
 	for_each_difference(unsorted, c->lasting, restore_order, e);
 	model_free(unsorted);
+	undo_widening(e->model, c->running, c->lasting, NULL);
 }
 
 void timeouts_expire(struct configuration *configuration, uint64_t now)
