@@ -90,6 +90,17 @@ def test_a_node_is_out_until_its_last_job_ends(site, node, node2, outside):
     assert site.gwctl("revoke --label 11").stdout == "already so\n"
 
 
+def test_revoking_cuts_a_connection_to_a_port_that_was_forwarded_for_it(site, node, outside):
+    site.gwctl(f"zone add guests --source set:internet --forward-port 2222/tcp:{node.address}:22")
+    site.gwctl(f"zone add external --forward-port 2223/tcp:{node.address}:23")
+    other = connect(outside, node, PUBLIC, 2223, source=SERVER, listen_port=23)
+    site.gwctl(f"grant internet {SERVER} --label visit")
+    ends = connect(outside, node, PUBLIC, 2222, source=SERVER, listen_port=22)
+    site.gwctl("revoke --label visit")
+    assert is_cut(*ends)
+    chat(*other)
+
+
 def test_a_grant_outlives_all_but_its_timeout(site, node, node2, outside):
     site.gwctl("grant internet cn001 --label 1 --timeout 1h")
     site.gwctl(f"apply {site.config}")

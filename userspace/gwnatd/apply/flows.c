@@ -265,6 +265,9 @@ static bool is_stale(const struct flow *flow, const struct ruleset *rules, bool 
 	    !port_forward_fits(flow, journey.port_forward.last) &&
 	    (!redirected || is_our_port_forward(flow)))
 		return true;
+	if (flow->asks_only_verdict && redirected && !journey.unsure &&
+	    !journey.port_forward.last && is_our_port_forward(flow))
+		return true;
 	if (!route.unicast && (!route.local || flow->back.local))
 		return false;
 	if (redirected)
