@@ -101,6 +101,11 @@ def test_revoking_cuts_a_connection_to_a_port_that_was_forwarded_for_it(site, no
     chat(*other)
 
 
+def test_a_host_list_that_another_zone_keeps_is_warned_of(site):
+    site.gwctl("zone add internal --source 10.141.0.0/16")
+    assert "10.141.0.2 stays in zone internal" in site.gwctl("zone add jail --source cn002").stderr
+
+
 def test_a_grant_outlives_all_but_its_timeout(site, node, node2, outside):
     site.gwctl("grant internet cn001 --label 1 --timeout 1h")
     site.gwctl(f"apply {site.config}")

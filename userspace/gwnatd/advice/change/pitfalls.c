@@ -68,8 +68,7 @@ static void warn_of_shadowed_sources(const struct review *r)
 		if (zone == model_find(r->before, OBJECT_ZONE, zone->name))
 			continue;
 		object_for_each(item, zone, ITEM_SOURCE) {
-			if (!item->value.prefix.family || item_is_host_list(item) ||
-			    !is_new(r, zone, item))
+			if (!item->value.prefix.family || !is_new(r, zone, item))
 				continue;
 			if (++checked > SOURCES_CHECKED_MAX)
 				return;
@@ -162,9 +161,14 @@ static void warn_of_no_way_out(const struct review *r)
 
 void warn_of_pitfalls(const struct review *r)
 {
+	struct review compiled = *r;
+
+	/* These have addresses in place of host lists. */
+	compiled.before = r->facts->rules->model;
+	compiled.after = r->rules->model;
 	warn_of_masquerading_default(r);
 	warn_of_interfaces(r);
-	warn_of_shadowed_sources(r);
+	warn_of_shadowed_sources(&compiled);
 	warn_of_no_way_out(r);
 	warn_of_translations(r);
 	warn_of_loose_ends(r);
