@@ -176,3 +176,12 @@ def test_a_group_prefers_a_member_whose_uplink_answers_and_then_a_spare_uplink()
               "a spare uplink")
         assert second.ha("track --member head2")
         group.check_daemons()
+
+
+def test_the_loss_of_the_last_default_route_is_warned_of(gateway):
+    for metric in 100, 200:
+        gateway.gwctl(f"route add default via {ROUTER} metric {metric}")
+    assert not gateway.gwctl("rollback 1 --check").stderr
+    gateway.ip("route del default metric 0")
+    assert "no IPv4 default route" in gateway.gwctl("rollback 1 --check").stderr
+    assert not gateway.gwctl("rollback --check").stderr

@@ -48,6 +48,48 @@ static void warn_if_waiting(const struct review *r, const struct item *item)
 			     route->device[0] ? route->device : "this host");
 }
 
+struct other_default {
+	int family;
+	bool found;
+};
+
+static bool is_default_of(const struct route *route, int family)
+{
+	return route->destination.family == family && route_is_default(route);
+}
+
+static void find_other_default(const struct route *route, uint8_t protocol, void *context)
+{
+	struct other_default *other = context;
+
+	other->found |= protocol != ROUTE_PROTOCOL_GWNAT && is_default_of(route, other->family);
+}
+
+static bool has_default(const struct model *model, int family)
+{
+	const struct item *item;
+
+	object_for_each(item, model_routes(model), ITEM_ROUTE)
+		if (is_default_of(item->value.detail, family))
+			return true;
+	return false;
+}
+
+static void warn_of_lost_default(const struct review *r, int family)
+{
+	struct other_default other = { family, false };
+
+	if (!has_default(r->before, family) || has_default(r->after, family))
+		return;
+	routes_read(&r->facts->host->rtnl, find_other_default, &other);
+	if (!other.found)
+		warnings_add(
+			r->warnings,
+			"this leaves the host with no %s default route, which cuts off the nodes "
+			"and any SSH session from afar; gwctl route add makes one",
+			family == AF_INET ? "IPv4" : "IPv6");
+}
+
 int check_new_routes(const struct review *r, struct error *error)
 {
 	struct collisions collisions = { 0 };
@@ -65,6 +107,8 @@ int check_new_routes(const struct review *r, struct error *error)
 		if (!warnings_are_full(r->warnings))
 			warn_if_waiting(r, item);
 	dict_free_keys(&collisions.new_routes);
+	warn_of_lost_default(r, AF_INET);
+	warn_of_lost_default(r, AF_INET6);
 	if (!collisions.first)
 		return 0;
 	return fail_with(error, ERROR_CONFLICT,

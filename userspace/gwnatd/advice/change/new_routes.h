@@ -4,7 +4,7 @@
 
 #include "gwnatd/advice/change/review.h"
 
-/* Refuses a new route whose place is taken, and warns of one that must wait. */
+/* Refuses a new route whose place is taken, and warns of one that must wait or will be missed. */
 int check_new_routes(const struct review *r, struct error *error);
 
 #endif
