@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lib.network import INSIDE, PUBLIC, ROUTER, SERVER, SERVER6
+from lib.network import INSIDE, PUBLIC, PUBLIC6, ROUTER, SERVER, SERVER6
 from lib.prediction import explain, predicted
 from lib.scenario import Scenario, probes, seeds
 from lib.traffic import probe
@@ -126,3 +126,42 @@ def test_it_knows_a_node_by_its_mac(nat, node, outside):
     (f"10.141.0.1 {SERVER} 80/tcp --interface eno7", 1, "no interface")])
 def test_a_bad_question_is_refused(nat, question, status, complaint):
     assert complaint in nat.gwctl(f"explain {question}", status).stderr
+
+
+def test_its_fix_opens_nothing_else_and_closes_nothing(network, node, node2, outside):
+    gateway = network.gateway
+    gateway.start_masquerading()
+    base, out = gateway.config.read_text(), "[policy out]\nfrom = internal\nto = external\n"
+    packets = [(client, server, to, port) for client in (node, node2) for port in (80, 81)
+               for server, to in ((outside, SERVER), (outside, ROUTER), (outside, SERVER6),
+                                  (gateway, INSIDE))]
+
+    def accepted():
+        return {each for each in packets if probe(*each) == "accept"}
+    for text, to in [
+            (base, INSIDE), (base + out + "service = https\n", SERVER6),
+            (base + "[policy cluster-out]\ndeleted\n", SERVER),
+            (base + out + "rule = rule port port=80 protocol=tcp reject\n", SERVER),
+            (base + out + f"destination = {SERVER}\ntarget = reject\n", SERVER),
+            (base + "[direct]\nrule = ipv4 filter FORWARD 0 -p tcp --dport 80 -j REJECT\n", SERVER),
+            (base.replace("masquerade = yes", f"snat = 10.141.9.0/24={PUBLIC}"), SERVER)]:
+        gateway.ask("apply", text=text)
+        before, server = accepted(), gateway if to == INSIDE else outside
+        fix = gateway.ask("explain", source=node.address6 if ":" in to else node.address,
+                          destination=to, protocol="tcp", port=80)["fix"]
+        gateway.run(fix)
+        assert accepted() ^ before == {(node, server, to, 80)}, fix
+        assert server is gateway or probe(node, server, to, 80).seen in (PUBLIC, PUBLIC6)
+        gateway.ask("apply", text=base)
+
+
+def test_its_fix_is_by_name_where_the_site_allows_by_name(nat, node):
+    def ask(name, source=node.address):
+        return nat.ask("explain", source=source, destination=SERVER, protocol="tcp", port=443,
+                       name=name)
+    nat.ask("add", kind="set", name="repos", items={"name": "*.github.com"})
+    nat.ask("add", kind="policy", name="out", items={
+        "from": "internal", "to": "external", "destination": "set:repos", "port": "80/tcp"})
+    nat.run(["sh", "-ec", ask("pypi.org")["fix"]])
+    assert [answer["verdict"] for answer in (ask("pypi.org"), ask("api.github.com"), ask(
+        "pypi.org", "10.141.0.2"))] == ["accept", "reject", "reject"]

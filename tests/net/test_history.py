@@ -160,8 +160,8 @@ def test_a_confirmed_change_is_credited_to_those_who_made_it(gateway):
 def test_a_rollback_is_a_change_like_any_other(gateway, node):
     for port in 81, 82:
         add_port(gateway, port)
-    assert gateway.gwctl("rollback --check").stdout == (
-        "Back to version 2:\n  - zone public: port 82/tcp\nvalid; nothing was changed\n")
+    assert gateway.gwctl("rollback --check").stdout.startswith(
+        "Back to version 2.\nThis would change:\n  - zone public: port 82/tcp\n")
     assert open_ports(gateway, node) == {81, 82}
     for ports in {81}, {81, 82}:
         gateway.gwctl("rollback")

@@ -69,6 +69,12 @@ def test_restricting_the_nodes(follow, node, outside):
     assert allowed_after("Forbid only a few things") == [80, 443]
 
 
+def test_testing_a_change(follow, network):
+    [(_, shown)] = (block for block in Page("tasks/test-a-change").blocks() if block[0] == "text")
+    assert shown in follow("tasks/test-a-change")
+    network.gateway.gwctl("policy delete cluster-out", status=1)
+
+
 def test_undoing_a_change(follow, network, outside):
     def ssh_after(heading):
         follow("tasks/undo-a-change", heading)

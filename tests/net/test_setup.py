@@ -1,9 +1,12 @@
 """gwctl setup."""
+import os
+import subprocess
+
 import pytest
 
-from lib.network import INSIDE, PUBLIC, ROUTER, SERVER
+from lib.network import INSIDE, PUBLIC, ROUTER, SERVER, link
 from lib.traffic import probe
-from lib.wait import until
+from lib.wait import PATIENCE, until
 
 LINES = ["gwctl zone add external --interface eno1 --masquerade",
          "gwctl zone add internal --interface eno2 --source 10.141.0.0/16"]
@@ -66,3 +69,54 @@ def test_it_says_what_it_cannot_guess(gateway):
     assert "is the uplink" in gateway.gwctl("setup --uplink eno1 --inside eno1", 1).stderr
     assert proposed(gateway, "--uplink eno1 --inside eno2") == [
         LINES[0], "gwctl zone add internal --interface eno2"]
+
+
+def add_network(network, number):
+    """A machine on a network of its own, behind enoNUMBER."""
+    host = network.add_host(f"machine{number}")
+    host.address, host.address6 = f"10.14{number}.0.1", f"fd00:14{number}::1"
+    host.router, router6 = f"10.14{number}.255.254", f"fd00:14{number}::fffe"
+    link(network.gateway, f"eno{number}", [f"{host.router}/16", f"{router6}/64"],
+         host, "eth0", [f"{host.address}/16", f"{host.address6}/64"])
+    host.ip(f"route add default via {host.router}", f"route add default via {router6}")
+    return host
+
+
+def test_each_role_gets_its_access_and_no_more(network, gateway, node, outside):
+    bmc, storage, forgotten = (add_network(network, number) for number in (3, 4, 5))
+    assert "eno2, eno3, eno4, eno5" in gateway.gwctl("setup --yes", 1).stderr
+    gateway.ask("add", kind="settings", items={"forward-ipv6": "on"})
+    gateway.ask("add", kind="zone", name="internal",
+                items={"interface": "eno3", "source": "10.143.0.0/16"})
+    shown = gateway.gwctl("setup --yes --inside eno2 --management eno3 --storage eno4", env=dict(
+        os.environ, SSH_CONNECTION=f"{forgotten.address} 50000 {forgotten.router} 22")).stdout
+    assert "10.141.0.0/16 in zone internal gains a way out for all traffic" in shown
+
+    hosts = node, bmc, storage, forgotten, outside
+    for family in "address", "address6":
+        assert [(client, server) for client in hosts for server in hosts if client is not server
+                and probe(client, server, getattr(server, family), 80) == "accept"] == [
+                    (node, storage), (node, outside)]
+        assert probe(gateway, bmc, getattr(bmc, family), 443) == "accept"
+    forgotten.ip("addr add 10.145.0.2/16 dev eth0")
+    assert [probe(forgotten, gateway, forgotten.router, 22, source=source)
+            for source in (forgotten.address, "10.145.0.2")] == ["accept", "reject"]
+    assert probe(bmc, gateway, bmc.router, 22) == "reject"
+    assert gateway.ask("explain", source=node.address, destination=SERVER, protocol="tcp", port=80,
+                       interface="eno3")["verdict"] == "reject"
+
+    gateway.ask("add", kind="policy", name="wide",
+                items={"from": "ANY", "to": "ANY", "port": "80/tcp"})
+    assert "from eno3 to the outside" in gateway.gwctl("setup --check").stderr
+
+
+def test_on_a_terminal_it_asks_for_each_role(network, gateway):
+    gateway.ip("link add eno3 up type bridge", "addr add 10.148.0.1/16 dev eno3")
+    keyboard, terminal = os.openpty()
+    setup = gateway.spawn("gwctl setup", stdin=terminal, stdout=subprocess.PIPE, text=True)
+    os.write(keyboard, b"\nwhat\nu\nCompute\nm\ny\n")
+    shown = setup.communicate(timeout=PATIENCE)[0]
+    os.close(keyboard), os.close(terminal)
+    assert setup.returncode == 0 and "Answer uplink" in shown and "The uplink is eno1" in shown
+    assert [network["role"] for network in gateway.ask("networks")["networks"]] == [
+        "uplink", "compute", "management"]

@@ -9,6 +9,7 @@ import pytest
 from lib import crowd
 from lib.daemons import Journal
 from lib.network import PUBLIC, PUBLIC6, ROUTER, SERVER, SERVER6
+from lib.page import Page
 from lib.traffic import UdpFlow
 from lib.wait import PATIENCE, until
 
@@ -259,3 +260,55 @@ def test_times_are_read_as_people_write_them(network, time_given, understood):
         status=1 if understood[-1].isdigit() else 2,
         env=dict(os.environ, TZ="CET-1CEST,M3.5.0,M10.5.0/3"))
     assert understood in done.stderr
+
+
+def found(gateway, question, status=0):
+    return [(row["node"], row["remote_port"], row["live"])
+            for row in gateway.json(f"who {question}", status)["translations"]]
+
+
+def test_a_complaint_without_a_port_is_traced(journal, network, node, node2, outside):
+    gateway = network.gateway
+    UdpFlow(node, outside, SERVER, 53).send()
+    UdpFlow(node2, outside, SERVER, 54).send()
+    UdpFlow(node2, outside, SERVER6, 55).send()
+    gateway.run("conntrack -D -p udp --dport 53")
+    second = next_second()
+    UdpFlow(node, outside, ROUTER, 56).send()
+    gateway.run("conntrack -D -p udp --dport 54")
+    records(journal, "end", 2)
+    early, long = (node.address, 53, False), (node2.address, 54, False)
+    live, late = (node2.address6, 55, True), (node.address, 56, True)
+    for question, rows in {
+            PUBLIC: [early, long, late], f"--remote {SERVER}": [early, long],
+            f"--remote [{SERVER6}]:55": [live], "--remote 203.0.113.0/24:54": [long],
+            f"--node {node.address}": [early, late], f"--since @{second}": [long, live, late],
+            f"--until @{second}": [early, long, live]}.items():
+        assert found(gateway, question) == rows, question
+    span = f"--since @{second} --until @{second}"
+    assert found(gateway, span) == [long, live] and not gateway.json(f"who {span}")["incomplete"]
+    gateway.stop()
+    assert [row[1] for row in found(gateway, span)] == [54, 55]
+    assert [doubt["cause"] for doubt in gateway.json(f"who --since @{second}")["incomplete"]] == [
+        "off"]
+    for question in "", f"--since @{second} --until @1000", "--at now --since now", f"{PUBLIC}:0":
+        gateway.gwctl(f"who {question}", status=2)
+
+
+def test_a_ping_is_found_by_its_identifier(journal, network, node, node2, outside):
+    gateway = network.gateway
+    for host, server in (node, SERVER), (node2, SERVER), (node, SERVER6):
+        six = ":" in server
+        sock = host.open_socket(socket.AF_INET6 if six else socket.AF_INET, socket.SOCK_RAW,
+                                socket.IPPROTO_ICMPV6 if six else socket.IPPROTO_ICMP)
+        sock.sendto(b"\x80\0\0\0\x12\x34\0\0" if six else b"\x08\0\xe5\xcb\x12\x34\0\0",
+                    (server, 0))
+    records(journal, "start", 3)
+    [second] = gateway.json(f"who --node {node2.address}")["translations"]
+    assert second["node_port"] == 0x1234 != second["public_port"]
+    for options in "", "--at now":
+        assert [gateway.json(f"who {public} {options}")["node"] for public in (
+            f"{PUBLIC}:{0x1234}", f"{PUBLIC}:{second['public_port']}",
+            f"[{PUBLIC6}]:{0x1234}")] == [node.address, node2.address, node.address6]
+    for line in Page("tasks/trace-a-connection").blocks("Search without a port")[0][1].splitlines():
+        gateway.run(["sh", "-c", line])

@@ -51,6 +51,7 @@ const char *error_code_name(enum error_code code)
 		[ERROR_INVALID] = "invalid",
 		[ERROR_NOT_FOUND] = "not-found",
 		[ERROR_CONFLICT] = "conflict",
+		[ERROR_EXPECTATION] = "expectation",
 		[ERROR_FILE_EDITED] = "file-edited",
 		[ERROR_FILE] = "file",
 		[ERROR_KERNEL] = "kernel",

@@ -170,3 +170,17 @@ struct model *config_stock(void)
 	}
 	return stock;
 }
+
+int config_check_not_blank(const char *text, const char *file_name, struct error *error)
+{
+	struct line line = { .raw = text };
+	bool blank = true;
+
+	while (line_next(&line))
+		blank &= line.type == LINE_BLANK;
+	if (!blank)
+		return 0;
+	return fail_with(error, ERROR_INVALID,
+			 "%.200s is empty; for the defaults, give it the line \"format = %d\"",
+			 file_name, CONFIG_FORMAT);
+}

@@ -14,4 +14,7 @@ struct model *config_stock(void);
 struct model *config_parse(const char *text, const char *file_name, const struct model *base,
 			   struct error *error);
 
+/* For a text that is handed in. An empty one is more likely a failed command than a wish. */
+int config_check_not_blank(const char *text, const char *file_name, struct error *error);
+
 #endif

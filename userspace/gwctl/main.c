@@ -4,6 +4,7 @@
 #include "gwctl/cli/help.h"
 #include "gwctl/cli/parse.h"
 #include "gwctl/commands/blocks.h"
+#include "gwctl/commands/check.h"
 #include "gwctl/commands/configuration.h"
 #include "gwctl/commands/connections.h"
 #include "gwctl/commands/counters.h"
@@ -26,11 +27,12 @@
 #include "gwctl/common/report.h"
 
 static const struct command *const command_groups[] = {
-	setup_commands,	   status_commands,	   doctor_commands,  explain_commands,
-	counters_commands, nodes_commands,	   top_commands,     connections_commands,
-	who_commands,	   denied_commands,	   object_commands,  grant_commands,
-	block_commands,	   direct_commands,	   route_commands,   ha_commands,
-	settings_commands, configuration_commands, history_commands, import_commands,
+	setup_commands,	   status_commands,	   doctor_commands, explain_commands,
+	counters_commands, nodes_commands,	   top_commands,    connections_commands,
+	who_commands,	   denied_commands,	   object_commands, grant_commands,
+	block_commands,	   direct_commands,	   route_commands,  ha_commands,
+	settings_commands, configuration_commands, check_commands,  history_commands,
+	import_commands,
 };
 
 /* The caller frees it. */

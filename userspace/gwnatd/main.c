@@ -40,6 +40,7 @@ static int on_hangup(sd_event_source *source, const struct signalfd_siginfo *inf
 	struct transaction transaction = {
 		.author = { info->ssi_uid, user_by_number(user, info->ssi_uid),
 			    "(reload on SIGHUP)" },
+		.heeds_expectations = true,
 		.warnings = change.warnings,
 	};
 	struct error error = { 0 };

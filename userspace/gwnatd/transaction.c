@@ -3,10 +3,12 @@
 
 #include "gwnatd/advice/change/cut_ports.h"
 #include "gwnatd/advice/change/dead_bindings.h"
+#include "gwnatd/advice/change/expectations.h"
 #include "gwnatd/advice/change/new_routes.h"
 #include "gwnatd/advice/change/pitfalls.h"
 #include "gwnatd/advice/change/taken_uplinks.h"
 #include "gwnatd/advice/change/ways_out.h"
+#include "gwnatd/advice/plan/plan.h"
 #include "gwnatd/store/replace.h"
 #include "gwnatd/store/supplement_files.h"
 #include "lookup/complete.h"
@@ -52,6 +54,7 @@ struct facts gateway_facts(const struct gateway *gateway)
 		.shaping = &kernel->shaping,
 		.degraded = gateway->degraded,
 		.versions = &gateway->store->versions,
+		.expect = &gateway->store->expect,
 	};
 }
 
@@ -159,6 +162,27 @@ static int review(const struct work *w)
 	tell_of_ways_out(&review);
 	warn_of_pitfalls(&review);
 	warn_of_cut_ports(&review);
+	return 0;
+}
+
+/* Holds the change to the site's expectations, and makes the plan of one that is only checked. */
+static int foresee(const struct work *w)
+{
+	struct transaction *transaction = w->transaction;
+	const struct facts facts = gateway_facts(w->gateway);
+	const struct prospect prospect = { &facts, &w->old->now, &w->next->now, &w->supplement,
+					   w->goal.compiled.rules };
+
+	if (!transaction->changed)
+		return 0;
+	if (transaction->heeds_expectations &&
+	    check_expectations(&prospect, transaction->looks_up_again, transaction->warnings,
+			       w->error))
+		return -1;
+	if (transaction->check_only) {
+		transaction->plan = plan_of(&prospect);
+		transaction->forecast = forecast_new(w->gateway->kernel, &w->goal);
+	}
 	return 0;
 }
 
@@ -274,7 +298,7 @@ static int run(struct work *w)
 	transaction->changed =
 		(w->supplement_differs && (transaction->supplement || w->goal.rules_differ)) ||
 		(transaction->next && is_change(w));
-	if (review(w))
+	if (review(w) || foresee(w))
 		return -1;
 	if (transaction->check_only)
 		return 0;

@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 #include "gwnatd/advice/facts.h"
-#include "gwnatd/apply/reconcile.h"
+#include "gwnatd/apply/forecast.h"
 #include "gwnatd/store/store.h"
 #include "state/state.h"
 
@@ -49,12 +49,16 @@ struct transaction {
 	const char *replaces; /* an edit of the file that the new text has taken in, or NULL */
 	struct author author; /* for the history, if the saved text changes */
 	bool check_only;
+	bool heeds_expectations; /* so it is refused if it breaks one */
 	bool goes_back; /* a revert, or the end of a timeout */
 	json_t *warnings; /* not needed with FILE_KEEP */
 	json_t *notes; /* effects that are no cause for worry; if NULL, they join the warnings */
 
 	bool changed;
 	bool unsettled; /* so its answer should wait, with gateway_await() */
+	/* For a check that has found a change. The caller takes both over; the second may be NULL. */
+	json_t *plan;
+	struct forecast *forecast;
 };
 
 /* Compiles, stages the files, reconciles the kernel and renames the files: all, or nothing. */

@@ -19,6 +19,7 @@ struct host {
 };
 
 struct query {
+	const char *only_file; /* in place of the name service, or NULL */
 	struct dict hosts; /* by name */
 	pthread_mutex_t lock;
 	uint32_t next;
@@ -73,7 +74,8 @@ static bool files_come_first(void)
 /* getaddrinfo() would read the whole file again for each name, and gethostent() skips IPv6. */
 static void read_hosts_file(struct query *query)
 {
-	FILE *file = files_come_first() ? fopen("/etc/hosts", "re") : NULL;
+	const char *path = query->only_file ? query->only_file : "/etc/hosts";
+	FILE *file = query->only_file || files_come_first() ? fopen(path, "re") : NULL;
 	char *line = NULL, *rest, *address, *name;
 	size_t size = 0;
 
@@ -93,13 +95,15 @@ static void read_hosts_file(struct query *query)
 	fclose(file);
 }
 
-static void look_up(struct host *host)
+static void look_up(const struct query *query, struct host *host)
 {
 	char text[NI_MAXHOST];
 	struct addrinfo *found;
 
-	host->error = getaddrinfo(host->name, NULL,
-				  &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &found);
+	host->error = query->only_file ?
+			      EAI_NONAME :
+			      getaddrinfo(host->name, NULL,
+					  &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &found);
 	if (host->error)
 		return;
 	for (const struct addrinfo *a = found; a; a = a->ai_next)
@@ -121,7 +125,7 @@ static void *resolver(void *context)
 
 		pthread_mutex_unlock(&query->lock);
 		if (!host->count && !host->error)
-			look_up(host);
+			look_up(query, host);
 		pthread_mutex_lock(&query->lock);
 		query->failed |= host->error != 0;
 	}
@@ -187,9 +191,10 @@ static json_t *take_addresses(struct query *query)
 	return addresses;
 }
 
-json_t *hosts_resolve(const char *list, const char *owner, unsigned int line, struct error *error)
+json_t *hosts_resolve_in(const char *file, const char *list, const char *owner, unsigned int line,
+			 struct error *error)
 {
-	struct query query = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct query query = { .only_file = file, .lock = PTHREAD_MUTEX_INITIALIZER };
 	const char *fault = add_parts(&query, list);
 	const struct host *host, *unknown = NULL;
 	json_t *addresses;
@@ -207,6 +212,9 @@ json_t *hosts_resolve(const char *list, const char *owner, unsigned int line, st
 		fail_at(error, line, ERROR_INVALID,
 			"%s %.100s: not an address or a prefix such as 10.141.0.0/16", owner,
 			unknown->name);
+	else if (unknown && file)
+		fail_at(error, line, ERROR_INVALID, "%s %.100s: %.200s has no \"%s\"; add it there",
+			owner, list, file, unknown->name);
 	else if (unknown)
 		fail_at(error, line, ERROR_INVALID,
 			"%s %.100s: cannot find the address of \"%s\": %s; check it with getent "
@@ -217,6 +225,11 @@ json_t *hosts_resolve(const char *list, const char *owner, unsigned int line, st
 		return addresses;
 	json_decref(addresses);
 	return NULL;
+}
+
+json_t *hosts_resolve(const char *list, const char *owner, unsigned int line, struct error *error)
+{
+	return hosts_resolve_in(NULL, list, owner, line, error);
 }
 
 static int complete_item(json_t *hosts, const struct object *object, const struct item *item,

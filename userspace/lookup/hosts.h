@@ -12,6 +12,9 @@
  * it stand for themselves. A complaint starts with @owner. Returns NULL on error.
  */
 json_t *hosts_resolve(const char *list, const char *owner, unsigned int line, struct error *error);
+/* The same by a file like /etc/hosts alone, unless @file is NULL. */
+json_t *hosts_resolve_in(const char *file, const char *list, const char *owner, unsigned int line,
+			 struct error *error);
 /* Adds each host list of @model that @hosts lacks: from @known, or else by looking it up. */
 int hosts_complete(json_t *hosts, const struct model *model, const json_t *known,
 		   struct error *error);

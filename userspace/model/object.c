@@ -148,14 +148,15 @@ bool object_add_text(struct object *object, enum item_id id, const char *format,
 	return !failed;
 }
 
-char *object_command(const struct object *object)
+char *object_command(const struct object *object, const char *verb)
 {
 	const struct item *item;
 	char *line;
 	size_t size;
 	FILE *out = must(open_memstream(&line, &size));
 
-	fprintf(out, "gwctl %s add %s", object_classes[object->kind].name, object->name);
+	fprintf(out, "gwctl %s %s%s%s", object_classes[object->kind].name, verb,
+		*object->name ? " " : "", object->name);
 	dict_for_each(item, &object->items) {
 		char *value = shell_word(item->text);
 

@@ -47,8 +47,8 @@ int object_add_list(struct object *object, enum item_id id, const char *list, un
 
 /* For a value that the program made. Returns false if it is not valid. */
 bool object_add_text(struct object *object, enum item_id id, const char *format, ...) PRINTF(3, 4);
-/* The gwctl line that adds its items. The caller frees it. */
-char *object_command(const struct object *object);
+/* The gwctl line that adds or removes its items, as @verb says. The caller frees it. */
+char *object_command(const struct object *object, const char *verb);
 
 /* @text is canonical, and matters only where several values are allowed. */
 const struct item *object_find(const struct object *object, enum item_id id, const char *text);

@@ -64,6 +64,20 @@ bool prefix_is_unicast(const struct prefix *address)
 					    first && first != 0xff;
 }
 
+bool prefix_is_private(const struct prefix *address)
+{
+	static const struct prefix ranges[] = { { AF_INET, 8, { 10 } },
+						{ AF_INET, 12, { 172, 16 } },
+						{ AF_INET, 16, { 192, 168 } },
+						{ AF_INET, 10, { 100, 64 } },
+						{ AF_INET6, 7, { 0xfc } } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
+		if (prefix_contains(&ranges[i], address))
+			return true;
+	return false;
+}
+
 bool prefix_is_loopback(const struct prefix *address)
 {
 	if (address->family == AF_INET)

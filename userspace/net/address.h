@@ -35,8 +35,15 @@ struct prefix prefix_shortened(struct prefix prefix, unsigned int length);
 struct prefix address_within(const struct prefix *network);
 bool prefix_contains(const struct prefix *outer, const struct prefix *inner);
 bool prefix_is_unicast(const struct prefix *address);
+/* Of the ranges that the internet does not route, and that sites number their own networks from. */
+bool prefix_is_private(const struct prefix *address);
 bool prefix_is_loopback(const struct prefix *address);
 bool prefix_is_link_local(const struct prefix *prefix);
+
+static inline bool prefix_is_address(const struct prefix *prefix)
+{
+	return prefix->length == (prefix->family == AF_INET ? 32 : 128);
+}
 
 static inline bool prefix_equal(const struct prefix *a, const struct prefix *b)
 {

@@ -28,4 +28,9 @@ bool host_has_address(const struct host_addresses *addresses, const struct prefi
 bool host_is_neighbour_of(const struct host_addresses *addresses, const struct prefix *address,
 			  const char *interface);
 
+static inline struct prefix host_address_network(const struct host_address *own)
+{
+	return prefix_shortened(own->address, own->subnet_length);
+}
+
 #endif

@@ -18,6 +18,16 @@ const struct link *link_named(const struct links *links, const char *name)
 	return NULL;
 }
 
+const char *link_spelling(const struct links *links, const char *name)
+{
+	if (!*name || link_named(links, name))
+		return name;
+	for (size_t i = 0; i < links->count; i++)
+		if (!strcasecmp(links->list[i].name, name))
+			return links->list[i].name;
+	return name;
+}
+
 bool is_guest_bridge_name(const char *name)
 {
 	static const char *const numbered[] = { "docker", "podman", "cni-podman", "virbr" };

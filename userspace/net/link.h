@@ -37,6 +37,8 @@ struct links {
 const char *link_primary_name(const struct links *links, const char *name);
 /* By any of its names. NULL if there is none. */
 const struct link *link_named(const struct links *links, const char *name);
+/* @name, unless only its letter case keeps it from being an interface's. */
+const char *link_spelling(const struct links *links, const char *name);
 /* One that Docker, Podman or libvirt gives its bridges by default. */
 bool is_guest_bridge_name(const char *name);
 /* A bridge that has such a name, and leads to no other machine. */

@@ -77,6 +77,26 @@ static struct conntrack_entry entry_of(const struct nf_conntrack *ct)
 	return entry;
 }
 
+/* libnetfilter_conntrack gives no way to read that of the answers. */
+static uint16_t echo_id_of(const struct nlattr *tuple, uint8_t protocol)
+{
+	const struct nlattr *parts[CTA_TUPLE_MAX + 1] = { 0 }, *fields[CTA_PROTO_MAX + 1] = { 0 };
+
+	netlink_parse_nest(tuple, parts, CTA_TUPLE_MAX);
+	netlink_parse_nest(parts[CTA_TUPLE_PROTO], fields, CTA_PROTO_MAX);
+	return ntohs(netlink_number(
+		fields[protocol == IPPROTO_ICMP ? CTA_PROTO_ICMP_ID : CTA_PROTO_ICMPV6_ID]));
+}
+
+static void read_echo_ids(struct conntrack_entry *entry)
+{
+	const struct nlattr *table[CTA_MAX + 1] = { 0 };
+
+	netlink_parse(entry->message, sizeof(struct nfgenmsg), table, CTA_MAX);
+	entry->echo_id = echo_id_of(table[CTA_TUPLE_ORIG], entry->protocol);
+	entry->reply_echo_id = echo_id_of(table[CTA_TUPLE_REPLY], entry->protocol);
+}
+
 static void read_entry(const struct nlmsghdr *message, void *context)
 {
 	struct nf_conntrack *ct = must(nfct_new());
@@ -87,6 +107,8 @@ static void read_entry(const struct nlmsghdr *message, void *context)
 
 		entry.message = message;
 		entry.destroyed = NFNL_MSG_TYPE(message->nlmsg_type) == IPCTNL_MSG_CT_DELETE;
+		if (entry.protocol == IPPROTO_ICMP || entry.protocol == IPPROTO_ICMPV6)
+			read_echo_ids(&entry);
 		if (entry.source.address.family)
 			reader->receive(&entry, reader->context);
 	}

@@ -16,6 +16,7 @@ struct conntrack_entry {
 	bool destroyed; /* this is the event of its end */
 	/* Of the first packet, and of an answer, as each arrives. */
 	struct endpoint source, destination, reply_source, reply_destination;
+	uint16_t echo_id, reply_echo_id; /* a ping has these, and no ports */
 	uint64_t bytes, reply_bytes;
 	uint64_t start_usec, stop_usec; /* since 1970; 0 if unknown */
 };

@@ -4,8 +4,6 @@
 
 #include "ruleset/compiler.h"
 
-#define NOTE_BLOCK "it is blocked"
-
 /* Appends to a base chain, before anything that accepts an established connection. */
 void compile_blocks(struct compiler *c, enum hook hook, struct chain *base);
 

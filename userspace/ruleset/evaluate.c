@@ -109,6 +109,11 @@ static bool hangs_on_the_unknown(const struct rule *rule, const struct packet *p
 	return hangs;
 }
 
+static bool is_waived(const struct rule *rule, const struct packet *packet)
+{
+	return packet->passes_blocks && rule->origin.note && streq(rule->origin.note, NOTE_BLOCK);
+}
+
 static void assign(const struct step *step, uint8_t *field)
 {
 	for (size_t i = 0; i < step->length; i++)
@@ -127,7 +132,7 @@ static enum outcome run(const struct chain *chain, struct packet *packet, struct
 
 		if (rule->origin.item && rule->origin.item->id == ITEM_DIRECT_RULE)
 			trace->unsure |= hangs_on_the_unknown(rule, packet);
-		if (!rule_matches(rule, packet))
+		if (!rule_matches(rule, packet) || is_waived(rule, packet))
 			continue;
 		trace->last = step = &rule->steps[rule->count - 1];
 		if (rule->origin.object || rule->origin.note)

@@ -11,6 +11,7 @@ struct packet {
 	uint8_t fields[FIELD_COUNT][KEY_SIZE];
 	const char *name; /* that its sender has just looked up, or NULL */
 	bool began_earlier; /* so an address whose time in a set has run out still counts */
+	bool passes_blocks;
 };
 
 enum outcome {

@@ -63,12 +63,20 @@ static void set_free(struct set *set)
 	free(set);
 }
 
+struct ruleset *ruleset_hold(const struct ruleset *ruleset)
+{
+	struct ruleset *held = (struct ruleset *)ruleset;
+
+	held->other_holders++;
+	return held;
+}
+
 void ruleset_free(struct ruleset *ruleset)
 {
 	struct chain *chain;
 	struct set *set;
 
-	if (!ruleset)
+	if (!ruleset || ruleset->other_holders--)
 		return;
 	dict_for_each(chain, &ruleset->chains)
 		chain_free(chain);

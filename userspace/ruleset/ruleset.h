@@ -167,6 +167,8 @@ struct step {
 #define NOTE_TARGET "target"
 #define NOTE_FORWARD_TO "forward-to"
 
+#define NOTE_BLOCK "it is blocked"
+
 /* What a rule was made from. It points into the ruleset's model. */
 struct origin {
 	const struct object *object;
@@ -210,8 +212,11 @@ struct counter {
 struct ruleset {
 	struct model *model; /* what it was compiled from, without altnames or host lists */
 	struct dict chains, sets, counters, helpers; /* by name */
+	unsigned int other_holders;
 };
 
+/* Makes it last until one more ruleset_free(). */
+struct ruleset *ruleset_hold(const struct ruleset *ruleset);
 void ruleset_free(struct ruleset *ruleset);
 
 /* Names join their parts with '/', which no object's name contains. Each must be new. */

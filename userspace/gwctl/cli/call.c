@@ -9,6 +9,7 @@
 #include "control/origin.h"
 #include "gwctl/common/duration.h"
 #include "gwctl/common/names.h"
+#include "gwctl/common/plan.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
 #include "lookup/hosts.h"
@@ -79,8 +80,10 @@ void print_result(const struct invocation *in, render_fn *render)
 		render(in);
 }
 
-static int refused(const struct invocation *in, const json_t *answer)
+static int refused(struct invocation *in, const json_t *answer)
 {
+	in->breaks_expectation =
+		streq(json_text(answer, "code"), error_code_name(ERROR_EXPECTATION));
 	if (!in->mute)
 		print_complaint(json_text(answer, "message"));
 	if (in->json)
@@ -144,6 +147,7 @@ void render_change(const struct invocation *in)
 	if (!json_flag(in->result, "changed")) {
 		puts("already so");
 	} else if (json_flag(in->request, "check")) {
+		print_plan(stdout, json_object_get(in->result, "plan"));
 		puts("valid; nothing was changed");
 	} else if (revert_after) {
 		fputs("done; it is reverted in ", stdout);

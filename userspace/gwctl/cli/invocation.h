@@ -25,6 +25,7 @@ struct invocation {
 	bool quiet; /* its warnings are not printed */
 	bool mute; /* nor are its refusals, or its silence */
 	char warning[160]; /* the last answer's first */
+	bool breaks_expectation; /* the last refusal was for that */
 	json_t *origin; /* who asks, once a request has been sent */
 	json_t *request; /* being built */
 	json_t *result; /* once it has answered */

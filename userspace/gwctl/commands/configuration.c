@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/input.h"
-#include "gwctl/common/print.h"
+#include "gwctl/common/plan.h"
 #include "gwctl/common/report.h"
 
 /* For a command that has the name of its request, and takes only options. */
@@ -46,16 +46,11 @@ static int run_export(struct invocation *in)
 
 static bool print_differences(const json_t *result, const char *key, const char *heading)
 {
-	const json_t *list = json_object_get(result, key), *difference;
-	size_t i;
+	const json_t *list = json_object_get(result, key);
 
-	json_array_foreach(list, i, difference) {
-		if (!i)
-			puts(heading);
-		fputs("  ", stdout);
-		print_difference(difference);
-		putchar('\n');
-	}
+	if (json_array_size(list))
+		puts(heading);
+	print_differences_of(stdout, list, 0);
 	return json_array_size(list);
 }
 

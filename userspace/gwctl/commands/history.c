@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/moment.h"
+#include "gwctl/common/plan.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
 
@@ -58,17 +59,8 @@ static int set_number(struct invocation *in)
 
 static void print_changes(const json_t *result)
 {
-	const json_t *list = json_object_get(result, "differences"), *difference;
-	json_int_t unlisted = json_count(result, "difference_count") - json_array_size(list);
-	size_t i;
-
-	json_array_foreach(list, i, difference) {
-		fputs("  ", stdout);
-		print_difference(difference);
-		putchar('\n');
-	}
-	if (unlisted)
-		printf("  and %lld more\n", unlisted);
+	print_differences_of(stdout, json_object_get(result, "differences"),
+			     json_count(result, "difference_count"));
 }
 
 static void render_version(const struct invocation *in)
@@ -104,7 +96,9 @@ static int run_show(struct invocation *in)
 
 static void render_rollback(const struct invocation *in)
 {
-	if (json_flag(in->result, "changed")) {
+	if (json_object_get(in->result, "plan")) {
+		printf("Back to version %lld.\n", json_count(in->result, "version"));
+	} else if (json_flag(in->result, "changed")) {
 		printf("Back to version %lld%c\n", json_count(in->result, "version"),
 		       json_count(in->result, "difference_count") ? ':' : '.');
 		print_changes(in->result);

@@ -14,6 +14,7 @@
 #include "firewalld/xml/report.h"
 #include "firewalld/xml/site.h"
 #include "gwctl/cli/call.h"
+#include "gwctl/common/plan.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
 #include "model/validate.h"
@@ -110,11 +111,23 @@ static void mark_as_imported(const char *site)
 		unlink(RECORD_PATH);
 }
 
+/* Standard output is for the file, which is of use even if this daemon would not take it now. */
+static int ask_for_plan(struct invocation *in)
+{
+	bool json = in->json;
+
+	in->json = false;
+	if (!call(in, "apply") && !json)
+		print_plan(stderr, json_object_get(in->result, "plan"));
+	in->json = json;
+	return in->breaks_expectation ? EXIT_REFUSED : 0;
+}
+
 static int deliver(struct invocation *in, const struct import *import, const struct model *shipped,
 		   bool partial)
 {
 	bool refused = json_array_size(import->left_out) && !partial;
-	bool check = json_flag(in->request, "check");
+	bool check = json_flag(in->request, "check"), has_daemon = in->result;
 	struct error error = { 0 };
 	char *text = NULL;
 	int status = EXIT_REFUSED;
@@ -131,15 +144,16 @@ static int deliver(struct invocation *in, const struct import *import, const str
 		print_reports(import->notes, "note: ");
 		json_object_update_new(in->request,
 				       json_pack("{s:s, s:s}", "text", text, "file", "the import"));
-		status = check ? 0 : call(in, "apply");
+		status = !check ? call(in, "apply") : has_daemon ? ask_for_plan(in) : 0;
 		if (!check && !status)
 			mark_as_imported(import->site);
 	}
-	if (in->json && (!text || !status)) {
+	if (in->json && (!text || !status || check)) {
 		json_t *result =
-			json_pack("{s:b, s:s?, s:O, s:O}", "changed",
+			json_pack("{s:b, s:s?, s:O, s:O, s:O*}", "changed",
 				  text && !check && json_flag(in->result, "changed"), "text", text,
-				  "left_out", import->left_out, "notes", import->notes);
+				  "left_out", import->left_out, "notes", import->notes, "plan",
+				  json_object_get(in->result, "plan"));
 
 		print_json(result);
 		json_decref(result);

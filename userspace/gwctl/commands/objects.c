@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/cli/parse.h"
+#include "gwctl/common/plan.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
 #include "model/object.h"
@@ -183,6 +184,7 @@ static int run_zone_default(struct invocation *in)
 
 static void render_refresh(const struct invocation *in)
 {
+	print_plan(stdout, json_object_get(in->result, "plan"));
 	printf("%lld entries: %lld came, and %lld went%s\n", json_count(in->result, "entries"),
 	       json_count(in->result, "added"), json_count(in->result, "removed"),
 	       json_flag(in->request, "check") ? "; nothing was changed" : "");

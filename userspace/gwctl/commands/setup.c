@@ -2,49 +2,56 @@
 /* gwctl setup */
 #include "gwctl/commands/setup.h"
 
+#include <unistd.h>
+
 #include "base/json.h"
 #include "control/protocol.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/duration.h"
+#include "gwctl/common/interview.h"
+#include "gwctl/common/plan.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
+#include "gwctl/common/session.h"
 
 #define REVERT_AFTER_SECONDS 120
 
-static void print_list(const json_t *proposal, const char *key, const char *label)
-{
-	if (!json_array_size(json_object_get(proposal, key)))
-		return;
-	printf("%-10s", label);
-	print_joined(json_object_get(proposal, key), " ");
-	putchar('\n');
-}
-
 static void print_proposal(const json_t *proposal)
 {
-	const json_t *change;
+	struct table table = { 0 };
+	const json_t *row;
 	size_t i;
 
-	printf("%-10s%s\n", "uplink", json_text(proposal, "uplink"));
-	print_list(proposal, "inside", "inside");
-	print_list(proposal, "services", "services");
+	table_text_column(&table, "INTERFACE");
+	table_text_column(&table, "ROLE");
+	table_text_column(&table, "ADDRESS");
+	json_array_foreach(json_object_get(proposal, "networks"), i, row) {
+		const char *address =
+			json_string_value(json_array_get(json_object_get(row, "addresses"), 0));
+
+		table_add(&table, "%s", json_text(row, "interface"));
+		table_add(&table, "%s", json_text(row, "role"));
+		table_add(&table, "%s", address ? address : "-");
+	}
+	table_finish(&table);
 	putchar('\n');
-	json_array_foreach(json_object_get(proposal, "changes"), i, change)
-		printf("  %s\n", json_text(change, "line"));
+	json_array_foreach(json_object_get(proposal, "changes"), i, row)
+		printf("  %s\n", json_text(row, "line"));
 	puts(i ? "" : "This host is set up so already.");
 }
 
 static bool agrees(unsigned long revert_after)
 {
-	char answer[16] = "";
-
 	fputs("Apply this? It is reverted in ", stdout);
 	print_duration((json_int_t)revert_after);
 	fputs(" unless you confirm it. [y/N] ", stdout);
-	fflush(stdout);
-	if (scanf("%*[ \t]") == EOF || scanf("%15[^ \t\r\n]", answer) == EOF)
-		putchar('\n');
-	return !strcasecmp(answer, "y") || !strcasecmp(answer, "yes");
+	return answer_is_yes();
+}
+
+static int give_up(void)
+{
+	puts("Nothing was changed.");
+	return EXIT_REFUSED;
 }
 
 /* As one change, so that no warning is about a gateway that is half made. */
@@ -57,10 +64,8 @@ static int send_changes(struct invocation *in, const json_t *changes, unsigned l
 	if (!json_array_size(changes))
 		return 0;
 	edits = json_deep_copy(changes);
-	json_array_foreach(edits, i, edit) {
+	json_array_foreach(edits, i, edit)
 		json_object_del(edit, "line");
-		json_object_set_new(edit, "command", json_string("add"));
-	}
 	in->quiet = !check;
 	json_decref(in->request);
 	in->request = json_pack("{s:i, s:o, s:I, s:b}", "version", CONTROL_VERSION, "edits", edits,
@@ -82,10 +87,11 @@ static int offer(struct invocation *in, json_t *proposal)
 	status = send_changes(in, changes, revert_after, true);
 	if (status)
 		return status;
-	if (applies && !yes && !agrees(revert_after)) {
-		puts("Nothing was changed.");
-		return EXIT_REFUSED;
-	}
+	json_object_set(proposal, "plan", json_object_get(in->result, "plan"));
+	if (!in->json)
+		print_plan_effects(stdout, json_object_get(proposal, "plan"));
+	if (applies && !yes && !agrees(revert_after))
+		return give_up();
 	status = applies ? send_changes(in, changes, revert_after, false) : 0;
 	if (status)
 		return status;
@@ -100,13 +106,33 @@ static int offer(struct invocation *in, json_t *proposal)
 	return 0;
 }
 
+static int interview(struct invocation *in)
+{
+	int status;
+
+	if (!isatty(STDIN_FILENO) || option_given(in, "yes") || in->json)
+		return 0;
+	status = call(in, "networks");
+	if (!status && !ask_roles(json_object_get(in->result, "networks"), in->request))
+		return give_up();
+	return status;
+}
+
 static int run_setup(struct invocation *in)
 {
-	int status = call(in, "propose");
-	json_t *proposal = json_incref(in->result);
+	char connection[SSH_CONNECTION_MAX];
+	int status = interview(in);
+	json_t *proposal;
 
 	if (!status)
-		status = offer(in, proposal);
+		status =
+			request_set_text(in->request, "ssh_connection", ssh_connection(connection));
+	if (!status)
+		status = call(in, "propose");
+	if (status)
+		return status;
+	proposal = json_incref(in->result);
+	status = offer(in, proposal);
 	json_decref(proposal);
 	return status;
 }
@@ -114,8 +140,16 @@ static int run_setup(struct invocation *in)
 static const struct option_spec setup_options[] = {
 	{ "uplink", "IF", "in place of the default route's interface", .key = "uplink",
 	  .type = OPTION_TEXT },
-	{ "inside", "IF", "in place of those with private addresses; it may repeat",
-	  .key = "inside", .type = OPTION_LIST },
+	{ "compute", "IF", "the nodes' network; this and the next five may repeat",
+	  .key = "compute", .type = OPTION_LIST },
+	{ "inside", "IF", "the same as --compute", .key = "inside", .type = OPTION_LIST },
+	{ "management", "IF", "one that only this host reaches, such as the BMCs'",
+	  .key = "management", .type = OPTION_LIST },
+	{ "storage", "IF", "one that the nodes reach too, and that has no way out",
+	  .key = "storage", .type = OPTION_LIST },
+	{ "leave", "IF", "one that stays as it is", .key = "leave", .type = OPTION_LIST },
+	{ "no-access", "IF", "one that gets no access, as if it had no role", .key = "no_access",
+	  .type = OPTION_LIST },
 	{ "check", .help = "only propose" },
 	{ "yes", .help = "do not ask; --json applies nothing without it" },
 	{ "revert-after", "TIME", "to wait for gwctl confirm (default 2m)",
@@ -128,7 +162,8 @@ const struct command setup_commands[] = {
 		.name = "setup",
 		.summary = "propose the lines that make this host a gateway",
 		.description =
-			"Proposes the gwctl lines that make this host a gateway, and applies them on a yes.",
+			"Asks what each network is, proposes the gwctl lines that make this host a gateway, shows\n"
+			"what they mean, and applies them on a yes. A network that has no role gets no access.",
 		.options = setup_options,
 		.run = run_setup,
 	},

@@ -21,7 +21,7 @@ static void print_deadlines(const json_t *status)
 
 	json_array_foreach(timeouts, i, timeout) {
 		printf("%-14s", i ? "" : "timeouts");
-		print_difference(timeout);
+		print_difference(stdout, timeout);
 		fputs(", for another ", stdout);
 		print_duration(json_count(timeout, "seconds"));
 		putchar('\n');

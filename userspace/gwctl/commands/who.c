@@ -6,129 +6,104 @@
 #include "control/protocol.h"
 #include "gwctl/cli/call.h"
 #include "gwctl/common/names.h"
-#include "gwctl/common/nat_log.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
-#include "model/address_syntax.h"
+#include "gwctl/common/trace_question.h"
 
-struct question {
-	const char *public, *at, *remote;
-	bool names;
-	struct log_search search;
-};
-
-static int parse_public(const char *text, struct endpoint *public)
+static void begin_request(struct invocation *in)
 {
-	char copy[ENDPOINT_TEXT_MAX], *address = copy, *port;
-	struct parsed parsed = { 0 };
-	unsigned long number = 0;
-
-	snprintf(copy, sizeof(copy), "%s", text);
-	port = strrchr(copy, ':');
-	if (port && copy[0] == '[' && port[-1] == ']') {
-		address++;
-		port[-1] = '\0';
-	} else if (port != strchr(copy, ':')) {
-		port = NULL;
-	}
-	if (port)
-		*port++ = '\0';
-	if (!port || !read_number(port, UINT16_MAX, &number) || !number ||
-	    !parse_address(address, &parsed))
-		return usage_error("give the address and port that the outside saw, as in "
-				   "198.51.100.2:40000 or [2001:db8::2]:40000");
-	*public = (struct endpoint){ parsed.value.prefix, number };
-	return 0;
+	json_object_clear(in->request);
+	json_object_set_new(in->request, "version", json_integer(CONTROL_VERSION));
 }
 
-static int read_remote(struct question *q)
+/* Only gwnatd knows of what has yet to reach the journal. Returns whether it has answered. */
+static bool ask_writer(struct invocation *in, struct log_writer *writer)
 {
-	char *address = address_of(q->remote, q->search.public.address.family);
-	struct parsed remote = { 0 };
-	int status = address ? 0 : EXIT_REFUSED;
+	const json_t *log;
+	int status;
 
-	if (address && !parse_prefix(address, &remote))
-		status = usage_error("--remote: %s", remote.text);
-	q->search.remote = remote.value.prefix;
-	free(address);
-	return status;
+	begin_request(in);
+	in->mute = true;
+	status = call(in, "status");
+	in->mute = false;
+	log = status ? NULL : json_object_get(in->result, "nat_log");
+	*writer = (struct log_writer){ json_flag(log, "on"), json_count(log, "delay_usec") };
+	return !status;
 }
 
-static int read_question(struct invocation *in, struct question *q)
+static void put_addresses(json_t *request, const char *key, const struct address_list *list)
 {
-	const char *fault;
+	char text[ADDRESS_TEXT_MAX];
 
-	q->public = argument_at(in, 0);
-	q->at = option_text(in, "at");
-	q->remote = option_text(in, "remote");
-	q->names = option_given(in, "names");
-	q->search.directory = option_text(in, "directory");
-	if (parse_public(q->public ? q->public : "", &q->search.public))
-		return EXIT_USAGE;
-	fault = parse_moment(q->at ? q->at : "now", &q->search.at);
-	if (fault)
-		return usage_error("--at: %s", fault);
-	if (q->search.at.first > clock_usec(CLOCK_REALTIME))
-		return usage_error("--at: that time has yet to come; check its date and zone");
-	return q->remote ? read_remote(q) : 0;
+	if (list->count)
+		json_object_set_new(request, key, json_array());
+	for (size_t i = 0; i < list->count; i++)
+		json_array_append_new(json_object_get(request, key),
+				      json_string(prefix_text(&list->prefixes[i], text)));
 }
 
 /* Conntrack knows the present, with or without the log. */
-static int ask_daemon(struct invocation *in, const struct question *q, json_t *found)
+static int ask_live(struct invocation *in, struct log_search *search)
 {
-	char address[ADDRESS_TEXT_MAX];
-	json_t *row;
+	const struct party_filter *filters = search->filters;
+	uint16_t port = filters[PARTY_PUBLIC].port ? filters[PARTY_PUBLIC].port :
+						     filters[PARTY_REMOTE].port;
 	int status;
-	size_t i;
 
+	begin_request(in);
 	json_object_update_new(in->request,
-			       json_pack("{s:s, s:i, s:b}", "public",
-					 prefix_text(&q->search.public.address, address), "port",
-					 q->search.public.port, "closed", true));
+			       json_pack("{s:b, s:b, s:o*}", "closed", true, "trace", true, "port",
+					 port ? json_integer(port) : NULL));
+	put_addresses(in->request, "node", &filters[PARTY_NODE].addresses);
+	put_addresses(in->request, "public", &filters[PARTY_PUBLIC].addresses);
+	put_addresses(in->request, "remote", &filters[PARTY_REMOTE].addresses);
+	search->live_asked_at = clock_usec(CLOCK_REALTIME);
 	status = call(in, "connections");
-	json_array_foreach(json_object_get(in->result, "connections"), i, row)
-		if (log_search_covers(&q->search, row))
-			json_array_append(found, row);
+	search->live = status ? NULL : json_object_get(in->result, "connections");
 	return status;
 }
 
-/* Only gwnatd knows of what has yet to reach the journal. */
-static struct log_writer ask_writer(struct invocation *in)
+/* Whoever holds a port now is the whole answer, so the log and its gaps do not matter. */
+static bool find_holders(struct log_search *search)
 {
-	const json_t *log;
+	json_t *holders = json_array(), *connection;
+	size_t i;
 
-	json_object_clear(in->request);
-	json_object_set_new(in->request, "version", json_integer(CONTROL_VERSION));
-	in->mute = true;
-	if (call(in, "status"))
-		return (struct log_writer){ 0 };
-	log = json_object_get(in->result, "nat_log");
-	return (struct log_writer){ json_flag(log, "on"), json_count(log, "delay_usec") };
+	json_array_foreach(search->live, i, connection) {
+		struct nat_record *t = nat_record_from_json(connection);
+
+		json_object_update_new(connection, nat_record_to_json(t));
+		json_object_del(connection, "id");
+		json_object_del(connection, "start_usec");
+		if (nat_record_passes(t, search->filters))
+			json_array_append(holders, connection);
+		nat_record_free(t);
+	}
+	if (json_array_size(holders))
+		search->translations = json_incref(holders);
+	json_decref(holders);
+	return search->translations;
 }
 
-static int ask_journal(struct invocation *in, struct question *q, json_t *found)
+static int find(struct invocation *in, struct log_search *search)
 {
-	int error;
+	bool has_daemon = !search->directory && ask_writer(in, &search->writer);
+	int status = 0, error;
 
-	q->search.or_latest = !q->at;
-	if (!q->search.directory)
-		q->search.writer = ask_writer(in);
-	error = nat_log_search(&q->search);
+	if (search->or_latest ? !search->directory : has_daemon && !search->is_for_holder)
+		status = ask_live(in, search);
+	if (status || (search->or_latest && find_holders(search)))
+		return status;
+	error = nat_log_search(search);
 	if (error)
 		return failure("cannot read the journal%s: %s",
-			       q->search.directory ? " in that directory" : "", strerror(-error));
-	json_array_extend(found, q->search.translations);
+			       search->directory ? " in that directory" : "", strerror(-error));
 	return 0;
 }
 
-static void add_time(struct table *table, const json_t *row, const char *key, const char *if_live)
+static void add_time(struct table *table, const json_t *row, const char *key, const char *otherwise)
 {
-	const json_t *time = json_object_get(row, key);
-
-	table_add(table, "%s",
-		  !time		     ? if_live :
-		  json_is_null(time) ? "none logged" :
-				       json_string_value(time));
+	table_add(table, "%s", *json_text(row, key) ? json_text(row, key) : otherwise);
 }
 
 static void render_who(const struct invocation *in)
@@ -140,6 +115,7 @@ static void render_who(const struct invocation *in)
 
 	table_text_column(&table, "NODE");
 	table_text_column(&table, "PROTO");
+	table_text_column(&table, "PUBLIC");
 	table_text_column(&table, "REMOTE");
 	table_text_column(&table, "START");
 	table_text_column(&table, "END");
@@ -150,9 +126,11 @@ static void render_who(const struct invocation *in)
 	json_array_foreach(rows, i, row) {
 		add_endpoint_cell(&table, row, "node");
 		table_add(&table, "%s", json_text(row, "protocol"));
+		add_endpoint_cell(&table, row, "public");
 		add_endpoint_cell(&table, row, "remote");
 		add_time(&table, row, "start", "-");
-		add_time(&table, row, "end", "holds it now");
+		add_time(&table, row, "end",
+			 json_flag(row, "live") ? "holds it now" : "none logged");
 		if (has_jobs)
 			table_add(&table, "%s", json_text(row, "job"));
 	}
@@ -184,8 +162,9 @@ PRINTF(3, 4) static void add_doubt(json_t *list, const char *cause, const char *
 	va_end(arguments);
 }
 
-static json_t *doubts_to_json(const struct log_doubts *doubts)
+static json_t *doubts_to_json(const struct log_search *search)
 {
+	const struct log_doubts *doubts = &search->doubts;
 	char time[MOMENT_TEXT_MAX];
 	json_t *list = json_array();
 
@@ -194,7 +173,8 @@ static json_t *doubts_to_json(const struct log_doubts *doubts)
 			list, "off",
 			"the journal has no NAT log that you may read; to keep one from now on: gwctl settings --nat-log on");
 	if (doubts->off)
-		add_doubt(list, "off", "the NAT log was off at that time, or gwnatd was stopped");
+		add_doubt(list, "off", "the NAT log was off %s that time, or gwnatd was stopped",
+			  search->is_for_holder ? "at" : "for some or all of");
 	if (doubts->lost)
 		add_doubt(list, "lost", "the NAT log lost %llu records that may bear on that time",
 			  (unsigned long long)doubts->lost);
@@ -212,60 +192,76 @@ static json_t *doubts_to_json(const struct log_doubts *doubts)
 			list, "behind",
 			"the journal lacks records since %s; see: systemctl status systemd-journald",
 			moment_text(doubts->behind, time));
+	if (search->is_cut_short)
+		add_doubt(
+			list, "too-many",
+			"it stops at %d connections; ask about a shorter time, or add --remote or --node",
+			LOG_ANSWERS_MAX);
 	return list;
 }
 
-static void comment(const struct question *q, const json_t *found, const json_t *doubts)
+static void comment(const struct invocation *in, const struct log_search *search)
 {
-	char time[MOMENT_TEXT_MAX], public[ENDPOINT_TEXT_MAX];
-	const json_t *doubt;
+	const json_t *found = search->translations, *doubt;
+	char time[MOMENT_TEXT_MAX];
 	size_t i;
 
-	json_array_foreach(doubts, i, doubt)
+	json_array_foreach(json_object_get(in->result, "incomplete"), i, doubt)
 		fprintf(stderr, "gwctl: warning: the answer may be incomplete: %s\n",
 			json_text(doubt, "message"));
-	if (json_array_size(found) && !sole(found, "node"))
+	if (search->is_for_holder && json_array_size(found) && !sole(found, "node"))
 		print_complaint(
 			"warning: several nodes held that port; tell them apart with --remote, "
 			"or a closer time");
 	if (json_array_size(found))
 		return;
-	fprintf(stderr, "gwctl: no node is known to have held %s at %s\n",
-		endpoint_text(&q->search.public, public), moment_text(q->search.at.first, time));
+	if (search->is_for_holder)
+		failure("no node is known to have held %s at %s", argument_at(in, 0),
+			moment_text(search->span.first, time));
+	else
+		failure("no node is known to have had such a connection");
+}
+
+static int answer(struct invocation *in, const struct log_search *search)
+{
+	json_t *found = search->translations;
+
+	if (option_given(in, "names"))
+		add_names(found, "node", "node_name", NAMES_WAIT_SECONDS);
+	json_decref(in->result);
+	in->result = json_pack("{s:s?, s:s?, s:O, s:I, s:o}", "node", sole(found, "node"), "job",
+			       sole(found, "job"), "translations", found, "lost",
+			       search->doubts.lost, "incomplete", doubts_to_json(search));
+	print_result(in, render_who);
+	comment(in, search);
+	return json_array_size(found) ? 0 : EXIT_REFUSED;
 }
 
 static int run_who(struct invocation *in)
 {
-	struct question q = { 0 };
-	json_t *found = json_array();
-	int status = read_question(in, &q);
+	const struct trace_words words = { argument_at(in, 0),	     option_text(in, "remote"),
+					   option_text(in, "node"),  option_text(in, "at"),
+					   option_text(in, "since"), option_text(in, "until") };
+	struct log_search search = { .directory = option_text(in, "directory") };
+	int status = trace_question_read(&words, &search);
 
-	if (!status && !q.at && !q.search.directory)
-		status = ask_daemon(in, &q, found);
-	if (!status && !json_array_size(found))
-		status = ask_journal(in, &q, found);
-	if (!status) {
-		if (q.names)
-			add_names(found, "node", "node_name", NAMES_WAIT_SECONDS);
-		json_decref(in->result);
-		in->result = json_pack("{s:s?, s:s?, s:O, s:I, s:o}", "node", sole(found, "node"),
-				       "job", sole(found, "job"), "translations", found, "lost",
-				       q.search.doubts.lost, "incomplete",
-				       doubts_to_json(&q.search.doubts));
-		print_result(in, render_who);
-		comment(&q, found, json_object_get(in->result, "incomplete"));
-		status = json_array_size(found) ? 0 : EXIT_REFUSED;
-	}
-	json_decref(q.search.translations);
-	json_decref(found);
+	if (!status)
+		status = find(in, &search);
+	if (!status)
+		status = answer(in, &search);
+	json_decref(search.translations);
+	trace_question_clear(&search);
 	return status;
 }
 
 static const struct option_spec who_options[] = {
+	{ "remote", "ADDRESS[:PORT]", "only connections with this address, prefix or host",
+	  .type = OPTION_TEXT },
+	{ "node", "NODE", "only those of this address, prefix or host list", .type = OPTION_TEXT },
 	{ "at", "TIME", "such as '2026-03-17 14:05', 2026-03-17T13:05:20Z or '2h ago'",
 	  .type = OPTION_TEXT },
-	{ "remote", "ADDRESS", "only connections with this address or prefix",
-	  .type = OPTION_TEXT },
+	{ "since", "TIME", "only those that were open then or later", .type = OPTION_TEXT },
+	{ "until", "TIME", "only those that had begun by then", .type = OPTION_TEXT },
 	{ "names", .help = "show host names" },
 	{ "directory", "DIR", "read the journal files there", .type = OPTION_TEXT },
 	{ 0 },
@@ -274,12 +270,13 @@ static const struct option_spec who_options[] = {
 const struct command who_commands[] = {
 	{
 		.name = "who",
-		.arguments = "PUBLIC:PORT",
+		.arguments = "[PUBLIC[:PORT]]",
 		.max_arguments = 1,
-		.summary = "which node had a public port at some time",
+		.summary = "which node made a connection",
 		.description =
-			"Names the node behind an address and port that the outside saw: the one that holds it\n"
-			"now, or else the last. The past is known only with: gwctl settings --nat-log on",
+			"Names the nodes behind what the outside saw. A ping's identifier counts as its port.\n"
+			"PUBLIC:PORT without a time names the node that holds it now, or else the last.\n"
+			"The past is known only with: gwctl settings --nat-log on",
 		.options = who_options,
 		.run = run_who,
 	},

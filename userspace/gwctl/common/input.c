@@ -11,16 +11,23 @@ static int report(const struct error *error)
 	return EXIT_REFUSED;
 }
 
-char *read_input(const char *path)
+char *input_text(const char *path, struct error *error)
 {
 	FILE *file = streq(path, "-") ? stdin : fopen(path, "re");
-	struct error error = { 0 };
-	char *text = file ? text_read(file, path, &error) : NULL;
+	char *text = file ? text_read(file, path, error) : NULL;
 
 	if (!file)
-		fail_with(&error, ERROR_FILE, "cannot read %s: %m", path);
+		fail_with(error, ERROR_FILE, "cannot read %s: %m", path);
 	if (file && file != stdin)
 		fclose(file);
+	return text;
+}
+
+char *read_input(const char *path)
+{
+	struct error error = { 0 };
+	char *text = input_text(path, &error);
+
 	if (!text)
 		report(&error);
 	return text;

@@ -5,10 +5,12 @@
 
 #include <jansson.h>
 
-#include "base/util.h"
+#include "base/error.h"
 #include "model/item_kinds.h"
 
-/* Both print their complaints. The path "-" is standard input. */
+/* The path "-" is standard input. Returns NULL on error. */
+char *input_text(const char *path, struct error *error);
+/* These two print their complaints. */
 char *read_input(const char *path);
 /* Appends a set's entries. Returns an exit status. */
 int read_entries(const char *path, enum item_id id, json_t *entries);

@@ -189,6 +189,22 @@ uint64_t log_gaps_next_switch(const struct log_gaps *gaps, uint64_t time)
 	return UINT64_MAX;
 }
 
+uint64_t log_gaps_last_roll_call(const struct log_gaps *gaps, uint64_t time)
+{
+	for (size_t i = gaps->switch_count; i--;)
+		if (gaps->switches[i].on && gaps->switches[i].time <= time)
+			return gaps->switches[i].time;
+	return 0;
+}
+
+bool log_gaps_is_whole(const struct log_gaps *gaps, uint64_t first, uint64_t last)
+{
+	for (size_t i = 0; i < gaps->count; i++)
+		if (gaps->list[i].until > first && gaps->list[i].since <= last)
+			return false;
+	return gaps->log_start && gaps->log_start <= first;
+}
+
 /*
  * The log lists every live connection when it resumes. So the start of one that is sought in vain
  * was due at any time since then, and the end of one that is open at any time since its start.

@@ -38,6 +38,10 @@ void log_gaps_read(struct log_gaps *gaps, sd_journal *journal, struct log_writer
 void log_gaps_clear(struct log_gaps *gaps);
 /* When the log first paused or resumed after @time, or UINT64_MAX. */
 uint64_t log_gaps_next_switch(const struct log_gaps *gaps, uint64_t time);
+/* When it last resumed, and so listed every live connection, by @time; or 0. */
+uint64_t log_gaps_last_roll_call(const struct log_gaps *gaps, uint64_t time);
+/* Whether it has every record that was due between the two times. */
+bool log_gaps_is_whole(const struct log_gaps *gaps, uint64_t first, uint64_t last);
 struct log_doubts log_gaps_weigh(const struct log_gaps *gaps, const struct log_question *question);
 
 #endif

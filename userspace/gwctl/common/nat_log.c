@@ -1,102 +1,145 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads the NAT log back from the journal. */
+/*
+ * The journal has indexes of fields and of the time of writing, but a connection of some span may
+ * have begun long before it and ended long after. Two stretches of the log are each enough:
+ * from the last roll call to the span's end, which has their starts; or from the span's start to
+ * now, which with the live connections has their ends.
+ */
 #include "gwctl/common/nat_log.h"
 
 #include <sys/param.h>
 
 #include "base/dict.h"
-#include "base/json.h"
 #include "control/nat_log.h"
-#include "gwctl/common/journal.h"
-#include "model/address_syntax.h"
 
-/* One translation, from its records. A time that is not known is 0. */
-struct binding {
-	char tuple[5 * JOURNAL_FIELD_SIZE]; /* no two can hold the same at once */
-	char id[JOURNAL_FIELD_SIZE], boot[JOURNAL_FIELD_SIZE];
-	json_t *json;
-	uint64_t start, end;
-	uint64_t earliest, latest; /* the bounds that hold even so */
-	uint64_t written;
-};
+/* Records are written in the order of their events, give or take a roll call. */
+#define DISORDER_USEC (60 * USEC_PER_SECOND)
 
-struct history {
+struct reading {
+	struct log_search *search;
+	sd_journal *journal;
 	struct log_gaps gaps;
-	uint64_t oldest_open; /* when the first answer that has no end was logged */
-	json_t *latest; /* the last that ended before the time, or NULL */
-	uint64_t latest_end;
-	struct binding **bindings;
-	size_t count;
+	uint64_t first, last; /* of the stretch that is read */
 	struct dict unended; /* by tuple */
+	struct dict live; /* by id */
+	struct nat_record **answers;
+	size_t count;
+	struct nat_record *latest; /* the last that ended before the span, or NULL */
 };
 
-static json_t *record_to_json(sd_journal *journal)
+static void choose_stretch(struct reading *r)
 {
-	char text[4][JOURNAL_FIELD_SIZE];
+	const struct log_search *search = r->search;
+	const struct moment *span = &search->span;
+	uint64_t roll_call = log_gaps_last_roll_call(&r->gaps, span->first),
+		 end = span->last + DISORDER_USEC;
+	bool has_starts = roll_call && log_gaps_is_whole(&r->gaps, roll_call, end);
+	bool has_ends = search->live && search->writer.on &&
+			log_gaps_is_whole(&r->gaps, span->first, UINT64_MAX);
 
-	return json_pack("{s:s, s:s, s:I, s:s, s:I, s:s, s:I}", "protocol",
-			 journal_field(journal, "GWNAT_PROTOCOL", text[0]), "node",
-			 journal_field(journal, "GWNAT_NODE", text[1]), "node_port",
-			 journal_number(journal, "GWNAT_NODE_PORT"), "public",
-			 journal_field(journal, "GWNAT_PUBLIC", text[2]), "public_port",
-			 journal_number(journal, "GWNAT_PUBLIC_PORT"), "remote",
-			 journal_field(journal, "GWNAT_REMOTE", text[3]), "remote_port",
-			 journal_number(journal, "GWNAT_REMOTE_PORT"));
+	r->last = UINT64_MAX;
+	/* One port has few records. */
+	if (search->is_for_holder)
+		return;
+	if (has_ends &&
+	    (!has_starts || search->live_asked_at + roll_call < span->first + span->last)) {
+		r->first = span->first;
+		return;
+	}
+	r->first = roll_call;
+	if (has_starts)
+		r->last = end;
 }
 
-static void read_job(sd_journal *journal, json_t *json)
+/* Takes over @t, whose bounds are final or can only get narrower. */
+static void judge(struct reading *r, struct nat_record *t)
 {
-	const size_t skipped = strlen("GWNAT_JOB=");
-	const void *data;
-	size_t length;
+	const struct log_search *search = r->search;
+	bool has_begun = t->earliest <= search->span.last;
 
-	if (sd_journal_get_data(journal, "GWNAT_JOB", &data, &length) >= 0)
-		json_object_set_new(json, "job",
-				    json_stringn((const char *)data + skipped, length - skipped));
+	if (has_begun && t->latest >= search->span.first && r->count < LOG_ANSWERS_MAX) {
+		*array_push(r->answers, r->count) = t;
+	} else if (has_begun && t->latest >= search->span.first) {
+		r->search->is_cut_short = true;
+		nat_record_free(t);
+	} else if (has_begun && search->or_latest &&
+		   (!r->latest || r->latest->latest <= t->latest)) {
+		nat_record_free(r->latest);
+		r->latest = t;
+	} else {
+		nat_record_free(t);
+	}
 }
 
-static struct binding *read_binding(sd_journal *journal)
+/* NULL if it has none. */
+static struct nat_record *take(struct dict *dict, const char *key)
 {
-	struct binding *t = xzalloc(sizeof(*t));
-	uint64_t since_boot = 0;
-	sd_id128_t boot;
+	struct dict_entry *entry = dict_find(dict, key);
+	struct nat_record *t = entry ? entry->value : NULL;
 
-	t->json = record_to_json(journal);
-	read_job(journal, t->json);
-	t->start = journal_number(journal, "GWNAT_START_USEC");
-	t->end = journal_number(journal, "GWNAT_END_USEC");
-	journal_field(journal, "GWNAT_ID", t->id);
-	journal_field(journal, "_BOOT_ID", t->boot);
-	snprintf(t->tuple, sizeof(t->tuple), "%s %s %s %lld", t->boot,
-		 json_text(t->json, "protocol"), json_text(t->json, "remote"),
-		 json_count(t->json, "remote_port"));
-	sd_journal_get_realtime_usec(journal, &t->written);
-	sd_journal_get_monotonic_usec(journal, &since_boot, &boot);
-	t->earliest = t->start ? t->start : t->written - since_boot;
-	t->latest = t->end;
+	if (entry)
+		dict_remove(dict, entry);
 	return t;
 }
 
-static void add_record(struct history *history, struct binding *record)
+static void add_record(struct reading *r, struct nat_record *record)
 {
-	struct dict_entry *entry = dict_find(&history->unended, record->tuple);
-	struct binding *before = entry ? entry->value : NULL;
+	struct nat_record *before = take(&r->unended, record->tuple);
 
-	if (before) {
-		dict_remove(&history->unended, entry);
+	if (before && streq(before->id, record->id)) {
+		nat_record_inherit(record, before);
+		nat_record_free(before);
+	} else if (before) {
 		before->latest = record->start ? record->start : record->end;
-		/* A later record of the same connection tells all that this one did. */
-		if (streq(before->id, record->id)) {
-			if (!record->start || before->start < record->start)
-				record->start = before->start;
-			record->earliest = record->start;
-			json_object_set(record->json, "job", json_object_get(before->json, "job"));
-			before->earliest = UINT64_MAX;
-		}
+		judge(r, before);
 	}
-	if (!record->end)
-		dict_add(&history->unended, record->tuple, record);
-	*array_push(history->bindings, history->count) = record;
+	if (!record->end) {
+		dict_add(&r->unended, record->tuple, record);
+		return;
+	}
+	/* It has ended since gwnatd listed it. An earlier one may only have had the same id. */
+	if (record->end >= r->search->live_asked_at)
+		nat_record_free(take(&r->live, record->id));
+	judge(r, record);
+}
+
+static int read_stretch(struct reading *r)
+{
+	const struct log_search *search = r->search;
+	int result = 0;
+
+	journal_select(r->journal, NAT_LOG_TRANSLATION);
+	journal_match_parties(r->journal, search->filters);
+	sd_journal_seek_realtime_usec(r->journal, r->first);
+	while (!search->is_cut_short && (result = sd_journal_next(r->journal)) > 0) {
+		uint64_t start = journal_number(r->journal, "GWNAT_START_USEC");
+		struct nat_record *record;
+
+		if (r->last != UINT64_MAX &&
+		    MAX(start, journal_number(r->journal, "GWNAT_END_USEC")) > r->last)
+			break;
+		if (start > search->span.last + DISORDER_USEC)
+			continue;
+		record = nat_record_from_journal(r->journal);
+		if (nat_record_passes(record, search->filters))
+			add_record(r, record);
+		else
+			nat_record_free(record);
+	}
+	return MIN(result, 0);
+}
+
+/* The next or the previous record of the same connection, which lies outside the stretch. */
+static struct nat_record *find_other(struct reading *r, const struct nat_record *t, bool next)
+{
+	journal_select(r->journal, NAT_LOG_TRANSLATION);
+	journal_match(r->journal, "GWNAT_ID=%s", t->id);
+	journal_match(r->journal, "GWNAT_EVENT=%s", next ? "end" : "start");
+	sd_journal_seek_realtime_usec(r->journal,
+				      t->written ? t->written : r->search->live_asked_at);
+	if ((next ? sd_journal_next(r->journal) : sd_journal_previous(r->journal)) <= 0)
+		return NULL;
+	return nat_record_from_journal(r->journal);
 }
 
 static uint64_t end_of_boot(sd_journal *journal, const char *boot)
@@ -115,102 +158,117 @@ static uint64_t end_of_boot(sd_journal *journal, const char *boot)
 	return last;
 }
 
-static json_t *time_to_json(uint64_t usec)
-{
-	char text[MOMENT_TEXT_MAX];
-
-	return usec ? json_string(moment_text(usec, text)) : json_null();
-}
-
 /* One whose end was not logged is vouched for only until the log stopped, or the host did. */
-static uint64_t latest_of(const struct history *history, sd_journal *journal,
-			  const struct binding *t)
+static void judge_unended(struct reading *r, struct nat_record *t)
 {
-	uint64_t latest = t->latest ? t->latest : end_of_boot(journal, t->boot);
+	struct nat_record *later = take(&r->live, t->id);
 
-	return t->end ? latest : MIN(latest, log_gaps_next_switch(&history->gaps, t->written));
-}
-
-static void judge(struct log_search *search, struct history *history, sd_journal *journal,
-		  const struct binding *t)
-{
-	uint64_t end;
-
-	if (t->earliest > search->at.last || !log_search_covers(search, t->json))
-		return;
-	json_object_set_new(t->json, "start", time_to_json(t->start));
-	json_object_set_new(t->json, "end", time_to_json(t->end));
-	end = latest_of(history, journal, t);
-	if (end < search->at.first) {
-		json_decref(history->latest);
-		history->latest = json_incref(t->json);
-		history->latest_end = end;
-		return;
+	if (!later && (r->last != UINT64_MAX || r->search->is_cut_short) &&
+	    t->earliest <= r->search->span.last)
+		later = find_other(r, t, true);
+	if (later) {
+		nat_record_inherit(later, t);
+		nat_record_free(t);
+		t = later;
+	} else {
+		t->latest = MIN(end_of_boot(r->journal, t->boot),
+				log_gaps_next_switch(&r->gaps, t->written));
 	}
-	json_array_append(search->translations, t->json);
-	if (!t->end)
-		history->oldest_open = MIN(history->oldest_open, t->written);
+	judge(r, t);
 }
 
-bool log_search_covers(const struct log_search *search, const json_t *translation)
+/* Conntrack notes the start only while the log is on, so one that lacks it began before that. */
+static void read_live(struct reading *r)
 {
-	struct parsed remote = { 0 };
+	const struct log_search *search = r->search;
+	uint64_t roll_call = search->writer.on ? log_gaps_last_roll_call(&r->gaps, UINT64_MAX) : 0;
+	const json_t *connection;
+	size_t i;
 
-	parse_address(json_text(translation, "remote"), &remote);
-	return json_count(translation, "public_port") == search->public.port &&
-	       (!search->remote.family || prefix_contains(&search->remote, &remote.value.prefix));
+	json_array_foreach(search->live, i, connection) {
+		struct nat_record *t = nat_record_from_json(connection);
+
+		if (!t->start)
+			t->earliest = roll_call ? roll_call : search->live_asked_at;
+		if (nat_record_passes(t, search->filters) && !dict_get(&r->live, t->id))
+			dict_add(&r->live, t->id, t);
+		else
+			nat_record_free(t);
+	}
 }
 
-static int read_records(const struct log_search *search, struct history *history,
-			sd_journal *journal)
+/* gwnatd may have forgotten the job by the time that the connection ends. */
+static void complete(struct reading *r, struct nat_record *t)
 {
-	char address[ADDRESS_TEXT_MAX];
-	int result;
+	struct nat_record *start =
+		t->has_start_record || t->job || !r->first ? NULL : find_other(r, t, false);
 
-	journal_select(journal, NAT_LOG_TRANSLATION);
-	journal_match(journal, "GWNAT_PUBLIC=%s", prefix_text(&search->public.address, address));
-	journal_match(journal, "GWNAT_PUBLIC_PORT=%u", search->public.port);
-	sd_journal_seek_head(journal);
-	while ((result = sd_journal_next(journal)) > 0)
-		add_record(history, read_binding(journal));
-	return result;
+	if (start && start->start + USEC_PER_SECOND >= t->start)
+		nat_record_inherit(t, start);
+	nat_record_free(start);
 }
 
-static void conclude(struct log_search *search, const struct history *history)
+static int compare_starts(const void *a, const void *b)
 {
-	struct log_question question = { .at = search->at, .oldest_open = history->oldest_open };
+	const struct nat_record *x = *(struct nat_record *const *)a,
+				*y = *(struct nat_record *const *)b;
 
+	return (x->earliest > y->earliest) - (x->earliest < y->earliest);
+}
+
+static void conclude(struct reading *r)
+{
+	struct log_search *search = r->search;
+	struct log_question question = { .at = search->span, .oldest_open = UINT64_MAX };
+
+	if (!question.at.first)
+		question.at.first = MIN(r->gaps.log_start, question.at.last);
 	/* Any gap since the last holder could hide a later one. */
-	if (search->or_latest && !json_array_size(search->translations) && history->latest) {
-		json_array_append(search->translations, history->latest);
-		question.at.first = history->latest_end;
+	if (!r->count && r->latest) {
+		question.at.first = r->latest->latest;
+		*array_push(r->answers, r->count) = r->latest;
+		r->latest = NULL;
 	}
-	question.answered = json_array_size(search->translations);
-	search->doubts = log_gaps_weigh(&history->gaps, &question);
+	if (r->count)
+		qsort(r->answers, r->count, sizeof(struct nat_record *), compare_starts);
+	for (size_t i = 0; i < r->count; i++) {
+		struct nat_record *t = r->answers[i];
+
+		complete(r, t);
+		if (!t->end && !t->is_live)
+			question.oldest_open = MIN(question.oldest_open, t->written);
+		json_array_append_new(search->translations, nat_record_to_json(t));
+		nat_record_free(t);
+	}
+	question.answered = search->is_for_holder && r->count;
+	search->doubts = log_gaps_weigh(&r->gaps, &question);
 }
 
 int nat_log_search(struct log_search *search)
 {
-	struct history history = { .oldest_open = UINT64_MAX };
-	sd_journal *journal;
-	int result = search->directory ? sd_journal_open_directory(&journal, search->directory, 0) :
-					 sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY);
+	struct reading r = { .search = search };
+	int result = search->directory ?
+			     sd_journal_open_directory(&r.journal, search->directory, 0) :
+			     sd_journal_open(&r.journal, SD_JOURNAL_LOCAL_ONLY);
+	struct nat_record *t;
 
 	search->translations = json_array();
 	if (result < 0)
 		return result;
-	log_gaps_read(&history.gaps, journal, search->writer);
-	result = read_records(search, &history, journal);
-	for (size_t i = 0; i < history.count; i++) {
-		judge(search, &history, journal, history.bindings[i]);
-		json_decref(history.bindings[i]->json);
-		free(history.bindings[i]);
-	}
-	conclude(search, &history);
-	json_decref(history.latest);
-	free(history.bindings);
-	log_gaps_clear(&history.gaps);
-	dict_clear(&history.unended);
-	sd_journal_close(journal);
+	log_gaps_read(&r.gaps, r.journal, search->writer);
+	choose_stretch(&r);
+	read_live(&r);
+	result = read_stretch(&r);
+	dict_for_each(t, &r.unended)
+		judge_unended(&r, t);
+	dict_for_each(t, &r.live)
+		judge(&r, t);
+	conclude(&r);
+	nat_record_free(r.latest);
+	free(r.answers);
+	log_gaps_clear(&r.gaps);
+	dict_clear(&r.unended);
+	dict_clear(&r.live);
+	sd_journal_close(r.journal);
 	return result;
 }

@@ -44,20 +44,20 @@ void print_items(const json_t *object, enum object_kind kind)
 	}
 }
 
-static void print_word(const char *before, const char *word)
+static void print_word(FILE *out, const char *before, const char *word)
 {
 	if (*word)
-		printf("%s%s", before, word);
+		fprintf(out, "%s%s", before, word);
 }
 
-void print_difference(const json_t *difference)
+void print_difference(FILE *out, const json_t *difference)
 {
-	printf("%c %s", streq(json_text(difference, "change"), "add") ? '+' : '-',
-	       json_text(difference, "kind"));
-	print_word(" ", json_text(difference, "name"));
-	print_word(": ", json_text(difference, "item"));
-	print_word(" ", json_text(difference, "value"));
-	print_word(", in place of ", json_text(difference, "was"));
+	fprintf(out, "%c %s", streq(json_text(difference, "change"), "add") ? '+' : '-',
+		json_text(difference, "kind"));
+	print_word(out, " ", json_text(difference, "name"));
+	print_word(out, ": ", json_text(difference, "item"));
+	print_word(out, " ", json_text(difference, "value"));
+	print_word(out, ", in place of ", json_text(difference, "was"));
 }
 
 void add_endpoint_cell(struct table *table, const json_t *row, const char *key)

@@ -15,7 +15,7 @@ void print_joined(const json_t *strings, const char *separator);
 /* One line for each item that @object has. */
 void print_items(const json_t *object, enum object_kind kind);
 /* Without a line break. */
-void print_difference(const json_t *difference);
+void print_difference(FILE *out, const json_t *difference);
 /* Adds a cell with the row's members KEY, KEY_port and KEY_name. */
 void add_endpoint_cell(struct table *table, const json_t *row, const char *key);
 /* Turns each row's "expires" from seconds into ISO 8601. The second is for such a row. */

@@ -4,7 +4,10 @@
 
 #include "net/address.h"
 
-/* The address that the user's SSH connection comes from; empty if there is none. Returns @text. */
+#define SSH_CONNECTION_MAX 160
+
+/* The user's, as sshd describes it; and only its client's address. Each returns @text, which may be empty. */
+const char *ssh_connection(char text[SSH_CONNECTION_MAX]);
 const char *ssh_client(char text[ADDRESS_TEXT_MAX]);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "ruleset/blocks.h"
 #include "state/blocks.h"
 
 static void add_clause(json_t *result, const char *key, const char *value, json_t *clause)
@@ -22,11 +21,11 @@ static void keep_pattern(const struct item *pattern, void *found)
 	*(const char **)found = pattern->text;
 }
 
-static void describe_set(json_t *result, const struct probe *probe, const struct object *set,
-			 const struct simulation *sim)
+static void describe_set(json_t *result, const struct facts *facts, const struct probe *probe,
+			 const struct object *set, const struct simulation *sim)
 {
-	const struct learned_entry *entry = learned_in_set(&probe->facts->dns->entries.learned, set,
-							   &sim->sent_to.address, false);
+	const struct learned_entry *entry =
+		learned_in_set(&facts->dns->entries.learned, set, &sim->sent_to.address, false);
 	const char *pattern = entry ? entry->pattern : NULL;
 	const json_t *grant;
 	size_t i;
@@ -37,7 +36,7 @@ static void describe_set(json_t *result, const struct probe *probe, const struct
 		add_clause(result, "name", pattern,
 			   json_sprintf("the destination is in %s by its name %s", set->title,
 					pattern));
-	json_array_foreach(probe->facts->supplement->grants, i, grant)
+	json_array_foreach(facts->supplement->grants, i, grant)
 		if (streq(json_text(grant, "set"), set->name) &&
 		    addresses_cover(json_object_get(grant, "nodes"), &probe->source.address))
 			add_clause(result, "grant", json_text(grant, "label"),
@@ -45,8 +44,8 @@ static void describe_set(json_t *result, const struct probe *probe, const struct
 						json_text(grant, "label")));
 }
 
-void describe_admission(json_t *result, const struct probe *probe, const struct model *model,
-			const struct simulation *sim)
+void describe_admission(json_t *result, const struct facts *facts, const struct probe *probe,
+			const struct model *model, const struct simulation *sim)
 {
 	const struct origin *origin = &sim->filter.origin;
 	struct reference references[REFERENCES_MAX];
@@ -59,16 +58,16 @@ void describe_admission(json_t *result, const struct probe *probe, const struct 
 			continue;
 		for (size_t n = item_references(item, references); n--;)
 			if (references[n].kind == OBJECT_SET)
-				describe_set(result, probe,
+				describe_set(result, facts, probe,
 					     model_find(model, OBJECT_SET, references[n].name),
 					     sim);
 	}
 }
 
-void describe_block(json_t *result, const struct probe *probe, const struct model *model,
-		    const struct simulation *sim)
+void describe_block(json_t *result, const struct facts *facts, const struct probe *probe,
+		    const struct model *model, const struct simulation *sim)
 {
-	const json_t *blocks = probe->facts->supplement->blocks, *block;
+	const json_t *blocks = facts->supplement->blocks, *block;
 	bool all = sim->way != WAY_FORWARD && !sim->port_forward.last;
 	const char *note = sim->filter.origin.note, *reason;
 	char *word;

@@ -6,53 +6,12 @@
 #include "gwnatd/advice/admission.h"
 #include "gwnatd/advice/explain_uplinks.h"
 #include "gwnatd/advice/remedy.h"
-#include "netlink/neighbour.h"
+#include "gwnatd/host/sysctl.h"
+#include "model/zone.h"
 #include "netlink/nft_chains.h"
-#include "ruleset/allow.h"
+#include "probe/reason.h"
 #include "ruleset/names.h"
 #include "ruleset/panic.h"
-
-static const char *const verdicts[] = {
-	[OUTCOME_ACCEPT] = "accept",
-	[OUTCOME_DROP] = "drop",
-	[OUTCOME_REJECT] = "reject",
-};
-
-int explain_find_arrival(struct probe *probe, const char *interface, struct error *error)
-{
-	struct netlink *rtnl = &probe->facts->host->rtnl;
-	struct route_answer back = { 0 }, listed;
-	/* To the kernel, the address of one who has none yet is this host's. */
-	bool routed =
-		memcmp(probe->source.address.address, &in6addr_any, sizeof(in6addr_any)) != 0 &&
-		!route_lookup(rtnl, &probe->source.address, &back);
-	char source[ADDRESS_TEXT_MAX];
-
-	interface = link_primary_name(&probe->facts->host->links, interface);
-	if (*interface && (strlen(interface) >= IFNAMSIZ || !if_nametoindex(interface)))
-		return fail_with(error, ERROR_NOT_FOUND,
-				 "this host has no interface \"%.100s\"; see ip link", interface);
-	if (!*interface && back.local)
-		return 0;
-	if (!*interface && (!routed || !back.unicast))
-		return fail_with(error, ERROR_NOT_FOUND,
-				 "no route leads back to %s; say where its packets arrive, with "
-				 "--interface",
-				 prefix_text(&probe->source.address, source));
-	memcpy(probe->arrival, *interface ? interface : back.interface,
-	       strlen(*interface ? interface : back.interface));
-	probe->from_afar = route_ask(rtnl,
-				     &(struct route_question){ .destination = probe->source.address,
-							       .as_listed = true },
-				     &listed) ||
-			   listed.by_default;
-	if (routed && back.unicast)
-		memcpy(probe->route_back, back.interface, IFNAMSIZ);
-	probe->has_route_back = routed && streq(back.interface, probe->arrival);
-	probe->mac = neighbour_mac(rtnl, back.via.family ? &back.via : &probe->source.address,
-				   probe->arrival);
-	return 0;
-}
 
 static void put(json_t *result, const char *key, const char *text)
 {
@@ -65,54 +24,6 @@ static void put_interface(json_t *result, const char *key, const char *name)
 	char text[IFNAMSIZ];
 
 	put(result, key, copy_printable(text, sizeof(text), name));
-}
-
-static json_t *item_to_words(const struct item *item)
-{
-	if (item->id == ITEM_RULE)
-		return json_string(item->text);
-	return json_sprintf("%s%s%s", item_kind(item)->name, *item->text ? " " : "", item->text);
-}
-
-/* The line of the configuration that an origin with an object stands for. */
-static json_t *rule_in_words(const struct origin *origin, const struct model *model,
-			     const struct simulation *sim)
-{
-	const struct item *item = origin->item;
-
-	if (!item && !origin->note)
-		item = opening_for(model, origin->object, &sim->packet);
-	if (item || !origin->note)
-		return item ? item_to_words(item) : json_string("own rules");
-	return json_sprintf("%s %s", origin->note,
-			    streq(origin->note, NOTE_TARGET) ?
-				    object_text(origin->object, ITEM_TARGET) :
-				    sim->to_zone->name);
-}
-
-static void describe_verdict(json_t *result, const struct model *model,
-			     const struct simulation *sim)
-{
-	const struct origin *origin = &sim->filter.origin;
-	bool by_default =
-		origin->object && !origin->item && origin->note && streq(origin->note, NOTE_TARGET);
-	json_t *rule;
-
-	put(result, "verdict", verdicts[sim->obstacle ? sim->by_kernel : sim->by_rules]);
-	put(result, "because", sim->obstacle ? sim->obstacle : origin->note);
-	if (sim->obstacle || !origin->object)
-		return;
-	rule = rule_in_words(origin, model, sim);
-	json_object_set_new(result, "because",
-			    json_sprintf("%s%s %ss it by its %s",
-					 by_default && sim->by_rules != OUTCOME_ACCEPT ?
-						 "nothing allows it, so " :
-						 "",
-					 origin->object->title, verdicts[sim->by_rules],
-					 json_string_value(rule)));
-	if (origin->object->kind == OBJECT_POLICY)
-		put(result, "policy", origin->object->name);
-	json_object_set_new(result, "rule", rule);
 }
 
 static json_t *translation_to_json(const struct trace *trace, const char *to)
@@ -149,12 +60,14 @@ static json_t *new_source(const struct facts *facts, const struct simulation *si
 	return translation_to_json(&sim->translation, streq(first, last) ? first : pool);
 }
 
-static void describe_route(json_t *result, const struct probe *probe, const struct simulation *sim)
+static void describe_route(json_t *result, const struct facts *facts, const struct probe *probe,
+			   const struct model *model, const struct simulation *sim)
 {
 	static const char *const ways[] = {
 		[WAY_INPUT] = "input", [WAY_FORWARD] = "forward", [WAY_OUTPUT] = "output"
 	};
 	const struct object *zone = sim->filter.zone ? sim->filter.zone : sim->port_forward.zone;
+	const struct object *to_zone = simulation_to_zone(sim, model);
 	char text[ENDPOINT_TEXT_MAX];
 
 	put(result, "source", endpoint_text(&probe->source, text));
@@ -167,14 +80,14 @@ static void describe_route(json_t *result, const struct probe *probe, const stru
 		json_object_set_new(result, "new_destination",
 				    translation_to_json(&sim->port_forward,
 							endpoint_text(&sim->sent_to, text)));
-	if (!sim->to_zone)
+	if (!to_zone)
 		return;
 	put_interface(result, "out_interface", sim->route.interface);
-	put(result, "to_zone", sim->to_zone->name);
+	put(result, "to_zone", to_zone->name);
 	if (sim->route.via.family)
 		put(result, "via", prefix_text(&sim->route.via, text));
 	if (sim->translation.last)
-		json_object_set_new(result, "new_source", new_source(probe->facts, sim));
+		json_object_set_new(result, "new_source", new_source(facts, sim));
 }
 
 static void keep_end(struct gwnat_scope_end *end, const struct endpoint *where,
@@ -187,9 +100,10 @@ static void keep_end(struct gwnat_scope_end *end, const struct endpoint *where,
 }
 
 /* As the forward hook sees it, in either direction. */
-static bool meets_slow_rule(const struct probe *probe, const struct simulation *sim)
+static bool meets_slow_rule(const struct facts *facts, const struct probe *probe,
+			    const struct simulation *sim)
 {
-	const struct scopes *slow = &probe->facts->judgement->slow;
+	const struct scopes *slow = &facts->judgement->slow;
 	uint32_t kind = probe->protocol == IPPROTO_TCP ? GWNAT_KIND_TCP : GWNAT_KIND_UDP;
 
 	for (int back = 0; back < 2; back++) {
@@ -207,7 +121,7 @@ static bool meets_slow_rule(const struct probe *probe, const struct simulation *
 }
 
 /* NULL if it can be fast. */
-static const char *why_slow(const struct probe *probe, const struct model *model,
+static const char *why_slow(const struct facts *facts, const struct probe *probe,
 			    const struct ruleset *rules, const struct simulation *sim)
 {
 	struct packet packet = sim->packet;
@@ -223,25 +137,53 @@ static const char *why_slow(const struct probe *probe, const struct model *model
 	ruleset_trace(rules, CHAIN_OPT_OUT, &packet, &(struct trace){ 0 });
 	if (memcmp(packet.fields, sim->packet.fields, sizeof(packet.fields)) != 0)
 		return "a zone at one end has no-fastpath";
-	if (meets_slow_rule(probe, sim))
+	if (meets_slow_rule(facts, probe, sim))
 		return "a rule must see each of its packets; see gwctl status";
-	if (!object_number(model_settings(model), ITEM_FASTPATH))
+	if (!object_number(model_settings(rules->model), ITEM_FASTPATH))
 		return "the fast path is switched off";
-	return probe->facts->host->module.attached ? NULL :
-						     "the module is not loaded; see gwctl status";
+	return facts->host->module.attached ? NULL : "the module is not loaded; see gwctl status";
 }
 
-static void describe_fix(json_t *result, const struct probe *probe, const struct model *model,
-			 const struct simulation *sim)
+static char *sysctl_command(const char *name, int value)
 {
-	bool refused = sim->by_rules != OUTCOME_ACCEPT;
-	char *line = refused ? remedy_for(probe, model, sim) : NULL;
+	char *word = sysctl_word(name), *line = xasprintf("sysctl -w %s=%d", word, value);
 
-	if (line && *sim->cure)
-		json_object_set_new(result, "fix", json_sprintf("%s && %s", line, sim->cure));
+	free(word);
+	return line;
+}
+
+/* NULL if there is no obstacle, or no command for it. */
+static char *cure_for(const struct facts *facts, const struct probe *probe, const char *obstacle)
+{
+	char name[SYSCTL_NAME_MAX];
+
+	if (obstacle && streq(obstacle, OBSTACLE_RP_FILTER) &&
+	    rp_filter_of(probe->arrival) == RP_FILTER_STRICT)
+		return sysctl_command(interface_sysctl(name, probe->arrival, "rp_filter"),
+				      RP_FILTER_LOOSE);
+	if (!obstacle || !streq(obstacle, OBSTACLE_FORWARDING))
+		return NULL;
+	if (probe->source.address.family == AF_INET6)
+		return model_forwards(facts->running, AF_INET6) ?
+			       sysctl_command(IPV6_FORWARDING, 1) :
+			       xstrdup("gwctl settings --forward-ipv6 on");
+	interface_sysctl(name, probe->arrival, "forwarding");
+	return sysctl_command(forwarding_is_on(AF_INET) ? name : IPV4_FORWARDING, 1);
+}
+
+static void describe_fix(json_t *result, const struct refusal *refusal)
+{
+	const struct simulation *sim = refusal->sim;
+	bool refused = sim->by_rules != OUTCOME_ACCEPT;
+	char *line = refused ? remedy_for(refusal) : NULL;
+	char *cure = cure_for(refusal->facts, refusal->probe, sim->obstacle);
+
+	if (line && cure)
+		json_object_set_new(result, "fix", json_sprintf("%s && %s", line, cure));
 	else if (sim->obstacle ? !refused : refused)
-		put(result, "fix", line ? line : sim->cure);
+		put(result, "fix", line ? line : cure);
 	free(line);
+	free(cure);
 }
 
 static void warn_of_chain(const struct dropping_chain *chain, void *warnings)
@@ -252,7 +194,7 @@ static void warn_of_chain(const struct dropping_chain *chain, void *warnings)
 
 static void describe_panic(json_t *result)
 {
-	put(result, "verdict", verdicts[OUTCOME_DROP]);
+	put(result, "verdict", verdict_name(OUTCOME_DROP));
 	put(result, "because", NOTE_PANIC);
 	put(result, "fix", PANIC_OFF);
 	put(result, "slow_because", "it does not get through");
@@ -261,25 +203,26 @@ static void describe_panic(json_t *result)
 	json_object_del(result, "policy");
 }
 
-void explain(const struct probe *probe, const struct model *model, json_t *result, json_t *warnings)
+void explain(const struct facts *facts, const struct probe *probe, const struct model *model,
+	     json_t *result, json_t *warnings)
 {
 	const struct chain_question question = { .family = probe->source.address.family };
-	struct ruleset *rules = rules_for(probe->facts, model);
+	struct ruleset *rules = rules_for(facts, model);
 	struct simulation sim = simulate(probe, rules);
-	const char *slow = why_slow(probe, model, rules, &sim);
+	const char *slow = why_slow(facts, probe, rules, &sim);
 
 	describe_verdict(result, rules->model, &sim);
-	describe_admission(result, probe, rules->model, &sim);
-	describe_route(result, probe, &sim);
-	explain_uplinks(result, probe, rules->model, &sim);
+	describe_admission(result, facts, probe, rules->model, &sim);
+	describe_route(result, facts, probe, rules->model, &sim);
+	explain_uplinks(result, facts, probe, rules->model, &sim);
 	json_object_set_new(result, "fast", json_boolean(!slow));
 	put(result, "slow_because", slow);
-	describe_fix(result, probe, model, &sim);
-	describe_block(result, probe, rules->model, &sim);
+	describe_fix(result, &(struct refusal){ facts, probe, model, &sim,
+						simulation_to_zone(&sim, rules->model) });
+	describe_block(result, facts, probe, rules->model, &sim);
 	if (object_number(model_settings(model), ITEM_PANIC))
 		describe_panic(result);
 	if (sim.way == WAY_FORWARD && sim.by_rules == OUTCOME_ACCEPT)
-		nft_find_dropping_chains(&probe->facts->host->nft, question, warn_of_chain,
-					 warnings);
+		nft_find_dropping_chains(&facts->host->nft, question, warn_of_chain, warnings);
 	ruleset_free(rules);
 }

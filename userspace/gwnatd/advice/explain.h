@@ -4,15 +4,11 @@
 
 #include <jansson.h>
 
-#include "gwnatd/advice/simulate.h"
+#include "gwnatd/advice/facts.h"
+#include "probe/simulate.h"
 
-/*
- * Finds out how the packets of @probe arrive. Unless @interface names one, they come the way that
- * their answers would go.
- */
-int explain_find_arrival(struct probe *probe, const char *interface, struct error *error);
 /* Puts what becomes of the packet under @model into words, as the members of @result. */
-void explain(const struct probe *probe, const struct model *model, json_t *result,
-	     json_t *warnings);
+void explain(const struct facts *facts, const struct probe *probe, const struct model *model,
+	     json_t *result, json_t *warnings);
 
 #endif

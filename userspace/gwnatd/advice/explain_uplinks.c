@@ -28,10 +28,10 @@ static void describe_rates(json_t *result, const struct model *model, const stru
 	json_decref(shaping);
 }
 
-static void describe_shaping(json_t *result, const struct probe *probe, const struct model *model,
-			     const struct simulation *sim)
+static void describe_shaping(json_t *result, const struct facts *facts, const struct probe *probe,
+			     const struct model *model, const struct simulation *sim)
 {
-	const struct host *host = probe->facts->host;
+	const struct host *host = facts->host;
 	struct uplinks uplinks = shaped_uplinks(model, &host->links, &host->default_routes);
 	const struct uplink *out = uplink_named(&uplinks, sim->route.interface);
 	const struct uplink *in = uplink_named(&uplinks, probe->arrival);
@@ -41,19 +41,19 @@ static void describe_shaping(json_t *result, const struct probe *probe, const st
 			       zone_of_end(model, &probe->source.address, probe->arrival,
 					   ITEM_INGRESS_PRIORITY));
 	else if (in)
-		describe_rates(result, model, in, sim->to_zone);
+		describe_rates(result, model, in, simulation_to_zone(sim, model));
 	free(uplinks.list);
 }
 
 /* Those that compete for the destination. */
-static void describe_watched(json_t *result, const struct probe *probe, const struct prefix *to)
+static void describe_watched(json_t *result, const struct facts *facts, const struct prefix *to)
 {
 	json_t *routes = json_array();
 	struct route_answer listed;
 
-	route_ask(&probe->facts->host->rtnl,
+	route_ask(&facts->host->rtnl,
 		  &(struct route_question){ .destination = *to, .as_listed = true }, &listed);
-	pinger_for_each(watched, probe->facts->pinger) {
+	pinger_for_each(watched, facts->pinger) {
 		const struct route *route = watched->item->value.detail;
 
 		if (!route->table && route->destination.length == listed.prefix_length &&
@@ -65,18 +65,18 @@ static void describe_watched(json_t *result, const struct probe *probe, const st
 	json_decref(routes);
 }
 
-void explain_uplinks(json_t *result, const struct probe *probe, const struct model *model,
-		     const struct simulation *sim)
+void explain_uplinks(json_t *result, const struct facts *facts, const struct probe *probe,
+		     const struct model *model, const struct simulation *sim)
 {
 	char name[IFNAMSIZ];
 
 	if (sim->way != WAY_INPUT)
-		describe_watched(result, probe, &sim->sent_to.address);
+		describe_watched(result, facts, &sim->sent_to.address);
 	if (sim->obstacle || sim->by_rules != OUTCOME_ACCEPT)
 		return;
 	if (sim->way == WAY_FORWARD)
-		describe_shaping(result, probe, model, sim);
-	if (return_path_by(probe->facts->return_paths, probe->arrival))
+		describe_shaping(result, facts, probe, model, sim);
+	if (return_path_by(facts->return_paths, probe->arrival))
 		json_object_set_new(
 			result, "answers_by",
 			json_string(copy_printable(name, sizeof(name),

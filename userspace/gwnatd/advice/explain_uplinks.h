@@ -4,10 +4,11 @@
 
 #include <jansson.h>
 
-#include "gwnatd/advice/simulate.h"
+#include "gwnatd/advice/facts.h"
+#include "probe/simulate.h"
 
 /* Adds the rates, the watched routes and the return path that bear on the packet. */
-void explain_uplinks(json_t *result, const struct probe *probe, const struct model *model,
-		     const struct simulation *sim);
+void explain_uplinks(json_t *result, const struct facts *facts, const struct probe *probe,
+		     const struct model *model, const struct simulation *sim);
 
 #endif

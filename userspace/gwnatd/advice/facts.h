@@ -8,6 +8,7 @@
 #include "gwnatd/dns/watch.h"
 #include "gwnatd/host/host.h"
 #include "gwnatd/host/pinger.h"
+#include "gwnatd/store/expect_file.h"
 #include "gwnatd/store/versions.h"
 #include "model/model.h"
 #include "model/supplement.h"
@@ -27,6 +28,7 @@ struct facts {
 	const struct shaping *shaping;
 	const char *degraded; /* why the file is not in use, or NULL */
 	const struct versions *versions;
+	struct expect_file *expect;
 };
 
 /* What the rules of another model would be on this host. */

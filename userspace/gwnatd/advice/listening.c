@@ -71,16 +71,6 @@ const struct object *smallest_service(const struct model *model, uint8_t protoco
 	return best;
 }
 
-void open_port(struct object *zone, const struct model *model, uint8_t protocol, uint16_t port)
-{
-	const struct object *service = smallest_service(model, protocol, port);
-
-	if (service)
-		object_add_text(zone, ITEM_SERVICE, "%s", service->name);
-	else
-		object_add_text(zone, ITEM_PORT, "%u/%s", port, protocol_name(protocol));
-}
-
 static void open_cluster_service(struct object *zone, const struct model *model,
 				 const struct packet *call)
 {

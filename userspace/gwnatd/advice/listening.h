@@ -18,8 +18,6 @@ struct packet listener_call(const struct listener *listener, const struct prefix
 			    const struct host_address *own);
 /* The narrowest service that has a port, unless even that would open much else. */
 const struct object *smallest_service(const struct model *model, uint8_t protocol, uint16_t port);
-/* Adds to @zone that service, or else the port itself. */
-void open_port(struct object *zone, const struct model *model, uint8_t protocol, uint16_t port);
 /* Adds to @zone each cluster service that listens on @own, and that @rules keep from its nodes. */
 void open_cluster_services(struct object *zone, const struct model *model,
 			   const struct ruleset *rules, const struct host_address *own);

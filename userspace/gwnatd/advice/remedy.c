@@ -1,194 +1,315 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwnatd/advice/remedy.h"
 
-#include "gwnatd/advice/listening.h"
+#include "model/direct.h"
 #include "model/edit.h"
 #include "model/validate.h"
 #include "model/way_out.h"
 #include "model/zone.h"
 
-struct refusal {
-	const struct probe *probe;
-	const struct model *model;
-	const struct simulation *sim;
-};
+#define ELEMENT_TEXT_MAX 48
 
 /* Each gives the items to add, or NULL if it does not suit the case. */
-typedef struct object *remedy_fn(const struct refusal *c);
+typedef struct object *remedy_fn(const struct refusal *r);
 
-/* Whether others in its zone may be anybody, or are there to be shut out. */
-static bool is_among_strangers(const struct refusal *c)
+static bool is_ping(const struct probe *probe)
 {
-	const struct object *zone = c->sim->filter.zone;
-
-	return c->probe->from_afar ||
-	       (zone &&
-		(object_masquerades(zone) || object_number(zone, ITEM_TARGET) > TARGET_ACCEPT ||
-		 (zone == zone_default(c->model) && !object_has_any(zone, ITEM_SOURCE))));
+	return probe->protocol ==
+	       (probe->source.address.family == AF_INET ? IPPROTO_ICMP : IPPROTO_ICMPV6);
 }
 
-/* Whether a zone's target refused to forward it, and nothing before that had a say. */
-static bool lacks_a_way(const struct refusal *c)
+static const char *family_of(const struct refusal *r)
 {
-	const struct object *refuser = c->sim->filter.origin.object;
-
-	return c->sim->way == WAY_FORWARD && c->sim->to_zone && refuser &&
-	       refuser->kind == OBJECT_ZONE;
+	return r->probe->source.address.family == AF_INET ? "ipv4" : "ipv6";
 }
 
-static struct object *with_item(enum object_kind kind, const char *name, enum item_id id,
-				const char *value)
+/* Returns @text. */
+static const char *rich_element(const struct probe *probe, uint16_t port,
+				char text[ELEMENT_TEXT_MAX])
 {
-	struct object *wanted = object_new(kind, name);
-
-	object_add_text(wanted, id, "%s", value);
-	return wanted;
-}
-
-static struct object *opening_port(const struct refusal *c, struct object *wanted)
-{
-	if (c->sim->sent_to.port)
-		open_port(wanted, c->model, c->probe->protocol, c->sim->sent_to.port);
+	if (port)
+		snprintf(text, ELEMENT_TEXT_MAX, "port port=%u protocol=%s", port,
+			 protocol_name(probe->protocol));
+	else if (is_ping(probe))
+		snprintf(text, ELEMENT_TEXT_MAX, "icmp-type name=echo-request");
 	else
-		object_add_text(wanted, ITEM_PROTOCOL, "%u", c->probe->protocol);
-	return wanted;
+		snprintf(text, ELEMENT_TEXT_MAX, "protocol value=%u", probe->protocol);
+	return text;
 }
 
-static struct object *opening_only_this(const struct refusal *c, struct object *wanted,
-					int priority)
+static struct object *with_rule(const struct refusal *r, struct object *wanted, int priority,
+				const struct endpoint *to)
 {
-	const struct endpoint *to = &c->sim->sent_to;
-	char source[ADDRESS_TEXT_MAX], destination[ADDRESS_TEXT_MAX], what[64];
+	char source[ADDRESS_TEXT_MAX], destination[ADDRESS_TEXT_MAX], element[ELEMENT_TEXT_MAX];
 
-	if (to->port)
-		snprintf(what, sizeof(what), "port port=%u protocol=%s", to->port,
-			 protocol_name(c->probe->protocol));
-	else
-		snprintf(what, sizeof(what), "protocol value=%u", c->probe->protocol);
 	object_add_text(
 		wanted, ITEM_RULE,
 		"rule priority=%d family=%s source address=%s destination address=%s %s accept",
-		priority, to->address.family == AF_INET ? "ipv4" : "ipv6",
-		prefix_text(&c->probe->source.address, source),
-		prefix_text(&to->address, destination), what);
+		priority, family_of(r), prefix_text(&r->probe->source.address, source),
+		prefix_text(&to->address, destination), rich_element(r->probe, to->port, element));
 	return wanted;
 }
 
-/* For all of an inside zone, but for one sender only among strangers. */
-static struct object *opening(const struct refusal *c, struct object *wanted)
+/* Whether its uplink translates only others, so that it would leave with a private address. */
+static bool needs_translation(const struct refusal *r)
 {
-	return is_among_strangers(c) ? opening_only_this(c, wanted, 0) : opening_port(c, wanted);
+	const struct prefix *source = &r->probe->source.address;
+	const struct object *from = r->sim->filter.zone;
+
+	if (r->sim->way != WAY_FORWARD || !from || !r->to_zone || r->sim->translation.last ||
+	    !object_masquerades(r->to_zone) || !prefix_is_private(source))
+		return false;
+	return source->family == AF_INET || (r->sim->filter.origin.object == from &&
+					     cluster_out_applies(r->model, from, r->to_zone));
 }
 
-static struct object *open_the_refuser(const struct refusal *c)
+/* Named after @stem, and like no other of its kind. */
+static struct object *new_object(const struct model *model, enum object_kind kind, const char *stem)
 {
-	const struct origin *origin = &c->sim->filter.origin;
+	char name[NAME_LENGTH_MAX + 1];
 
-	if (!origin->object || lacks_a_way(c) || origin->item)
-		return NULL;
-	return opening(c, object_new(origin->object->kind, origin->object->name));
+	snprintf(name, sizeof(name), "%.56s", stem);
+	for (unsigned short number = 2; model_find(model, kind, name); number++)
+		snprintf(name, sizeof(name), "%.56s-%hu", stem, number);
+	return object_new(kind, name);
 }
 
-static struct object *precede_the_refusal(const struct refusal *c)
+/* An empty one that the packet meets before it is refused; or NULL. */
+static struct object *new_policy(const struct refusal *r)
 {
-	const struct origin *origin = &c->sim->filter.origin;
-	int priority = 0;
+	const struct object *refuser = r->sim->filter.origin.object, *zone = r->sim->filter.zone;
+	const char *from = r->sim->way == WAY_OUTPUT ? ZONE_HOST : zone ? zone->name : NULL;
+	const char *to = r->sim->way == WAY_INPUT ? ZONE_HOST :
+			 r->to_zone		  ? r->to_zone->name :
+						    NULL;
+	char stem[NAME_LENGTH_MAX + 1];
+	struct object *policy;
 
-	if (!origin->object || origin->object->kind == OBJECT_DIRECT || lacks_a_way(c))
+	if (!from || !to)
 		return NULL;
-	if (origin->item && origin->item->id == ITEM_RULE)
+	snprintf(stem, sizeof(stem), "%.26s-to-%.26s", from, to);
+	policy = new_object(r->model, OBJECT_POLICY, stem);
+	object_add_text(policy, ITEM_FROM, "%s", from);
+	object_add_text(policy, ITEM_TO, "%s", to);
+	if (refuser && refuser->kind == OBJECT_POLICY && object_number(refuser, ITEM_PRIORITY) < 0)
+		object_add_text(policy, ITEM_PRIORITY, "%d",
+				object_number(refuser, ITEM_PRIORITY) - 1);
+	return policy;
+}
+
+/* Unlike a rich rule, it can have a set of names, and translate just what it lets through. */
+static struct object *narrowed_policy(const struct refusal *r, const char *destination)
+{
+	struct object *policy = new_policy(r);
+	char source[ADDRESS_TEXT_MAX], element[ELEMENT_TEXT_MAX];
+
+	if (!policy)
+		return NULL;
+	object_add_text(policy, ITEM_POLICY_SOURCE, "%s",
+			prefix_text(&r->probe->source.address, source));
+	object_add_text(policy, ITEM_POLICY_DESTINATION, "%s", destination);
+	if (r->sim->sent_to.port)
+		object_add_text(policy, ITEM_PORT, "%u/%s", r->sim->sent_to.port,
+				protocol_name(r->probe->protocol));
+	else
+		object_add_text(policy, ITEM_RULE, "rule %s accept",
+				rich_element(r->probe, 0, element));
+	if (needs_translation(r))
+		object_add_text(policy, ITEM_RULE, "rule family=%s masquerade", family_of(r));
+	return policy;
+}
+
+static struct object *translate_it(const struct refusal *r)
+{
+	char destination[ADDRESS_TEXT_MAX];
+
+	if (!needs_translation(r))
+		return NULL;
+	return narrowed_policy(r, prefix_text(&r->sim->sent_to.address, destination));
+}
+
+static struct object *precede_the_refusal(const struct refusal *r)
+{
+	const struct origin *origin = &r->sim->filter.origin;
+	const struct object *refuser = origin->object;
+	bool is_for_host;
+	int priority = origin->item ? -1 : 0;
+
+	if (!refuser || refuser->kind == OBJECT_DIRECT)
+		return NULL;
+	/* Rules for traffic to this host see a forwarded port as its client sent it. */
+	is_for_host = refuser->kind == OBJECT_ZONE || object_find(refuser, ITEM_TO, ZONE_HOST);
+	if (is_for_host && r->sim->way == WAY_FORWARD && !r->sim->port_forward.last)
+		return NULL;
+	if (origin->item && origin->item->id == ITEM_RULE) {
 		priority = ((const struct rich_rule *)origin->item->value.detail)->priority;
-	return opening_only_this(c, object_new(origin->object->kind, origin->object->name),
-				 priority > 0 ? 0 : priority - 1);
+		priority = priority > 0 ? 0 : priority - 1;
+	}
+	return with_rule(r, object_new(refuser->kind, refuser->name), priority,
+			 is_for_host ? &r->probe->destination : &r->sim->sent_to);
 }
 
-static struct object *join_internal(const struct refusal *c)
+static struct object *extend_a_policy(const struct refusal *r)
 {
-	const struct object *from = c->sim->filter.zone;
+	const struct object *from = r->sim->filter.zone, *policy;
 
-	if (!lacks_a_way(c) || c->probe->from_afar || zone_is_bound(from) ||
-	    object_masquerades(from) || !object_masquerades(c->sim->to_zone))
+	if (!from || !r->to_zone)
 		return NULL;
-	return with_item(OBJECT_ZONE, "internal", ITEM_INTERFACE, c->probe->arrival);
-}
-
-/* cluster-out holds back what the uplink would not translate. */
-static struct object *translate_it(const struct refusal *c)
-{
-	if (!lacks_a_way(c) || c->probe->source.address.family != AF_INET ||
-	    !cluster_out_applies(c->model, c->sim->filter.zone, c->sim->to_zone))
-		return NULL;
-	return with_item(OBJECT_ZONE, c->sim->to_zone->name, ITEM_MASQUERADE, "");
-}
-
-static struct object *extend_a_policy(const struct refusal *c)
-{
-	const struct object *policy;
-
-	if (!lacks_a_way(c) || cluster_out_applies(c->model, c->sim->filter.zone, c->sim->to_zone))
-		return NULL;
-	model_for_each(policy, c->model, OBJECT_POLICY)
-		if (object_find(policy, ITEM_FROM, c->sim->filter.zone->name) &&
-		    object_find(policy, ITEM_TO, c->sim->to_zone->name))
-			return opening(c, object_new(OBJECT_POLICY, policy->name));
+	model_for_each(policy, r->model, OBJECT_POLICY)
+		if (object_find(policy, ITEM_FROM, from->name) &&
+		    object_find(policy, ITEM_TO, r->to_zone->name) && !policy_is_narrowed(policy))
+			return with_rule(r, object_new(OBJECT_POLICY, policy->name), 0,
+					 &r->sim->sent_to);
 	return NULL;
 }
 
-/* Never where it would displace cluster-out, and cut other traffic off. */
-static struct object *add_a_policy(const struct refusal *c)
+static struct object *add_a_policy(const struct refusal *r)
 {
-	const struct object *from = c->sim->filter.zone, *to = c->sim->to_zone;
-	char name[NAME_LENGTH_MAX + 1];
+	struct object *policy = new_policy(r);
+
+	return policy ? with_rule(r, policy, 0, &r->sim->sent_to) : NULL;
+}
+
+/* The text of a direct rule begins with its family, table and chain. */
+static struct object *precede_a_direct_rule(const struct refusal *r)
+{
+	char source[ADDRESS_TEXT_MAX], destination[ADDRESS_TEXT_MAX], match[ELEMENT_TEXT_MAX] = "";
+	char number[PROTOCOL_TEXT_MAX];
+	const struct item *refuser = r->sim->filter.origin.item;
+	const struct endpoint *to = &r->sim->sent_to;
 	struct object *wanted;
+	int length = 0;
 
-	if (!lacks_a_way(c) || cluster_out_applies(c->model, from, to))
+	if (!refuser || refuser->id != ITEM_DIRECT_RULE)
 		return NULL;
-	snprintf(name, sizeof(name), "%.30s-to-%.30s", from->name, to->name);
-	if (model_find(c->model, OBJECT_POLICY, name))
-		return NULL;
-	wanted = with_item(OBJECT_POLICY, name, ITEM_FROM, from->name);
-	object_add_text(wanted, ITEM_TO, "%s", to->name);
-	return opening(c, wanted);
+	for (int word = 0; word < 3; word++)
+		length += (int)strcspn(refuser->text + length, " ") + 1;
+	if (to->port)
+		snprintf(match, sizeof(match), " --dport %u", to->port);
+	else if (is_ping(r->probe))
+		snprintf(match, sizeof(match), " --icmp%s-type echo-request",
+			 to->address.family == AF_INET6 ? "v6" : "");
+	wanted = object_new(OBJECT_DIRECT, "");
+	object_add_text(wanted, ITEM_DIRECT_RULE, "%.*s%d -s %s -d %s -p %s%s -j ACCEPT", length,
+			refuser->text,
+			((const struct direct_rule *)refuser->value.detail)->priority - 1,
+			prefix_text(&r->probe->source.address, source),
+			prefix_text(&to->address, destination),
+			protocol_text(r->probe->protocol, number), match);
+	return wanted;
 }
 
-static struct object *forward_between_zones(const struct refusal *c)
+/* A policy that begins to allow something may become an allow-list, and shut out all the rest. */
+static bool begins_an_allow_list(const struct model *before, const struct model *after,
+				 const char *name)
 {
-	if (!lacks_a_way(c) || is_among_strangers(c))
-		return NULL;
-	return with_item(OBJECT_ZONE, c->sim->filter.zone->name, ITEM_FORWARD_TO,
-			 c->sim->to_zone->name);
-}
+	const struct object *policy = model_find(after, OBJECT_POLICY, name);
+	const struct item *from_item, *to_item;
 
-static bool works(const struct refusal *c, const struct object *wanted)
-{
-	struct model *model = model_copy(c->model);
-	struct ruleset *rules = NULL;
-	bool accepted;
+	object_for_each(from_item, policy, ITEM_FROM) {
+		object_for_each(to_item, policy, ITEM_TO) {
+			const struct object *from = model_find(after, OBJECT_ZONE, from_item->text);
+			const struct object *to = model_find(after, OBJECT_ZONE, to_item->text);
 
-	model_add_items(model, wanted);
-	if (!model_validate(model, &(struct error){ 0 }))
-		rules = rules_for(c->probe->facts, model);
-	accepted = rules && simulate(c->probe, rules).by_rules == OUTCOME_ACCEPT;
-	ruleset_free(rules);
-	model_free(model);
-	return accepted;
-}
-
-char *remedy_for(const struct probe *probe, const struct model *model, const struct simulation *sim)
-{
-	static remedy_fn *const remedies[] = {
-		open_the_refuser, precede_the_refusal, join_internal,	      translate_it,
-		extend_a_policy,  add_a_policy,	       forward_between_zones,
-	};
-	const struct refusal c = { probe, model, sim };
-	char *line = NULL;
-
-	for (size_t i = 0; !line && i < ARRAY_SIZE(remedies); i++) {
-		struct object *wanted = remedies[i](&c);
-
-		if (wanted && works(&c, wanted))
-			line = object_command(wanted);
-		object_release(wanted);
+			if (from && to && object_masquerades(to) &&
+			    allow_list_between(after, from, to) &&
+			    !allow_list_between(before, from, to))
+				return true;
+		}
 	}
+	return false;
+}
+
+static bool lets_through(const struct refusal *r, const struct model *model)
+{
+	struct ruleset *rules;
+	struct simulation sim;
+	bool passes;
+
+	if (model_validate(model, &(struct error){ 0 }))
+		return false;
+	rules = rules_for(r->facts, model);
+	sim = simulate(r->probe, rules);
+	passes = sim.by_rules == OUTCOME_ACCEPT && (sim.translation.last || !needs_translation(r));
+	ruleset_free(rules);
+	return passes;
+}
+
+/* The line that adds @wanted to @base, if that works. It uses up @wanted, which may be NULL. */
+static char *line_if_it_works(const struct refusal *r, const struct model *base,
+			      struct object *wanted)
+{
+	struct model *model;
+	char *line;
+
+	if (!wanted)
+		return NULL;
+	model = model_copy(base);
+	model_add_items(model, wanted);
+	if (wanted->kind == OBJECT_POLICY && begins_an_allow_list(base, model, wanted->name)) {
+		object_add_text(wanted, ITEM_ALLOW_LIST, "no");
+		model_add_items(model, wanted);
+	}
+	line = lets_through(r, model) ? object_command(wanted, "add") : NULL;
+	model_free(model);
+	object_release(wanted);
+	return line;
+}
+
+/* A set that has the packet's name and nothing else, new or not. NULL if the site has no names. */
+static struct object *set_for_name(const struct refusal *r)
+{
+	bool has_names = false;
+	struct object *set;
+
+	model_for_each(set, r->model, OBJECT_SET) {
+		if (set->items.count == 1 && object_find(set, ITEM_NAME, r->probe->name))
+			return object_hold(set);
+		has_names |= object_has_any(set, ITEM_NAME);
+	}
+	if (!has_names || !parse_dns_name(r->probe->name, &(struct parsed){ 0 }) ||
+	    *r->probe->name == '*')
+		return NULL;
+	set = new_object(r->model, OBJECT_SET, r->probe->name);
+	object_add_text(set, ITEM_NAME, "%s", r->probe->name);
+	return set;
+}
+
+/* The address of a name outside may be another tomorrow. */
+static char *allow_by_name(const struct refusal *r)
+{
+	bool goes_out = r->sim->way == WAY_FORWARD && r->to_zone && object_masquerades(r->to_zone);
+	struct object *set =
+		goes_out && r->probe->name && strchr(r->probe->name, '.') ? set_for_name(r) : NULL;
+	char *destination, *line;
+	struct model *model;
+
+	if (!set)
+		return NULL;
+	model = model_copy(r->model);
+	model_put(model, set);
+	destination = xasprintf("set:%s", set->name);
+	line = line_if_it_works(r, model, narrowed_policy(r, destination));
+	if (line && !model_find(r->model, OBJECT_SET, set->name)) {
+		char *first = object_command(set, "add"), *second = line;
+
+		line = xasprintf("%s && %s", first, second);
+		free(first);
+		free(second);
+	}
+	free(destination);
+	model_free(model);
+	object_release(set);
+	return line;
+}
+
+char *remedy_for(const struct refusal *refusal)
+{
+	static remedy_fn *const remedies[] = { translate_it, precede_the_refusal, extend_a_policy,
+					       add_a_policy, precede_a_direct_rule };
+	char *line = allow_by_name(refusal);
+
+	for (size_t i = 0; !line && i < ARRAY_SIZE(remedies); i++)
+		line = line_if_it_works(refusal, refusal->model, remedies[i](refusal));
 	return line;
 }

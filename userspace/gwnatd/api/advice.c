@@ -6,8 +6,10 @@
 #include "base/json.h"
 #include "gwnatd/advice/doctor/doctor.h"
 #include "gwnatd/advice/explain.h"
-#include "gwnatd/advice/setup.h"
+#include "gwnatd/advice/setup/networks.h"
+#include "gwnatd/advice/setup/proposal.h"
 #include "gwnatd/conntrack/census.h"
+#include "gwnatd/host/terrain.h"
 #include "model/address_syntax.h"
 #include "model/protocol_syntax.h"
 
@@ -48,24 +50,35 @@ static int read_ends(struct request *request, struct probe *probe)
 	return 0;
 }
 
-static int handle_explain(struct request *request)
+static int explain_on(struct request *request, struct terrain *terrain)
 {
 	const struct facts facts = gateway_facts(request->gateway);
-	struct probe probe = { .facts = &facts };
+	struct probe probe = { .terrain = terrain };
 	struct parsed mac, name = { 0 };
 
 	if (parse_dns_name(json_text(request->json, "name"), &name))
 		probe.name = name.text;
 	if (read_ends(request, &probe) ||
-	    explain_find_arrival(&probe, json_text(request->json, "interface"), &request->error))
+	    probe_find_arrival(&probe, json_text(request->json, "interface"), &request->error))
 		return -1;
 	if (*probe.arrival && json_object_get(request->json, "mac")) {
 		if (request_value(request, "mac", parse_mac, &mac))
 			return -1;
 		probe.mac = mac.value.prefix;
 	}
-	explain(&probe, request_model(request), request->result, request->warnings);
+	explain(&facts, &probe, request_model(request), request->result, request->warnings);
 	return 0;
+}
+
+static int handle_explain(struct request *request)
+{
+	struct host_terrain host;
+	int result;
+
+	host_terrain_open(&host, request->gateway->kernel->host);
+	result = explain_on(request, &host.terrain);
+	host_terrain_close(&host);
+	return result;
 }
 
 static void note_usage(struct census *census, const struct conntrack_entry *entry,
@@ -102,19 +115,30 @@ static int handle_doctor(struct request *request)
 	return REQUEST_PENDING;
 }
 
+static int handle_networks(struct request *request)
+{
+	const struct facts facts = gateway_facts(request->gateway);
+	struct networks networks;
+	int result = networks_find(&networks, &facts, request->json, &request->error);
+
+	json_object_set_new(request->result, "networks", networks_to_json(&networks, facts.host));
+	free(networks.list);
+	return result;
+}
+
 static int handle_propose(struct request *request)
 {
 	const struct facts facts = gateway_facts(request->gateway);
 
-	return setup_propose(&facts, json_text(request->json, "uplink"),
-			     json_object_get(request->json, "inside"), request->result,
-			     request->warnings, &request->error);
+	return setup_propose(&facts, request->json, request->result, request->warnings,
+			     &request->error);
 }
 
 const struct command advice_commands[] = {
 	{ "explain", handle_explain,
 	  " source destination protocol port source_port interface mac name runtime permanent " },
 	{ "doctor", handle_doctor, "" },
-	{ "propose", handle_propose, " uplink inside " },
+	{ "networks", handle_networks, KEYS_ROLES },
+	{ "propose", handle_propose, KEYS_ROLES " ssh_connection " },
 	{ 0 },
 };

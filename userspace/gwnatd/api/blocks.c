@@ -15,7 +15,7 @@ static int commit_blocks(struct request *request, json_t *blocks)
 	json_decref(next.blocks);
 	next.blocks = blocks;
 	json_object_del(request->json, "addresses");
-	return request_commit_supplement(request, &next);
+	return request_commit_supplement(request, &next, false);
 }
 
 static const struct model *whole_model(const struct request *request)

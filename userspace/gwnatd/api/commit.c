@@ -30,6 +30,7 @@ struct transaction request_transaction(struct request *request)
 	json_object_set_new(request->result, "notes", notes);
 	return (struct transaction){ .author = request_author(request),
 				     .check_only = json_flag(request->json, "check"),
+				     .heeds_expectations = true,
 				     .warnings = request->warnings,
 				     .notes = notes };
 }
@@ -39,12 +40,28 @@ static void on_settled(struct settle_waiter *waiter)
 	request_finish(container_of(waiter, struct request, settle));
 }
 
+static void on_forecast(void *context, size_t count, int error)
+{
+	struct request *request = context;
+
+	request_fail_census(request, error);
+	json_object_set_new(json_object_get(request->result, "plan"), "connections",
+			    json_integer((json_int_t)count));
+	request_finish(request);
+}
+
 int request_report(struct request *request, const struct transaction *transaction)
 {
 	request->already = !transaction->changed;
 	json_object_set_new(request->result, "changed", json_boolean(transaction->changed));
 	if (transaction->changed && !transaction->check_only)
 		request_log(request);
+	if (transaction->plan)
+		json_object_set_new(request->result, "plan", transaction->plan);
+	if (transaction->forecast) {
+		forecast_start(transaction->forecast, on_forecast, request);
+		return REQUEST_PENDING;
+	}
 	if (!transaction->unsettled)
 		return 0;
 	request->settle.resume = on_settled;
@@ -62,12 +79,14 @@ int request_commit(struct request *request, struct state *next)
 	return request_report(request, &transaction);
 }
 
-int request_commit_supplement(struct request *request, struct supplement *next)
+int request_commit_supplement(struct request *request, struct supplement *next,
+			      bool heeds_expectations)
 {
 	struct transaction transaction = request_transaction(request);
 
 	transaction.supplement = next;
 	transaction.file = FILE_KEEP;
+	transaction.heeds_expectations = heeds_expectations;
 	if (transaction_run(request->gateway, &transaction, &request->error))
 		return -1;
 	return request_report(request, &transaction);

@@ -15,7 +15,8 @@ int request_report(struct request *request, const struct transaction *transactio
 /* Both of those, around a transaction to @next. */
 int request_commit(struct request *request, struct state *next);
 /* The same for a change that leaves the configuration alone. It uses up @next. */
-int request_commit_supplement(struct request *request, struct supplement *next);
+int request_commit_supplement(struct request *request, struct supplement *next,
+			      bool heeds_expectations);
 /* When its "timeout" ends, in seconds since 1970; or NULL. */
 json_t *request_expiry(const struct request *request);
 

@@ -2,12 +2,10 @@
 #include "gwnatd/api/configuration.h"
 
 #include "base/json.h"
-#include "config/format.h"
-#include "config/line.h"
 #include "config/parse.h"
 #include "config/rewrite.h"
 #include "gwnatd/api/commit.h"
-#include "gwnatd/api/differences.h"
+#include "control/differences.h"
 #include "gwnatd/load.h"
 #include "gwnatd/store/replace.h"
 
@@ -21,27 +19,13 @@ static int handle_reload(struct request *request)
 	return request_report(request, &transaction);
 }
 
-static bool is_blank(const char *text)
-{
-	struct line line = { .raw = text };
-	bool blank = true;
-
-	while (line_next(&line))
-		blank &= line.type == LINE_BLANK;
-	return blank;
-}
-
 static int apply(struct request *request, const char *text, const char *name)
 {
 	struct transaction transaction = request_transaction(request);
 	const struct change change = request_change(request);
 
-	/* More likely a failed command before a pipe than a wish to close everything. */
-	if (is_blank(text))
-		return fail_with(
-			&request->error, ERROR_INVALID,
-			"%.200s is empty; for the defaults, give it the line \"format = %d\"", name,
-			CONFIG_FORMAT);
+	if (config_check_not_blank(text, name, &request->error))
+		return -1;
 	transaction.replaces = json_string_value(json_object_get(request->json, "replaces"));
 	if (transaction.replaces && check_unedited(request->gateway->store->config_path,
 						   transaction.replaces, &request->error))
@@ -109,6 +93,7 @@ static int handle_revert(struct request *request)
 	transaction.next = &next;
 	transaction.file = FILE_KEEP;
 	transaction.goes_back = true;
+	transaction.heeds_expectations = false;
 	if (transaction_run(request->gateway, &transaction, &request->error))
 		return -1;
 	return request_report(request, &transaction);

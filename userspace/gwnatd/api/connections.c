@@ -5,7 +5,6 @@
 
 #include "base/json.h"
 #include "gwnatd/conntrack/kill.h"
-#include "model/address_syntax.h"
 
 #define KEYS_SELECTION " node public remote port "
 
@@ -21,25 +20,15 @@ struct kill_request {
 	struct request *request;
 };
 
-static int read_prefix(struct request *request, const char *key, struct prefix *prefix)
-{
-	struct parsed parsed;
-
-	if (!json_object_get(request->json, key))
-		return 0;
-	if (request_value(request, key, parse_prefix, &parsed))
-		return -1;
-	*prefix = parsed.value.prefix;
-	return 0;
-}
-
 static int read_selection(struct request *request, struct selection *selection)
 {
-	bool failed = read_prefix(request, "public", &selection->public) ||
-		      read_prefix(request, "remote", &selection->remote) ||
+	bool failed = request_addresses(request, "public", &selection->publics) ||
+		      request_addresses(request, "remote", &selection->remotes) ||
 		      request_port(request, "port", &selection->port) ||
 		      request_addresses(request, "node", &selection->nodes);
 
+	if (failed)
+		selection_clear(selection);
 	return failed ? -1 : 0;
 }
 
@@ -53,11 +42,14 @@ static void print_end(FILE *out, const char *key, const struct endpoint *end)
 
 /* Straight to text: a tree of them all would take a kilobyte each, and stop the loop. */
 static void list(struct census *census, const struct conntrack_entry *entry,
-		 const struct connection *c)
+		 const struct connection *connection)
 {
 	struct listing *listing = container_of(census, struct listing, census);
 	FILE *out = listing->request->long_answer;
 	const struct jobs *jobs = &listing->request->gateway->kernel->tracking->jobs;
+	bool traces = json_flag(listing->request->json, "trace");
+	const struct connection traced = connection_traced(connection, entry),
+				*c = traces ? &traced : connection;
 	char number[PROTOCOL_TEXT_MAX], labels[JOB_LABELS_SIZE];
 
 	if (!selection_has(&listing->selection, c) ||
@@ -68,6 +60,9 @@ static void list(struct census *census, const struct conntrack_entry *entry,
 	print_end(out, "node", &c->node);
 	print_end(out, "public", &c->public);
 	print_end(out, "remote", &c->remote);
+	if (traces)
+		fprintf(out, ",\"id\":\"%016" PRIx64 "\",\"start_usec\":%" PRIu64, c->key,
+			entry->start_usec);
 	if (*jobs_of(jobs, &c->node.address, entry->start_usec, labels)) {
 		json_t *job = json_string(labels);
 
@@ -88,7 +83,7 @@ static void finish_list(struct census *census, const struct tally *seen, int err
 	fputs("]}", listing->request->long_answer);
 	request_fail_census(listing->request, error);
 	request_finish(listing->request);
-	address_list_clear(&listing->selection.nodes);
+	selection_clear(&listing->selection);
 	free(listing);
 }
 
@@ -120,7 +115,7 @@ static void finish_kill(struct kill *kill, int error)
 	json_object_set_new(request->result, "killed", json_integer(kill->count));
 	if (kill->count && !kill->check_only)
 		request_log(request);
-	address_list_clear(&kill->selection.nodes);
+	selection_clear(&kill->selection);
 	free(pending);
 	request_finish(request);
 }
@@ -163,7 +158,7 @@ static int handle_kill(struct request *request)
 	if (read_selection(request, &kill.selection))
 		return -1;
 	if (check_victims(request, nodes) || (!kill.check_only && forbid_pickups(request, nodes))) {
-		address_list_clear(nodes);
+		selection_clear(&kill.selection);
 		return -1;
 	}
 	if (kernel->host->module.attached)
@@ -175,7 +170,7 @@ static int handle_kill(struct request *request)
 }
 
 const struct command connections_commands[] = {
-	{ "connections", handle_connections, KEYS_SELECTION " closed " },
+	{ "connections", handle_connections, KEYS_SELECTION " closed trace " },
 	{ "kill", handle_kill, KEYS_SELECTION " check " },
 	{ 0 },
 };

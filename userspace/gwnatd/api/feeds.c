@@ -45,7 +45,7 @@ static int refresh(struct request *request, const struct object *wanted)
 					 count_missing(feed->entries, old->entries), "removed",
 					 count_missing(old->entries, feed->entries)));
 	/* A failure is committed too, for status and the doctor to tell of. */
-	result = request_commit_supplement(request, &next);
+	result = request_commit_supplement(request, &next, true);
 	if (!failure.count)
 		return result;
 	request->error = failure;

@@ -7,13 +7,13 @@
 #include "state/grants.h"
 
 /* Uses up @grants. */
-static int commit_grants(struct request *request, json_t *grants)
+static int commit_grants(struct request *request, json_t *grants, bool heeds_expectations)
 {
 	struct supplement next = supplement_copy(&request->gateway->supplement);
 
 	json_decref(next.grants);
 	next.grants = grants;
-	return request_commit_supplement(request, &next);
+	return request_commit_supplement(request, &next, heeds_expectations);
 }
 
 static bool is_used(const struct model *model, const char *set)
@@ -60,7 +60,7 @@ static int handle_grant(struct request *request)
 	grants = grants_with(request->gateway->supplement.grants, grant, &request->error);
 	json_decref(grant);
 	json_object_del(request->json, "nodes");
-	return grants ? commit_grants(request, grants) : -1;
+	return grants ? commit_grants(request, grants, true) : -1;
 }
 
 static int handle_revoke(struct request *request)
@@ -69,8 +69,9 @@ static int handle_revoke(struct request *request)
 
 	if (request_value(request, "label", parse_label, &label))
 		return -1;
-	return commit_grants(request,
-			     grants_without(request->gateway->supplement.grants, label.text));
+	/* Nothing may keep a job's access from ending. */
+	return commit_grants(
+		request, grants_without(request->gateway->supplement.grants, label.text), false);
 }
 
 static int handle_grants(struct request *request)

@@ -8,7 +8,7 @@
 #include "config/parse.h"
 #include "control/origin.h"
 #include "gwnatd/api/commit.h"
-#include "gwnatd/api/differences.h"
+#include "control/differences.h"
 #include "gwnatd/load.h"
 #include "model/ha.h"
 

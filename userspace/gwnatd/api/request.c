@@ -156,7 +156,7 @@ int request_check_keys(struct request *request, const json_t *json, const char *
 			return fail_with(&request->error, ERROR_UNSUPPORTED,
 					 "%.100s takes no \"%.100s\"", json_text(json, "command"),
 					 key);
-		if (lists_word(KEYS_FLAGS " new all closed as_typed keep_objects ", key) &&
+		if (lists_word(KEYS_FLAGS " new all closed trace as_typed keep_objects ", key) &&
 		    !json_is_boolean(value))
 			return fail_with(&request->error, ERROR_BAD_REQUEST,
 					 "\"%s\" is true or false", key);

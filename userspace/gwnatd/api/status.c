@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gwnatd/api/status.h"
 
-#include "gwnatd/api/differences.h"
+#include "control/differences.h"
 #include "gwnatd/api/feeds.h"
 #include "gwnatd/api/history.h"
 #include "gwnatd/host/sysctl.h"

@@ -49,8 +49,8 @@ static const struct known_route *route_to(struct flow_judge *judge, const struct
 	if (!memcmp(&known->key, key, sizeof(*key)))
 		return known;
 	*known = (struct known_route){ .key = *key };
-	if (!route_ask(&judge->host->rtnl, &question, &known->answer) && known->answer.unicast &&
-	    !key->source.family)
+	if (!rerouting_ask(&judge->rerouting, judge->host, &question, &known->answer) &&
+	    known->answer.unicast && !key->source.family)
 		known->mac = neighbour_mac(&judge->host->rtnl,
 					   known->answer.via.family ? &known->answer.via :
 								      &key->destination,
@@ -359,6 +359,7 @@ void flow_judge_forget(struct flow_judge *judge)
 	while (judge->earlier_count)
 		ruleset_free(judge->earlier[--judge->earlier_count]);
 	address_list_clear(&judge->cut_off);
+	rerouting_clear(&judge->rerouting);
 	free(judge->routes);
 	judge->routes = NULL;
 }

@@ -3,7 +3,7 @@
 #define GWNAT_GWNATD_APPLY_FLOWS_H
 
 #include "gwnatd/apply/return_paths.h"
-#include "gwnatd/host/host.h"
+#include "gwnatd/host/rerouting.h"
 #include "net/address_list.h"
 #include "netlink/conntrack.h"
 #include "ruleset/ruleset.h"
@@ -18,6 +18,7 @@ struct flow_judge {
 	struct ruleset *earlier[EARLIER_RULESETS_MAX];
 	size_t earlier_count;
 	struct address_list cut_off; /* those whose TCP connections are not let finish */
+	struct rerouting rerouting; /* for a change that is only planned */
 	struct known_route *routes;
 	bool bridges_meet_rules;
 };

@@ -85,3 +85,15 @@ bool connection_of(struct locator *locator, const struct conntrack_entry *entry,
 	connection->in_bytes = connection->inbound ? entry->bytes : entry->reply_bytes;
 	return true;
 }
+
+struct connection connection_traced(const struct connection *connection,
+				    const struct conntrack_entry *entry)
+{
+	struct connection traced = *connection;
+
+	if (entry->protocol == IPPROTO_ICMP || entry->protocol == IPPROTO_ICMPV6) {
+		traced.node.port = traced.inbound ? entry->reply_echo_id : entry->echo_id;
+		traced.public.port = traced.inbound ? entry->echo_id : entry->reply_echo_id;
+	}
+	return traced;
+}

@@ -29,5 +29,8 @@ void locator_reset(struct locator *locator, const struct model *model);
 /* Returns false if the entry is not of a forwarded connection. */
 bool connection_of(struct locator *locator, const struct conntrack_entry *entry,
 		   struct connection *connection);
+/* Gives a ping its identifiers in place of ports, as the node and the outside see them. */
+struct connection connection_traced(const struct connection *connection,
+				    const struct conntrack_entry *entry);
 
 #endif

@@ -302,7 +302,7 @@ void nat_log_write(struct nat_log *log, const struct conntrack_entry *entry,
 		return;
 	queue(log,
 	      &(struct record){
-		      .connection = *connection,
+		      .connection = connection_traced(connection, entry),
 		      .ended = entry->destroyed,
 		      .start_usec = entry->start_usec || entry->destroyed ? entry->start_usec : now,
 		      .end_usec = entry->stop_usec ? entry->stop_usec : now,

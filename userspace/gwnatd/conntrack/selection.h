@@ -7,11 +7,11 @@
 
 /* Some of the forwarded connections. What is left at zero selects all. */
 struct selection {
-	struct address_list nodes;
-	struct prefix public, remote;
+	struct address_list nodes, publics, remotes;
 	uint16_t port;
 };
 
 bool selection_has(const struct selection *s, const struct connection *c);
+void selection_clear(struct selection *s);
 
 #endif

@@ -44,6 +44,7 @@ void store_open(struct store *store, sd_event *loop, const char *config_path,
 		      streq(stem, STATE_STEM) ? config_path : NULL,
 		      streq(stem, STATE_STEM) ? socket_path : NULL);
 	store->kept[KEPT_HOSTS].old_will_do = store->kept[KEPT_BLOCKS].old_will_do = true;
+	expect_file_init(&store->expect, config_path);
 	store->config_path = config_path;
 	store->stem = stem;
 	store->loop = loop;
@@ -66,6 +67,7 @@ void store_close(struct store *store)
 		sync_config_folder(store);
 	timer_uninit(&store->sync);
 	versions_uninit(&store->versions);
+	expect_file_uninit(&store->expect);
 	for (int i = 0; i < KEPT_COUNT; i++)
 		kept_file_uninit(&store->kept[i]);
 	free(store->unconfirmed);

@@ -5,6 +5,7 @@
 #include <systemd/sd-event.h>
 
 #include "base/dict.h"
+#include "gwnatd/store/expect_file.h"
 #include "gwnatd/store/kept_file.h"
 #include "gwnatd/store/versions.h"
 
@@ -33,6 +34,7 @@ struct store {
 	struct dict feeds; /* a struct kept_file with the last good contents, by its path */
 	struct kept_file kept[KEPT_COUNT];
 	struct versions versions;
+	struct expect_file expect;
 	char *unconfirmed; /* the hash of a file that was loaded with --revert-after */
 	char *reloaded; /* opened for writing after each reload, for inotify's sake */
 	struct timer sync;

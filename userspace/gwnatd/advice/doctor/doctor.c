@@ -3,6 +3,7 @@
 
 #include "gwnatd/advice/doctor/devices.h"
 #include "gwnatd/advice/doctor/egress.h"
+#include "gwnatd/advice/doctor/expectations.h"
 #include "gwnatd/advice/doctor/history.h"
 #include "gwnatd/advice/doctor/module.h"
 #include "gwnatd/advice/doctor/rules.h"
@@ -47,8 +48,10 @@ json_t *doctor_examine(const struct facts *facts, const struct usage *usage)
 
 	for (int severity = 0; severity < SEVERITY_COUNT; severity++)
 		e.findings[severity] = json_array();
+	host_terrain_open(&e.terrain, facts->host);
 	find_legs(&e);
 	examine_rules(&e);
+	examine_expectations(&e);
 	examine_egress(&e);
 	examine_module(&e);
 	examine_tables(&e);
@@ -59,6 +62,7 @@ json_t *doctor_examine(const struct facts *facts, const struct usage *usage)
 		json_array_extend(findings, e.findings[severity]);
 		json_decref(e.findings[severity]);
 	}
+	host_terrain_close(&e.terrain);
 	free(e.legs);
 	return findings;
 }

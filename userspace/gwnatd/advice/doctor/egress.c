@@ -3,23 +3,23 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "gwnatd/advice/explain.h"
 #include "gwnatd/advice/listening.h"
 #include "model/ha.h"
 #include "model/zone.h"
+#include "probe/simulate.h"
 
 #define RECENTLY_USEC (3600 * USEC_PER_SECOND)
 
 static bool can_ask(struct examination *e, const struct prefix *node, const struct prefix *resolver)
 {
-	struct probe probe = { .facts = e->facts,
+	struct probe probe = { .terrain = &e->terrain.terrain,
 			       .source = { *node, CLIENT_PORT },
 			       .destination = { *resolver, DNS_PORT },
 			       .protocol = IPPROTO_UDP };
 	struct simulation sim;
 
 	if (node->family != resolver->family ||
-	    explain_find_arrival(&probe, "", &(struct error){ 0 }))
+	    probe_find_arrival(&probe, "", &(struct error){ 0 }))
 		return false;
 	sim = simulate(&probe, e->facts->rules);
 	return !sim.obstacle && sim.by_rules == OUTCOME_ACCEPT;

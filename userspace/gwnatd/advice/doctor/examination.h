@@ -7,6 +7,7 @@
 
 #include "gwnatd/advice/doctor/usage.h"
 #include "gwnatd/advice/facts.h"
+#include "gwnatd/host/terrain.h"
 
 enum severity {
 	SEVERITY_ERROR, /* traffic is being lost */
@@ -26,6 +27,7 @@ struct examination {
 	const struct usage *usage;
 	const struct facts *facts;
 	const struct model *model;
+	struct host_terrain terrain;
 	struct leg *legs;
 	size_t leg_count;
 	json_t *findings[SEVERITY_COUNT];

@@ -238,7 +238,7 @@ static void check_services(struct examination *e, const struct leg *leg, struct 
 
 	if (!wanted->items.count)
 		return;
-	line = object_command(wanted);
+	line = object_command(wanted, "add");
 	fix_by(finding(e, SEVERITY_WARNING, "service-refused",
 		       "Cluster services listen on this host, but zone %s refuses them to the "
 		       "nodes on %s.",

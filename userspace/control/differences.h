@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef GWNAT_GWNATD_API_DIFFERENCES_H
-#define GWNAT_GWNATD_API_DIFFERENCES_H
+#ifndef GWNAT_CONTROL_DIFFERENCES_H
+#define GWNAT_CONTROL_DIFFERENCES_H
 
 #include <jansson.h>
 

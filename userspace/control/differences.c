@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "gwnatd/api/differences.h"
+#include "control/differences.h"
 
 json_t *difference_to_json(const struct difference *difference, const struct model *after)
 {

@@ -1,13 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "gwnatd/advice/simulate.h"
+#include "probe/simulate.h"
 
 #include <errno.h>
 #include <linux/rtnetlink.h>
 #include <net/if_arp.h>
 
-#include "gwnatd/host/sysctl.h"
 #include "model/ha_syntax.h"
 #include "model/zone.h"
+
+int probe_find_arrival(struct probe *probe, const char *interface, struct error *error)
+{
+	struct terrain *terrain = probe->terrain;
+	struct route_answer back = { 0 }, listed;
+	/* To the kernel, the address of one who has none yet is this host's. */
+	bool routed =
+		memcmp(probe->source.address.address, &in6addr_any, sizeof(in6addr_any)) != 0 &&
+		!terrain_lookup(terrain, &probe->source.address, &back);
+	char source[ADDRESS_TEXT_MAX];
+
+	interface = link_primary_name(terrain->links, interface);
+	if (*interface && !link_named(terrain->links, interface))
+		return fail_with(error, ERROR_NOT_FOUND,
+				 "this host has no interface \"%.100s\"; see ip link", interface);
+	if (!*interface && back.local)
+		return 0;
+	if (!*interface && (!routed || !back.unicast))
+		return fail_with(error, ERROR_NOT_FOUND,
+				 "no route leads back to %s; say where its packets arrive, with "
+				 "--interface",
+				 prefix_text(&probe->source.address, source));
+	memcpy(probe->arrival, *interface ? interface : back.interface,
+	       strlen(*interface ? interface : back.interface));
+	probe->from_afar =
+		terrain->route(terrain,
+			       &(struct route_question){ .destination = probe->source.address,
+							 .as_listed = true },
+			       &listed) ||
+		listed.by_default;
+	if (routed && back.unicast)
+		memcpy(probe->route_back, back.interface, IFNAMSIZ);
+	probe->has_route_back = routed && streq(back.interface, probe->arrival);
+	if (terrain->mac_of)
+		probe->mac = terrain->mac_of(terrain,
+					     back.via.family ? &back.via : &probe->source.address,
+					     probe->arrival);
+	return 0;
+}
 
 static struct packet first_packet(const struct probe *probe)
 {
@@ -17,6 +55,7 @@ static struct packet first_packet(const struct probe *probe)
 	struct route_answer route;
 
 	packet.name = probe->name;
+	packet.passes_blocks = probe->passes_blocks;
 	packet_set_end(&packet, SIDE_SOURCE, family, probe->source.address.address, probe->arrival);
 	packet_set_end(&packet, SIDE_DESTINATION, family, probe->destination.address.address, "");
 	packet_set(&packet, FIELD_ROUTE_BACK, &(uint32_t){ probe->has_route_back });
@@ -24,7 +63,7 @@ static struct packet first_packet(const struct probe *probe)
 	packet_set_interface(&packet, FIELD_ROUTE_BACK_NAME, probe->route_back);
 	packet_set(&packet, FIELD_SOURCE_TYPE,
 		   &(uint32_t){ *probe->arrival ? RTN_UNICAST : RTN_LOCAL });
-	route_lookup(&probe->facts->host->rtnl, &probe->destination.address, &route);
+	terrain_lookup(probe->terrain, &probe->destination.address, &route);
 	packet_set(&packet, FIELD_DESTINATION_TYPE, &(uint32_t){ route.type });
 	if (!*probe->arrival)
 		packet_set_end(&packet, SIDE_DESTINATION, family,
@@ -39,9 +78,7 @@ static struct packet first_packet(const struct probe *probe)
 /* Where the kernel sends a port that is forwarded to no address. */
 static struct prefix redirected_to(const struct probe *probe)
 {
-	const struct host *host = probe->facts->host;
-
-	host_addresses_for_each(own, &host->addresses)
+	host_addresses_for_each(own, probe->terrain->addresses)
 		if (streq(own->interface, *probe->arrival ? probe->arrival : "lo") &&
 		    own->address.family == probe->source.address.family)
 			return own->address;
@@ -72,46 +109,18 @@ static void obstruct(struct simulation *sim, enum outcome outcome, const char *o
 	sim->obstacle = obstacle;
 }
 
-static void cure_by_sysctl(struct simulation *sim, const char *name, int value)
-{
-	char *word = sysctl_word(name);
-
-	snprintf(sim->cure, sizeof(sim->cure), "sysctl -w %s=%d", word, value);
-	free(word);
-}
-
-static bool forwards(const struct probe *probe, struct simulation *sim)
-{
-	char name[SYSCTL_NAME_MAX];
-
-	if (probe->source.address.family == AF_INET6) {
-		snprintf(sim->cure, sizeof(sim->cure), "gwctl settings --forward-ipv6 on");
-		if (model_forwards(probe->facts->running, AF_INET6))
-			cure_by_sysctl(sim, IPV6_FORWARDING, 1);
-		return sysctl_read(IPV6_FORWARDING) > 0;
-	}
-	interface_sysctl(name, probe->arrival, "forwarding");
-	cure_by_sysctl(sim, forwarding_is_on(AF_INET) ? name : IPV4_FORWARDING, 1);
-	return sysctl_read(name) > 0;
-}
-
 static void fail_to_route(const struct probe *probe, struct simulation *sim, int error,
 			  bool has_route)
 {
-	char name[SYSCTL_NAME_MAX];
+	struct terrain *terrain = probe->terrain;
 
-	if (has_route && probe->source.address.family == AF_INET && rp_filter_of(probe->arrival) &&
-	    !probe->has_route_back) {
-		obstruct(sim, OUTCOME_DROP,
-			 "rp_filter drops it, as the route back to its source leaves elsewhere");
-		interface_sysctl(name, probe->arrival, "rp_filter");
-		if (rp_filter_of(probe->arrival) == RP_FILTER_STRICT)
-			cure_by_sysctl(sim, name, RP_FILTER_LOOSE);
-	} else if (error == -EINVAL) {
+	if (has_route && probe->source.address.family == AF_INET && !probe->has_route_back &&
+	    terrain->has_rp_filter && terrain->has_rp_filter(terrain, probe->arrival))
+		obstruct(sim, OUTCOME_DROP, OBSTACLE_RP_FILTER);
+	else if (error == -EINVAL)
 		obstruct(sim, OUTCOME_DROP, "the kernel's routing discards it; see ip route");
-	} else {
+	else
 		obstruct(sim, OUTCOME_REJECT, "no route leads there; see ip route");
-	}
 }
 
 static void find_route(const struct probe *probe, struct simulation *sim)
@@ -119,20 +128,20 @@ static void find_route(const struct probe *probe, struct simulation *sim)
 	struct route_question question = { .destination = sim->sent_to.address,
 					   .source = probe->source.address,
 					   .arrival = *probe->arrival ? probe->arrival : NULL };
-	int error = route_lookup(&probe->facts->host->rtnl, &question.destination, &sim->route);
+	int error = terrain_lookup(probe->terrain, &question.destination, &sim->route);
 	struct route_answer exact;
 	bool has_route = !error;
 
 	sim->way = WAY_OUTPUT;
 	if (*probe->arrival)
 		sim->way = has_route && !sim->route.unicast ? WAY_INPUT : WAY_FORWARD;
-	if (sim->way == WAY_FORWARD && !forwards(probe, sim)) {
-		obstruct(sim, OUTCOME_DROP, "the kernel's forwarding is off");
+	if (sim->way == WAY_FORWARD &&
+	    !probe->terrain->forwards(probe->terrain, question.source.family, probe->arrival)) {
+		obstruct(sim, OUTCOME_DROP, OBSTACLE_FORWARDING);
 		return;
 	}
-	sim->cure[0] = '\0';
 	memcpy(&question.mark, sim->packet.fields[FIELD_MARK], sizeof(question.mark));
-	error = route_ask(&probe->facts->host->rtnl, &question, &exact);
+	error = probe->terrain->route(probe->terrain, &question, &exact);
 	if (error)
 		fail_to_route(probe, sim, error, has_route);
 	else
@@ -149,7 +158,7 @@ static bool is_for_another_gateway(const struct probe *probe, const struct objec
 
 		if (pair && prefix_equal(to, &pair->public.address))
 			return streq(probe->arrival, object_text(ha, ITEM_OUTSIDE)) &&
-			       !host_has_address(&probe->facts->host->addresses, to);
+			       !host_has_address(probe->terrain->addresses, to);
 	}
 	return false;
 }
@@ -163,7 +172,7 @@ struct simulation simulate(const struct probe *probe, const struct ruleset *rule
 
 	sim.packet = journey.packet;
 	find_route(probe, &sim);
-	if (is_for_another_gateway(probe, model_ha(model)))
+	if (!probe->holds_all_shares && is_for_another_gateway(probe, model_ha(model)))
 		obstruct(&sim, OUTCOME_DROP,
 			 "this gateway does not hold that public address; see gwctl ha");
 	packet_set(&journey.packet, FIELD_DESTINATION_TYPE, &(uint32_t){ sim.route.type });
@@ -173,15 +182,19 @@ struct simulation simulate(const struct probe *probe, const struct ruleset *rule
 	sim.filter = journey.filter;
 	sim.port_forward = journey.port_forward;
 	sim.translation = journey.translation;
-	if (sim.route.unicast)
-		sim.to_zone = zone_of_end(model, &sim.sent_to.address, sim.route.interface,
-					  ITEM_EGRESS_PRIORITY);
 	if (sim.translation.last && sim.translation.origin.object == model_ha(model) &&
-	    !sim.obstacle &&
-	    !host_has_address(&probe->facts->host->addresses,
-			      &sim.translation.last->translation.first))
+	    !sim.obstacle && !probe->holds_all_shares &&
+	    !host_has_address(probe->terrain->addresses, &sim.translation.last->translation.first))
 		obstruct(
 			&sim, OUTCOME_DROP,
 			"this gateway does not hold the address of that node's share; see gwctl ha");
 	return sim;
+}
+
+const struct object *simulation_to_zone(const struct simulation *sim, const struct model *model)
+{
+	if (!sim->route.unicast)
+		return NULL;
+	return zone_of_end(model, &sim->sent_to.address, sim->route.interface,
+			   ITEM_EGRESS_PRIORITY);
 }
