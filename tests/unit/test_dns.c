@@ -70,7 +70,7 @@ static void segments_in_any_order_give_each_message_once(void **state)
 				     .length = sizeof(bytes) };
 		struct streams streams = { 0 };
 		size_t delivered = 0;
-		int count = 0;
+		int count = 0, held_back = 0;
 
 		/* Its start was missed. */
 		assert_true(streams_take(&streams, &s, count_message, &count));
@@ -78,7 +78,8 @@ static void segments_in_any_order_give_each_message_once(void **state)
 				      0 };
 		streams_take(&streams, &s, count_message, &count);
 		while (delivered < sizeof(bytes)) {
-			size_t at = random_below(sizeof(bytes));
+			size_t at = random_below(held_back < HELD_BACK_MAX ? sizeof(bytes) :
+									     delivered + 1);
 
 			s = (struct segment){ s.source,
 					      s.destination,
@@ -89,10 +90,19 @@ static void segments_in_any_order_give_each_message_once(void **state)
 					      1 + random_below(sizeof(bytes) - at) };
 			assert_int_equal(streams_take(&streams, &s, count_message, &count),
 					 at <= delivered);
-			if (at <= delivered && at + s.length > delivered)
+			held_back += at > delivered;
+			if (at <= delivered && at + s.length > delivered) {
 				delivered = at + s.length;
+				held_back = 0;
+			}
 			assert_int_equal(count, delivered / sizeof(bytes[0]));
 		}
+		/* A hole that is never filled does not stall the connection. */
+		s.sequence = first + sizeof(bytes) + 1;
+		for (int i = 0; i <= HELD_BACK_MAX + 1; i++)
+			assert_int_equal(streams_take(&streams, &s, count_message, &count),
+					 i >= HELD_BACK_MAX);
+		assert_int_equal(count, ARRAY_SIZE(bytes));
 		streams_clear(&streams);
 	}
 }

@@ -9,6 +9,7 @@
 struct stream {
 	char key[2 * ENDPOINT_TEXT_MAX];
 	uint32_t first, next; /* sequence numbers */
+	unsigned int held_back; /* segments in a row that came ahead of .next */
 	uint8_t *pending;
 	size_t length;
 };
@@ -73,10 +74,19 @@ bool streams_take(struct streams *streams, const struct segment *segment, messag
 	if (!stream)
 		return true;
 	known = (int32_t)(stream->next - sequence);
-	if (known < 0)
-		return !segment->length;
-	if ((size_t)known < segment->length)
+	if (known < 0 && !segment->length)
+		return true;
+	if (known < 0 && ++stream->held_back <= HELD_BACK_MAX)
+		return false;
+	/* What is missing has passed a full queue unseen, and will not be sent again. */
+	if (known < 0) {
+		forget(streams, stream);
+		return true;
+	}
+	if ((size_t)known < segment->length) {
+		stream->held_back = 0;
 		append(stream, segment->data + known, segment->length - known, receive, context);
+	}
 	if (segment->tcp_flags & (TH_FIN | TH_RST))
 		forget(streams, stream);
 	return true;

@@ -6,6 +6,8 @@
 #include "base/dict.h"
 #include "dns/segment.h"
 
+/* In a row, before a stream is given up. */
+#define HELD_BACK_MAX 3
 /* Past this, the oldest is forgotten. */
 #define STREAMS_MAX 2048
 
