@@ -106,6 +106,13 @@ def test_a_host_list_that_another_zone_keeps_is_warned_of(site):
     assert "10.141.0.2 stays in zone internal" in site.gwctl("zone add jail --source cn002").stderr
 
 
+def test_a_grant_that_its_set_cannot_hold_is_refused(site):
+    site.gwctl("set add old --family ipv4")
+    assert "only ipv4" in site.gwctl("grant old fd00:141::1 --label job", 1).stderr
+    assert not site.json("grants")["grants"]
+    site.gwctl("grant old cn001 --label job")
+
+
 def test_a_grant_outlives_all_but_its_timeout(site, node, node2, outside):
     site.gwctl("grant internet cn001 --label 1 --timeout 1h")
     site.gwctl(f"apply {site.config}")

@@ -44,6 +44,21 @@ static int check_set(struct request *request, const char *name)
 	return 0;
 }
 
+static int check_family(struct request *request, const char *name, const json_t *nodes)
+{
+	const struct object *set =
+		model_find(request->gateway->state.now.running, OBJECT_SET, name);
+	int family = object_number(set, ITEM_FAMILY);
+
+	for (size_t i = 0; i < json_array_size(nodes); i++)
+		if (!family || !strchr(json_string_value(json_array_get(nodes, i)), ':') ==
+				       (family == AF_INET))
+			return 0;
+	return fail_with(&request->error, ERROR_CONFLICT,
+			 "%s holds only %s addresses, and those nodes have none; name another set",
+			 set->title, object_text(set, ITEM_FAMILY));
+}
+
 static int handle_grant(struct request *request)
 {
 	const char *set = json_text(request->json, "set");
@@ -53,6 +68,10 @@ static int handle_grant(struct request *request)
 	if (request_value(request, "label", parse_label, &label) || check_set(request, set) ||
 	    !(nodes = request_address_array(request, "nodes")))
 		return -1;
+	if (check_family(request, set, nodes)) {
+		json_decref(nodes);
+		return -1;
+	}
 	grant = json_pack("{s:s, s:s, s:s, s:o, s:I, s:o*}", "set", set, "label", label.text,
 			  "hosts", json_text(request->json, "hosts"), "nodes", nodes, "since_usec",
 			  (json_int_t)clock_usec(CLOCK_REALTIME), "expires",
