@@ -126,7 +126,12 @@ def test_answers_leave_the_way_that_the_connection_came(network, node, outside):
     chat(*pairs[4])
 
     gateway.stop()
+    assert "has no other" in gateway.run("gwnatd --cleanup").stderr
+    for server in SERVERS:
+        assert "dev eno1" in gateway.run(f"ip route get {server}").stdout
+    gateway.ip("route add default dev eno2", "route add ::/0 dev eno2")
     gateway.run("gwnatd --cleanup")
+    gateway.ip("route del default dev eno2", "route del ::/0 dev eno2")
     assert routing(gateway) == untouched
     assert gateway.sysctl("net.ipv4.conf.eno3.rp_filter") == "0"
 

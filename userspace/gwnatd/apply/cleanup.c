@@ -11,6 +11,7 @@
 #include "gwnatd/host/sysctl.h"
 #include "netlink/nft_commit.h"
 #include "netlink/nft_translators.h"
+#include "netlink/route.h"
 #include "ruleset/names.h"
 
 struct handover {
@@ -77,9 +78,47 @@ static int hand_over(struct host *host, const struct store *store, struct error 
 	return 0;
 }
 
+struct default_routes {
+	struct route *own;
+	size_t count;
+	bool has_foreign[FAMILIES];
+};
+
+static void note_default(const struct route *route, uint8_t protocol, void *context)
+{
+	struct default_routes *found = context;
+
+	if (!route_is_default(route))
+		return;
+	if (protocol == ROUTE_PROTOCOL_GWNAT)
+		*array_push(found->own, found->count) = *route;
+	else
+		found->has_foreign[route->destination.family == AF_INET6] = true;
+}
+
+/* Without any default route, the administrator's own SSH session would end. */
+static void remove_routes(struct netlink *rtnl)
+{
+	struct object *no_routes = object_new(OBJECT_ROUTES, "");
+	struct default_routes found = { 0 };
+
+	routes_read(rtnl, note_default, &found);
+	json_decref(routes_apply(rtnl, no_routes, &(struct pinger){ 0 }));
+	for (size_t i = 0; i < found.count; i++) {
+		const struct route *route = &found.own[i];
+
+		if (!found.has_foreign[route->destination.family == AF_INET6] &&
+		    !route_add(rtnl, route))
+			log_info(
+				"the default route by %s stays until a reboot, because this host has no other",
+				route->device);
+	}
+	object_release(no_routes);
+	free(found.own);
+}
+
 int kernel_cleanup(struct host *host, const struct store *store, struct error *error)
 {
-	struct object *no_routes;
 	int result;
 
 	/* Forwarding ends first, or private sources would leave once the rules are gone. */
@@ -87,9 +126,7 @@ int kernel_cleanup(struct host *host, const struct store *store, struct error *e
 		return -1;
 	if (!module_find(&host->module))
 		module_detach(&host->module);
-	no_routes = object_new(OBJECT_ROUTES, "");
-	json_decref(routes_apply(&host->rtnl, no_routes, &(struct pinger){ 0 }));
-	object_release(no_routes);
+	remove_routes(&host->rtnl);
 	return_paths_apply(&(struct return_paths){ 0 }, host, NULL);
 	shaping_remove(host);
 	result = nft_delete_table(&host->nft);
