@@ -53,6 +53,21 @@ def test_a_forged_packet_does_not_pass_as_part_of_a_connection(gateway, node, ou
     assert gateway.counters()["events.forged_ipv6"] == 1
 
 
+def test_only_the_answers_to_a_translated_connection_skip_the_check(network, gateway, node, outside):
+    other = network.add_host("other")
+    link(gateway, "eno3", ["fd00:3::1/64"], other, "eth0", ["fd00:3::2/64"])
+    open_everything(gateway, "--rule 'rule family=ipv6 masquerade'")
+    gateway.gwctl("zone add trusted --interface eno3")
+    gateway.nft("table ip6 other { chain out { type nat hook postrouting priority srcnat; "
+                "oifname eno3 masquerade; }; }")
+    UdpFlow(node, outside, SERVER6, 81, source_port=5000).exchange()
+    UdpFlow(node, other, "fd00:3::2", 81, source_port=5001).exchange()
+    for source, destination in [((node.address6, 5000), (SERVER6, 81)),
+                                (("fd00:3::2", 81), ("fd00:3::1", 5001))]:
+        Injector(outside, mac(gateway, "eno1")).send(packet.udp(source, destination, b"hello"))
+    assert gateway.counters()["events.forged_ipv6"] == 2
+
+
 def test_the_check_follows_the_default_route(gateway, outside):
     open_everything(gateway, "")
     gateway.ip(f"route del default via {ROUTER}", f"route del default via {ROUTER6}")

@@ -23,6 +23,7 @@ enum loader {
 	FROM_META,
 	FROM_CT,
 	FROM_CT_ORIGINAL,
+	FROM_CT_REPLY,
 	FROM_RT,
 	FROM_PAYLOAD,
 	FROM_FIB
@@ -71,6 +72,7 @@ static const struct load {
 	[FIELD_CT_IP_DADDR] = { FROM_CT_ORIGINAL, NFT_CT_DST_IP, 0 },
 	[FIELD_CT_IP6_DADDR] = { FROM_CT_ORIGINAL, NFT_CT_DST_IP6, 0 },
 	[FIELD_CT_DPORT] = { FROM_CT_ORIGINAL, NFT_CT_PROTO_DST, 0 },
+	[FIELD_CT_REPLY_IP6_DADDR] = { FROM_CT_REPLY, NFT_CT_DST_IP6, 0 },
 	[FIELD_LEARN_TAG] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, LEARN_AT(tag) },
 	[FIELD_LEARN_IP] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, LEARN_AT(address) },
 	[FIELD_LEARN_IP6] = { FROM_PAYLOAD, NFT_PAYLOAD_TRANSPORT_HEADER, LEARN_AT(address) },
@@ -99,11 +101,14 @@ static void add_load_into(struct nftnl_rule *out, enum field field, uint32_t reg
 		break;
 	case FROM_CT:
 	case FROM_CT_ORIGINAL:
+	case FROM_CT_REPLY:
 		e = add(out, "ct");
 		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_KEY, load->key);
 		nftnl_expr_set_u32(e, NFTNL_EXPR_CT_DREG, reg);
-		if (load->loader == FROM_CT_ORIGINAL)
-			nftnl_expr_set_u8(e, NFTNL_EXPR_CT_DIR, IP_CT_DIR_ORIGINAL);
+		if (load->loader != FROM_CT)
+			nftnl_expr_set_u8(e, NFTNL_EXPR_CT_DIR,
+					  load->loader == FROM_CT_REPLY ? IP_CT_DIR_REPLY :
+									  IP_CT_DIR_ORIGINAL);
 		break;
 	case FROM_RT:
 		e = add(out, "rt");

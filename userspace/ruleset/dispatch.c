@@ -130,21 +130,19 @@ void dispatch_by_uplink(struct compiler *c, struct chain *chain, enum field fiel
 	free(verdicts);
 }
 
-/* A spare default route does not turn the nodes' network into the outside. */
-static bool holds_nodes(const struct compiler *c, const char *interface)
-{
-	return zone_holds_nodes(c->model, zone_in_index(c->model, &c->interfaces, interface));
-}
-
-void dispatch_by_default_route(struct compiler *c, struct chain *chain, enum field field,
-			       struct verdict verdict)
+static void dispatch_routed(struct compiler *c, struct chain *chain, enum field field,
+			    struct verdict verdict, bool unless_masquerading)
 {
 	const struct interface_names *routed = &c->options->default_routes;
 
 	for (size_t i = 0; i < routed->count; i++) {
+		const struct object *zone =
+			zone_in_index(c->model, &c->interfaces, routed->list[i]);
 		struct rule *r;
 
-		if (holds_nodes(c, routed->list[i]))
+		/* A spare default route does not turn the nodes' network into the outside. */
+		if (zone_holds_nodes(c->model, zone) ||
+		    (unless_masquerading && object_masquerades(zone)))
 			continue;
 		r = rule_add(chain);
 		match_whole_name(r, field, routed->list[i]);
@@ -152,10 +150,16 @@ void dispatch_by_default_route(struct compiler *c, struct chain *chain, enum fie
 	}
 }
 
+void dispatch_by_default_route(struct compiler *c, struct chain *chain, enum field field,
+			       struct verdict verdict)
+{
+	dispatch_routed(c, chain, field, verdict, false);
+}
+
 void dispatch_by_side(struct compiler *c, struct chain *chain, enum field field,
 		      struct verdict outside, struct verdict inside)
 {
-	dispatch_by_default_route(c, chain, field, outside);
+	dispatch_routed(c, chain, field, outside, true);
 	dispatch_by_uplink(c, chain, field, outside, inside);
 }
 

@@ -12,7 +12,7 @@
 /* What the compiler needs to know about the machine. */
 struct compile_options {
 	struct links links;
-	struct host_addresses addresses; /* needed only where ports are forwarded */
+	struct host_addresses addresses; /* needed only where ports or IPv6 are forwarded */
 	struct interface_names default_routes; /* the interfaces that they leave by */
 	bool forwards_ipv6; /* whether or not the model asks for it */
 	const struct prefix *killed; /* nodes whose TCP connections may not be picked up again */

@@ -8,13 +8,16 @@
 #include <netinet/icmp6.h>
 #include <linux/rtnetlink.h>
 
+#include "model/uplinks.h"
 #include "model/zone.h"
 #include "ruleset/deny.h"
 #include "ruleset/dispatch.h"
 #include "ruleset/rule.h"
 
 #define CHECK "reverse-path"
+#define OUTSIDE CHECK "/outside"
 #define DHCPV6_CLIENT_PORT 546
+#define PUBLIC_ADDRESSES_MAX 4
 
 static const struct counter forged = {
 	"forged_ipv6", "IPv6 packets from outside whose source is not there, which were dropped."
@@ -62,12 +65,40 @@ static struct verdict compile_drop(struct compiler *c)
 	return (struct verdict){ VERDICT_GOTO, chain };
 }
 
+/*
+ * Looking up the route back costs as much as all the other rules. A connection that has an uplink's
+ * address has left by that uplink, so its answers come from outside.
+ */
+static void pass_answers(const struct compiler *c, struct chain *chain)
+{
+	size_t count = 0;
+
+	if (c->options->early_route_check || !model_forwards(c->model, AF_INET6))
+		return;
+	host_addresses_for_each(own, &c->options->addresses) {
+		const struct object *zone = zone_in_index(c->model, &c->interfaces, own->interface);
+		struct rule *r;
+
+		if (own->address.family != AF_INET6 || prefix_is_link_local(&own->address) ||
+		    prefix_is_loopback(&own->address) || !zone_is_uplink(c->model, zone) ||
+		    count++ >= PUBLIC_ADDRESSES_MAX)
+			continue;
+		r = rule_add(chain);
+		rule_step(r, STEP_EQUAL, FIELD_CT_DIRECTION)->value[0] = 1;
+		memcpy(rule_step(r, STEP_EQUAL, FIELD_CT_REPLY_IP6_DADDR)->value,
+		       own->address.address, KEY_SIZE);
+		then_verdict(r, pass);
+	}
+}
+
 static struct verdict compile_outside(struct compiler *c)
 {
-	struct chain *chain = chain_new(c->ruleset, CHECK "/outside");
+	struct chain *chain = chain_new(c->ruleset, OUTSIDE);
 	const struct verdict drop = compile_drop(c);
-	struct rule *r = rule_add(chain);
+	struct rule *r;
 
+	pass_answers(c, chain);
+	r = rule_add(chain);
 	rule_step(r, STEP_EQUAL, FIELD_ROUTE_BACK)->negated = true;
 	then_verdict(r, pass);
 	pass_link_setup(chain);
@@ -90,9 +121,26 @@ static struct chain *place_of_check(struct compiler *c, enum hook hook, struct c
 	return hook == HOOK_INPUT ? base : NULL;
 }
 
+/* NULL if there are several. */
+static const char *sole_outside_interface(const struct compiler *c)
+{
+	const struct interface_names *routed = &c->options->default_routes;
+	const struct item *item;
+
+	if (routed->count != 1 || object_masquerades(c->zones[c->default_zone]) ||
+	    zone_holds_nodes(c->model, zone_in_index(c->model, &c->interfaces, routed->list[0])))
+		return NULL;
+	for (size_t i = 0; i < c->zone_count; i++)
+		object_for_each(item, c->zones[i], ITEM_INTERFACE)
+			if (!streq(item->text, routed->list[0]) && object_masquerades(c->zones[i]))
+				return NULL;
+	return routed->list[0];
+}
+
 void compile_reverse_path(struct compiler *c, enum hook hook, struct chain *base)
 {
-	struct chain *check = chain_find(c->ruleset, CHECK), *caller;
+	struct chain *caller;
+	const char *uplink;
 	struct rule *r;
 
 	if (!object_number(model_settings(c->model), ITEM_CHECK_UPLINK_SOURCES) ||
@@ -101,11 +149,18 @@ void compile_reverse_path(struct compiler *c, enum hook hook, struct chain *base
 	caller = place_of_check(c, hook, base);
 	if (!caller)
 		return;
-	if (!check) {
-		check = chain_new(c->ruleset, CHECK);
-		dispatch_by_side(c, check, FIELD_IIFNAME, compile_outside(c), pass);
+	uplink = sole_outside_interface(c);
+	if (!chain_find(c->ruleset, OUTSIDE)) {
+		const struct verdict outside = compile_outside(c);
+
+		if (!uplink)
+			dispatch_by_side(c, chain_new(c->ruleset, CHECK), FIELD_IIFNAME, outside,
+					 pass);
 	}
 	r = rule_add(caller);
 	match_family(r, AF_INET6);
-	then_jump(r, check);
+	/* This saves each of the nodes' packets a jump. */
+	if (uplink)
+		match_whole_name(r, FIELD_IIFNAME, uplink);
+	then_jump(r, chain_find(c->ruleset, "%s", uplink ? OUTSIDE : CHECK));
 }

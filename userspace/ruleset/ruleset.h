@@ -40,6 +40,7 @@ enum field {
 	FIELD_CT_IP_DADDR, /* these three are the first packet's, before any port forward */
 	FIELD_CT_IP6_DADDR,
 	FIELD_CT_DPORT,
+	FIELD_CT_REPLY_IP6_DADDR, /* the first packet's source, once translated */
 	FIELD_ROUTE_BACK, /* 0 unless the route to the source leaves by the incoming interface */
 	FIELD_ROUTE_BACK_ANY, /* 0 unless it leaves by some interface */
 	FIELD_ROUTE_BACK_NAME, /* that interface */

@@ -59,7 +59,7 @@ static void read_host(struct kernel *kernel)
 	if ((*stale & STALE_ADDRESSES) && host_read_links(kernel->host))
 		*stale |= STALE_RULES;
 	if ((*stale & STALE_ADDRESSES) && host_read_addresses(kernel->host) && installed &&
-	    model_forwards_ports(installed))
+	    (model_forwards_ports(installed) || model_forwards(installed, AF_INET6)))
 		*stale |= STALE_RULES;
 	if ((*stale & STALE_DEFAULT_ROUTES) && host_read_default_routes(kernel->host))
 		*stale |= STALE_RULES;
