@@ -290,11 +290,11 @@ static void compile_guards(struct compiler *c, enum hook hook, struct chain *bas
 		pass_bridged(c, base, direct);
 	if (hook == HOOK_SNAT)
 		pass_bridged_departures(c, base);
-	if (hook == HOOK_FORWARD || hook == HOOK_INPUT || hook == HOOK_OUTPUT)
+	if (hook == HOOK_FORWARD || hook == HOOK_INPUT || hook == HOOK_OUTPUT) {
 		compile_blocks(c, hook, base);
-	compile_reverse_path(c, hook, base);
-	if (hook == HOOK_FORWARD || hook == HOOK_INPUT || hook == HOOK_OUTPUT)
 		compile_clamps(c, hook, base);
+	}
+	compile_reverse_path(c, hook, base);
 	if (hook == HOOK_FORWARD) {
 		compile_leak_checks(c, base);
 		compile_killed_nodes(c, base);

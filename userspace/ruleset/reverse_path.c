@@ -69,11 +69,13 @@ static struct verdict compile_drop(struct compiler *c)
  * Looking up the route back costs as much as all the other rules. A connection that has an uplink's
  * address has left by that uplink, so its answers come from outside.
  */
-static void pass_answers(const struct compiler *c, struct chain *chain)
+static void accept_answers(const struct compiler *c, struct chain *chain)
 {
 	size_t count = 0;
 
-	if (c->options->early_route_check || !model_forwards(c->model, AF_INET6))
+	/* Direct rules see established connections too. */
+	if (object_has_any(model_direct(c->model), ITEM_DIRECT_RULE) ||
+	    !model_forwards(c->model, AF_INET6))
 		return;
 	host_addresses_for_each(own, &c->options->addresses) {
 		const struct object *zone = zone_in_index(c->model, &c->interfaces, own->interface);
@@ -84,10 +86,11 @@ static void pass_answers(const struct compiler *c, struct chain *chain)
 		    count++ >= PUBLIC_ADDRESSES_MAX)
 			continue;
 		r = rule_add(chain);
+		match_family(r, AF_INET6);
 		rule_step(r, STEP_EQUAL, FIELD_CT_DIRECTION)->value[0] = 1;
 		memcpy(rule_step(r, STEP_EQUAL, FIELD_CT_REPLY_IP6_DADDR)->value,
 		       own->address.address, KEY_SIZE);
-		then_verdict(r, pass);
+		then_accept(r);
 	}
 }
 
@@ -95,10 +98,8 @@ static struct verdict compile_outside(struct compiler *c)
 {
 	struct chain *chain = chain_new(c->ruleset, OUTSIDE);
 	const struct verdict drop = compile_drop(c);
-	struct rule *r;
+	struct rule *r = rule_add(chain);
 
-	pass_answers(c, chain);
-	r = rule_add(chain);
 	rule_step(r, STEP_EQUAL, FIELD_ROUTE_BACK)->negated = true;
 	then_verdict(r, pass);
 	pass_link_setup(chain);
@@ -149,6 +150,8 @@ void compile_reverse_path(struct compiler *c, enum hook hook, struct chain *base
 	caller = place_of_check(c, hook, base);
 	if (!caller)
 		return;
+	if (hook == HOOK_FORWARD)
+		accept_answers(c, base);
 	uplink = sole_outside_interface(c);
 	if (!chain_find(c->ruleset, OUTSIDE)) {
 		const struct verdict outside = compile_outside(c);
