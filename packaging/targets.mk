@@ -19,8 +19,7 @@ TAR_SOURCES := tar --create --sort=name --owner=0 --group=0 --numeric-owner --mo
 install-units:
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/gwnat packaging/monitoring/*
 	install -D -m 755 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/systemd/hold-forwarding \
-		packaging/slurm/slurm-prolog packaging/slurm/slurm-epilog
-	install -m 644 -t $(DESTDIR)$(PREFIX)/libexec/gwnat packaging/slurm/slurm-common.sh
+		packaging/slurm/slurm-prolog packaging/slurm/slurm-epilog packaging/slurm/slurm-common.sh
 	install -D -m 644 packaging/systemd/nftables-gwnat.conf \
 		$(DESTDIR)$(UNITDIR)/nftables.service.d/00-gwnat.conf
 	install -D -m 644 packaging/systemd/conntrackd-gwnat.conf \

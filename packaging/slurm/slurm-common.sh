@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+#!/bin/bash
 # What the prolog and the epilog share. /etc/gwnat/slurm.conf may set any of these.
 # shellcheck disable=SC2034
 {

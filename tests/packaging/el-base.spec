@@ -6,7 +6,7 @@ Release:        1
 Summary:        What the scratch root has
 License:        GPL-2.0-only
 BuildArch:      noarch
-Provides:       /bin/sh /usr/bin/sh rtld(GNU_HASH) %{libraries}
+Provides:       /bin/sh /usr/bin/sh /bin/bash /usr/bin/bash rtld(GNU_HASH) %{libraries}
 Provides:       dbus dkms elfutils-libelf-devel findutils gcc grep kmod make sed
 Provides:       libselinux-utils policycoreutils selinux-policy-base
 
