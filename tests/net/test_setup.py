@@ -111,12 +111,40 @@ def test_each_role_gets_its_access_and_no_more(network, gateway, node, outside):
 
 
 def test_on_a_terminal_it_asks_for_each_role(network, gateway):
-    gateway.ip("link add eno3 up type bridge", "addr add 10.148.0.1/16 dev eno3")
+    gateway.ip("link add eno3 up type bridge", "addr add 10.148.0.1/16 dev eno3",
+               "addr add 10.149.0.1/16 dev eno2")
     keyboard, terminal = os.openpty()
     setup = gateway.spawn("gwctl setup", stdin=terminal, stdout=subprocess.PIPE, text=True)
-    os.write(keyboard, b"\nwhat\nu\nCompute\nm\ny\n")
+    os.write(keyboard, b"\nwhat\nu\nCompute\ns\nm\ny\n")
     shown = setup.communicate(timeout=PATIENCE)[0]
     os.close(keyboard), os.close(terminal)
     assert setup.returncode == 0 and "Answer uplink" in shown and "The uplink is eno1" in shown
     assert [network["role"] for network in gateway.ask("networks")["networks"]] == [
-        "uplink", "compute", "management"]
+        "uplink", "compute", "compute", "storage", "management"]
+
+
+def test_no_source_of_the_nodes_zone_keeps_a_way_to_the_bmcs(network, nat, node):
+    bmc = add_network(network, 3)
+    add_network(network, 4)
+    nat.ip("route add default via 10.144.0.1 metric 9000")
+    nat.ask("add", kind="zone", name="internal",
+            items={"interface": "eno3", "source": ["10.128.0.0/11", "10.143.0.0/24"]})
+    assert "still passes" not in nat.gwctl("setup --yes --management eno3").stderr
+    assert probe(node, bmc, bmc.address, 443) == probe(bmc, node, node.address, 22) == "reject"
+    assert not proposed(nat) and nat.json("zone of eno4")["zone"] != "internal"
+
+
+@pytest.mark.parametrize("options", ["--management 10.148.0.0/16", "--compute 10.141.0.0/16"])
+def test_networks_on_one_interface_have_roles_of_their_own(gateway, node, node2, outside, options):
+    gateway.ip("addr add 10.148.255.254/16 dev eno2")
+    node2.ip("addr add 10.148.0.2/16 dev eth0")
+    assert "10.141.0.0/16, 10.148.0.0/16" in gateway.gwctl("setup --yes", 1).stderr
+    assert "not within" in gateway.gwctl("setup --storage 10.9.0.0/16", 1).stderr
+    assert "only a part" in gateway.gwctl("setup --compute 10.141.0.0/24", 1).stderr
+    warnings = gateway.gwctl(f"setup --yes {options}").stderr
+    assert "VLAN" in warnings and "zone remove" not in warnings
+    assert [probe(node2, outside, SERVER, 80, source=source)
+            for source in (node2.address, "10.148.0.2")] == ["accept", "reject"]
+    assert probe(node, node2, "10.148.0.2", 443) != "accept"
+    assert probe(gateway, node2, "10.148.0.2", 443) == "accept"
+    assert proposed(gateway) == proposed(gateway, "--compute eno2") == []

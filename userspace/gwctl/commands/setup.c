@@ -26,8 +26,10 @@ static void print_proposal(const json_t *proposal)
 	table_text_column(&table, "ROLE");
 	table_text_column(&table, "ADDRESS");
 	json_array_foreach(json_object_get(proposal, "networks"), i, row) {
-		const char *address =
-			json_string_value(json_array_get(json_object_get(row, "addresses"), 0));
+		const char *address = *json_text(row, "subnet") ?
+					      json_text(row, "subnet") :
+					      json_string_value(json_array_get(
+						      json_object_get(row, "addresses"), 0));
 
 		table_add(&table, "%s", json_text(row, "interface"));
 		table_add(&table, "%s", json_text(row, "role"));
@@ -163,7 +165,8 @@ const struct command setup_commands[] = {
 		.summary = "propose the lines that make this host a gateway",
 		.description =
 			"Asks what each network is, proposes the gwctl lines that make this host a gateway, shows\n"
-			"what they mean, and applies them on a yes. A network that has no role gets no access.",
+			"what they mean, and applies them on a yes. A network that has no role gets no access.\n"
+			"Where networks share an interface, give a prefix in place of IF.",
 		.options = setup_options,
 		.run = run_setup,
 	},

@@ -54,8 +54,9 @@ static enum role ask_role(const json_t *network, const char *uplink)
 	for (;;) {
 		enum role role;
 
-		printf("%s (", json_text(network, "interface"));
-		print_joined(json_object_get(network, "addresses"), ", ");
+		printf("%s (%s", json_text(network, "interface"), json_text(network, "subnet"));
+		if (!*json_text(network, "subnet"))
+			print_joined(json_object_get(network, "addresses"), ", ");
 		printf(") [%s]: ", usual);
 		if (!read_answer(answer))
 			return ROLE_COUNT;
@@ -83,6 +84,14 @@ static void give_role(json_t *request, json_t *interface, enum role role)
 	json_array_append(json_object_get(request, key), interface);
 }
 
+/* A shared interface that has no role yet takes one from its subnets. */
+static bool needs_asking(const json_t *network)
+{
+	return !json_flag(network, "given") &&
+	       !(json_flag(network, "shared") &&
+		 role_named(json_text(network, "role")) == ROLE_NONE);
+}
+
 bool ask_roles(const json_t *networks, json_t *request)
 {
 	const json_t *network;
@@ -91,14 +100,17 @@ bool ask_roles(const json_t *networks, json_t *request)
 	json_array_foreach(networks, i, network) {
 		enum role role;
 
-		if (json_flag(network, "given"))
+		if (!needs_asking(network))
 			continue;
 		if (!asked++)
 			print_roles();
 		role = ask_role(network, json_text(request, roles[ROLE_UPLINK].key));
 		if (role == ROLE_COUNT)
 			return false;
-		give_role(request, json_object_get(network, "interface"), role);
+		give_role(request,
+			  json_object_get(network,
+					  *json_text(network, "subnet") ? "subnet" : "interface"),
+			  role);
 	}
 	if (asked)
 		putchar('\n');

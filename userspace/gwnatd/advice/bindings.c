@@ -49,6 +49,25 @@ static bool covers(const struct model *model, const struct item *source,
 	return false;
 }
 
+/* A lower priority says that the source is meant to win, as for BMCs on the nodes' wire. */
+static bool is_set_apart(const struct host *host, const struct model *model,
+			 const struct object *zone, const struct host_address *own)
+{
+	const struct prefix network = host_address_network(own);
+	const struct object *winner = zone_of_source(model, &network);
+
+	if (!winner ||
+	    zone_rank(winner, ITEM_INGRESS_PRIORITY) >= object_number(zone, ITEM_INGRESS_PRIORITY))
+		return false;
+	host_addresses_for_each(other, &host->addresses) {
+		const struct prefix rest = host_address_network(other);
+
+		if (streq(other->interface, own->interface) && zone_of_source(model, &rest) == zone)
+			return true;
+	}
+	return false;
+}
+
 static bool is_shadowed(const struct model *model, const struct object *zone,
 			const struct host_address *own, struct dead_binding *dead)
 {
@@ -106,7 +125,7 @@ bool binding_is_dead(const struct host *host, const struct model *model, const s
 	}
 	host_addresses_for_each(own, &host->addresses)
 		if (streq(own->interface, link->name) && !prefix_is_link_local(&own->address) &&
-		    is_shadowed(model, zone, own, dead))
+		    !is_set_apart(host, model, zone, own) && is_shadowed(model, zone, own, dead))
 			return true;
 	return false;
 }

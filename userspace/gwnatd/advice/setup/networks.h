@@ -10,8 +10,12 @@
 
 struct network {
 	char interface[IFNAMSIZ];
+	struct prefix subnet; /* if it is only that part of the interface; or of no family */
 	enum role role;
 	bool is_given; /* rather than the present one, or the only one that fits */
+	bool is_named; /* the interface was given its role by name, so that holds for its subnets */
+	bool is_fenced; /* a subnet that its source keeps in the zone of another role */
+	bool is_shared; /* an interface with several IPv4 networks, whose subnets stand for it */
 	bool may_hold_nodes; /* it has a private IPv4 address, and is in the default zone */
 };
 
@@ -24,10 +28,17 @@ struct networks {
 	for (struct network * (variable) = (networks)->list; \
 	     (networks)->count && (variable) < (networks)->list + (networks)->count; (variable)++)
 
-/* @given has any of KEYS_ROLES. The caller frees the list, even after an error. */
-int networks_find(struct networks *networks, const struct facts *facts, const json_t *given,
-		  struct error *error);
-/* The first, or NULL. */
+static inline bool is_subnet(const struct network *network)
+{
+	return network->subnet.family;
+}
+
+/* Its prefix, or else its interface. */
+const char *network_name(const struct network *network, char text[ADDRESS_TEXT_MAX]);
+/* The entry of the whole interface, or NULL. */
+struct network *network_of(const struct networks *networks, const char *interface);
+
+/* The first interface, or NULL. */
 const struct network *network_with_role(const struct networks *networks, enum role role);
 /* ROLE_LEAVE for an interface that is not among them. */
 enum role role_of(const struct networks *networks, const char *interface);

@@ -6,28 +6,31 @@
 #include "gwnatd/advice/dropping.h"
 #include "gwnatd/advice/listening.h"
 #include "gwnatd/advice/setup/safeguards.h"
+#include "gwnatd/advice/setup/subnets.h"
+#include "gwnatd/advice/setup/survey.h"
 #include "model/edit.h"
 #include "model/validate.h"
 #include "model/zone.h"
 #include "ruleset/allow.h"
 
-#define MANAGEMENT_POLICY "management-closed"
 /* After the policies that a site adds, and before any zone's target or forward-to. */
-#define MANAGEMENT_POLICY_PRIORITY 32000
+#define CLOSING_PRIORITY 32000
+/* Before a zone's forward too. */
+#define EARLY_CLOSING_PRIORITY (-1)
 
 struct proposal {
 	const struct facts *facts;
 	struct networks networks;
 	struct model *model; /* the running one, with what is proposed so far */
 	/* By role. Each is NULL where there is nothing to say. */
-	struct object *added[ROLE_COUNT], *removed[ROLE_COUNT];
-	struct object *policy, *session;
+	struct object *added[ROLE_COUNT], *removed[ROLE_COUNT], *policies[ROLE_COUNT];
+	struct object *session;
 };
 
 static int check_roles(const struct networks *networks, struct error *error)
 {
 	const struct network *uplink = network_with_role(networks, ROLE_UPLINK);
-	char names[200] = "";
+	char names[200] = "", text[ADDRESS_TEXT_MAX];
 
 	if (!uplink)
 		return fail_with(error, ERROR_NOT_FOUND,
@@ -36,13 +39,14 @@ static int check_roles(const struct networks *networks, struct error *error)
 	if (network_with_role(networks, ROLE_COMPUTE))
 		return 0;
 	networks_for_each(network, networks)
-		if (network->may_hold_nodes && network != uplink && !network->is_given)
+		if (network->may_hold_nodes && network != uplink && !network->is_given &&
+		    !network->is_shared)
 			snprintf(strchr(names, '\0'), sizeof(names) - strlen(names), "%s%s",
-				 *names ? ", " : "", network->interface);
+				 *names ? ", " : "", network_name(network, text));
 	if (*names)
 		return fail_with(
 			error, ERROR_NOT_FOUND,
-			"the nodes may be on %s; name their interface with --compute (or --inside), "
+			"the nodes may be on %s; name their network with --compute (or --inside), "
 			"and the others with --management, --storage or --leave",
 			names);
 	return fail_with(
@@ -85,23 +89,52 @@ static struct object *zone_in(struct object **zones, enum role role)
 }
 
 /* A source that stayed behind in the zone of an earlier role would go on claiming the network. */
+static void release_source(struct proposal *p, const struct prefix *network, enum role role)
+{
+	for (enum role old = ROLE_COMPUTE; old < ROLE_COUNT; old++) {
+		const struct object *zone =
+			roles[old].zone ? model_find(p->model, OBJECT_ZONE, roles[old].zone) : NULL;
+		const struct item *source;
+
+		if (old == role || !zone)
+			continue;
+		/* A part that has less access than the whole keeps its own role. */
+		object_for_each(source, zone, ITEM_SOURCE)
+			if (old == ROLE_COMPUTE ? prefix_contains(network, &source->value.prefix) :
+						  prefix_equal(network, &source->value.prefix))
+				object_add_text(zone_in(p->removed, old), ITEM_SOURCE, "%s",
+						source->text);
+		if (p->removed[old])
+			model_remove_items(p->model, p->removed[old]);
+	}
+}
+
+static void add_source(struct proposal *p, const struct prefix *network, enum role role)
+{
+	char text[ADDRESS_TEXT_MAX];
+
+	object_add_text(zone_in(p->added, role), ITEM_SOURCE, "%s", prefix_text(network, text));
+}
+
 static void move_source(struct proposal *p, const struct host_address *own, enum role role)
 {
 	const struct prefix network = host_address_network(own);
-	char text[ADDRESS_TEXT_MAX];
+	const struct object *claimant;
 
-	prefix_text(&network, text);
-	for (enum role old = ROLE_COMPUTE; old <= ROLE_STORAGE; old++) {
-		const struct object *zone = model_find(p->model, OBJECT_ZONE, roles[old].zone);
+	release_source(p, &network, role);
+	if (role < ROLE_COMPUTE || role > ROLE_STORAGE || network.family != AF_INET ||
+	    prefix_is_address(&network))
+		return;
+	claimant = zone_of_source(p->model, &network);
+	if (!claimant || (role != ROLE_COMPUTE && streq(claimant->name, roles[ROLE_COMPUTE].zone)))
+		add_source(p, &network, role);
+}
 
-		if (old == role || !zone || !object_find(zone, ITEM_SOURCE, text))
-			continue;
-		object_add_text(zone_in(p->removed, old), ITEM_SOURCE, "%s", text);
-		model_remove_items(p->model, p->removed[old]);
-	}
-	if (role >= ROLE_COMPUTE && role <= ROLE_STORAGE && network.family == AF_INET &&
-	    !prefix_is_address(&network) && !zone_of_source(p->model, &network))
-		object_add_text(p->added[role], ITEM_SOURCE, "%s", text);
+static void bind_subnet(struct proposal *p, const struct network *subnet)
+{
+	release_source(p, &subnet->subnet, subnet->role);
+	if (subnet->role != role_of(&p->networks, subnet->interface))
+		add_source(p, &subnet->subnet, subnet->role);
 }
 
 static void bind_networks(struct proposal *p)
@@ -109,13 +142,61 @@ static void bind_networks(struct proposal *p)
 	networks_for_each(network, &p->networks) {
 		if (network->role == ROLE_UPLINK)
 			bind_uplink(p, network->interface);
+		else if (is_subnet(network) && network->role != ROLE_LEAVE)
+			bind_subnet(p, network);
 		else if (network->role != ROLE_LEAVE)
 			object_add_text(zone_in(p->added, network->role), ITEM_INTERFACE, "%s",
 					network->interface);
 	}
 	host_addresses_for_each(own, &p->facts->host->addresses)
-		if (role_of(&p->networks, own->interface) != ROLE_LEAVE)
-			move_source(p, own, role_of(&p->networks, own->interface));
+		if (role_at(&p->networks, own) != ROLE_LEAVE)
+			move_source(p, own, role_at(&p->networks, own));
+}
+
+static bool is_nodes_network(const struct proposal *p, const struct prefix *prefix)
+{
+	host_addresses_for_each(own, &p->facts->host->addresses) {
+		const struct prefix network = host_address_network(own);
+
+		if (prefix_contains(&network, prefix) && role_at(&p->networks, own) == ROLE_COMPUTE)
+			return true;
+	}
+	return false;
+}
+
+/* A zone's forward accepts whatever goes to its interfaces or sources, in whichever zone that is. */
+static bool nodes_may_forward_to(const struct proposal *p, enum role role)
+{
+	const struct object *zone = model_find(p->model, OBJECT_ZONE, roles[ROLE_COMPUTE].zone);
+	const struct item *source;
+
+	if (!zone || !object_flag(zone, ITEM_FORWARD))
+		return false;
+	networks_for_each(network, &p->networks)
+		if (network->role == role &&
+		    role_of(&p->networks, network->interface) == ROLE_COMPUTE)
+			return true;
+	object_for_each(source, zone, ITEM_SOURCE)
+		if (!is_nodes_network(p, &source->value.prefix))
+			return true;
+	return false;
+}
+
+static void close_role(struct proposal *p, enum role role)
+{
+	bool is_early = nodes_may_forward_to(p, role);
+	char name[NAME_LENGTH_MAX + 1];
+	struct object *policy;
+
+	if (!p->added[role] || (role == ROLE_NONE && !is_early))
+		return;
+	snprintf(name, sizeof(name), "%s-closed", roles[role].zone);
+	policy = p->policies[role] = object_new(OBJECT_POLICY, name);
+	object_add_text(policy, ITEM_FROM, ZONE_ANY);
+	object_add_text(policy, ITEM_TO, "%s", roles[role].zone);
+	object_add_text(policy, ITEM_PRIORITY, "%d",
+			is_early ? EARLY_CLOSING_PRIORITY : CLOSING_PRIORITY);
+	object_add_text(policy, ITEM_TARGET, "reject");
 }
 
 static void fence_networks(struct proposal *p)
@@ -125,19 +206,16 @@ static void fence_networks(struct proposal *p)
 			continue;
 		/* Otherwise a machine there could take a node's address, and with it the node's zone. */
 		object_add_text(p->added[role], ITEM_INGRESS_PRIORITY, "-1");
+		/* And a wide source of the nodes' zone would take it for theirs. */
+		object_add_text(p->added[role], ITEM_EGRESS_PRIORITY, "-1");
 		if (role != ROLE_STORAGE)
 			object_add_text(p->added[role], ITEM_TARGET, "reject");
 	}
 	if (p->added[ROLE_STORAGE])
 		object_add_text(p->added[ROLE_COMPUTE], ITEM_FORWARD_TO, "%s",
 				roles[ROLE_STORAGE].zone);
-	if (!p->added[ROLE_MANAGEMENT])
-		return;
-	p->policy = object_new(OBJECT_POLICY, MANAGEMENT_POLICY);
-	object_add_text(p->policy, ITEM_FROM, ZONE_ANY);
-	object_add_text(p->policy, ITEM_TO, "%s", roles[ROLE_MANAGEMENT].zone);
-	object_add_text(p->policy, ITEM_PRIORITY, "%d", MANAGEMENT_POLICY_PRIORITY);
-	object_add_text(p->policy, ITEM_TARGET, "reject");
+	close_role(p, ROLE_MANAGEMENT);
+	close_role(p, ROLE_NONE);
 }
 
 static void update_model(struct proposal *p)
@@ -145,8 +223,9 @@ static void update_model(struct proposal *p)
 	for (enum role role = 0; role < ROLE_COUNT; role++)
 		if (p->added[role])
 			model_add_items(p->model, p->added[role]);
-	if (p->policy)
-		model_add_items(p->model, p->policy);
+	for (enum role role = 0; role < ROLE_COUNT; role++)
+		if (p->policies[role])
+			model_add_items(p->model, p->policies[role]);
 }
 
 /* Takes along the services and ports that are in use. */
@@ -195,13 +274,13 @@ static void choose_services(struct proposal *p)
 	struct ruleset *rules = rules_for(p->facts, p->model);
 
 	host_addresses_for_each(own, &p->facts->host->addresses) {
-		enum role role = role_of(&p->networks, own->interface);
+		enum role role = role_at(&p->networks, own);
 
 		if (role == ROLE_COMPUTE || role == ROLE_STORAGE)
 			open_cluster_services(p->added[role], p->model, rules, own);
-		if (role == ROLE_MANAGEMENT)
-			open_to_bmcs(p, p->added[role], own);
-		else if (role != ROLE_LEAVE && role != ROLE_NONE)
+		if (serves_role(&p->networks, own, ROLE_MANAGEMENT))
+			open_to_bmcs(p, p->added[ROLE_MANAGEMENT], own);
+		if (role != ROLE_MANAGEMENT && role != ROLE_LEAVE && role != ROLE_NONE)
 			keep_open(p, p->added[role], rules, own);
 	}
 	ruleset_free(rules);
@@ -267,7 +346,8 @@ static void describe(const struct proposal *p, json_t *result)
 	for (enum role role = ROLE_MANAGEMENT; role < ROLE_COUNT; role++)
 		list_if_new(p, changes, p->added[role]);
 	list_if_new(p, changes, p->added[ROLE_COMPUTE]);
-	list_if_new(p, changes, p->policy);
+	for (enum role role = 0; role < ROLE_COUNT; role++)
+		list_if_new(p, changes, p->policies[role]);
 	list_if_new(p, changes, p->session);
 	json_object_update_new(result,
 			       json_pack("{s:s, s:O, s:O, s:o, s:o}", "uplink",
@@ -303,13 +383,14 @@ int setup_propose(const struct facts *facts, const json_t *request, json_t *resu
 	if (!failed) {
 		describe(&p, result);
 		warn_of_leaky_management(facts, p.model, &p.networks, warnings);
+		warn_of_shared_wires(&p.networks, warnings);
 		warn_of_dropping_chains(facts, p.model, warnings);
 	}
 	for (enum role role = 0; role < ROLE_COUNT; role++) {
 		object_release(p.added[role]);
 		object_release(p.removed[role]);
+		object_release(p.policies[role]);
 	}
-	object_release(p.policy);
 	object_release(p.session);
 	model_free(p.model);
 	free(p.networks.list);

@@ -5,6 +5,7 @@
 #include "base/warnings.h"
 #include "gwnatd/advice/listening.h"
 #include "gwnatd/advice/plan/traffic.h"
+#include "gwnatd/advice/setup/subnets.h"
 #include "gwnatd/host/terrain.h"
 #include "model/address_syntax.h"
 #include "probe/reason.h"
@@ -118,7 +119,21 @@ static void try_way(struct audit *a, const struct host_address *from, const stru
 static bool has_role(const struct networks *networks, const struct host_address *own,
 		     enum role role)
 {
-	return role_of(networks, own->interface) == role && !prefix_is_link_local(&own->address);
+	return role_at(networks, own) == role && !prefix_is_link_local(&own->address);
+}
+
+void warn_of_shared_wires(const struct networks *networks, json_t *warnings)
+{
+	char text[ADDRESS_TEXT_MAX];
+
+	networks_for_each(network, networks)
+		if (is_subnet(network) && network->role != ROLE_COMPUTE &&
+		    role_of(networks, network->interface) == ROLE_COMPUTE)
+			warnings_add(
+				warnings,
+				"%s shares %s with the nodes, so only its addresses set it apart, and "
+				"root on a node can reach it directly; a VLAN of its own prevents that",
+				network_name(network, text), network->interface);
 }
 
 void warn_of_leaky_management(const struct facts *facts, const struct model *model,
@@ -126,7 +141,7 @@ void warn_of_leaky_management(const struct facts *facts, const struct model *mod
 {
 	struct audit a = { .warnings = warnings };
 
-	if (!network_with_role(networks, ROLE_MANAGEMENT))
+	if (!model_find(model, OBJECT_ZONE, roles[ROLE_MANAGEMENT].zone))
 		return;
 	a.rules = rules_for(facts, model);
 	a.traffic = traffic_of(a.rules, a.rules);

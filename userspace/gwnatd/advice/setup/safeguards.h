@@ -14,5 +14,6 @@ struct object *rule_for_session(const struct facts *facts, const struct model *m
 /* Of each way between a management network and the nodes or the outside. */
 void warn_of_leaky_management(const struct facts *facts, const struct model *model,
 			      const struct networks *networks, json_t *warnings);
+void warn_of_shared_wires(const struct networks *networks, json_t *warnings);
 
 #endif
