@@ -1,10 +1,12 @@
 """Sets that take their entries from a file of their own."""
+import os
+
 import pytest
 
 from lib.doctor import cure, findings
-from lib.network import PUBLIC, ROUTER, SERVER, SERVER6
+from lib.network import INSIDE, PUBLIC, ROUTER, SERVER, SERVER6
 from lib.page import Page
-from lib.traffic import probe, repeating
+from lib.traffic import connect, probe, repeating
 
 PATH = "/etc/gwnat/drop.txt"
 # In the styles of Spamhaus, FireHOL and lists of ranges.
@@ -48,6 +50,23 @@ def test_a_refresh_swaps_the_contents_and_leaves_the_configuration(site, refused
     site.path(PATH).write_text(LIST)
     site.gwctl("reload")
     assert refused() == [SERVER, SERVER6]
+
+
+def test_what_joins_a_blocked_set_is_cut_off_but_never_the_typist(site, node, outside):
+    connect(node, outside, ROUTER, 5000)
+    site.path(PATH).write_text(f"{ROUTER}\n")
+    assert site.json("set refresh drop-list --check")["plan"]["connections"] == 1
+    assert site.gwctl("set refresh drop-list").stdout.startswith("1 entry: ")
+    assert not site.conntrack(dport=5000)
+    assert PATH in site.gwctl(f"set remove drop-list --entry {ROUTER}").stderr
+
+    site.gwctl("block set:drop-list --all")
+    site.path(PATH).write_text("10.0.0.0/8\n")
+    over_ssh = dict(os.environ, SSH_CONNECTION=f"{node.address} 40000 {INSIDE} 22")
+    for change in "set refresh drop-list", "reload", f"set add drop-list --entry {node.address}":
+        assert "your own SSH" in site.gwctl(change, 1, env=over_ssh).stderr
+    assert probe(node, site, INSIDE, 22) == "accept"
+    assert "own network on eno2" in site.gwctl("set refresh drop-list").stderr
 
 
 def test_the_set_is_never_empty_during_a_refresh(site, node, outside):

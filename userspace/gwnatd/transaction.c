@@ -4,6 +4,7 @@
 #include "gwnatd/advice/change/cut_ports.h"
 #include "gwnatd/advice/change/dead_bindings.h"
 #include "gwnatd/advice/change/expectations.h"
+#include "gwnatd/advice/change/new_blocks.h"
 #include "gwnatd/advice/change/new_routes.h"
 #include "gwnatd/advice/change/pitfalls.h"
 #include "gwnatd/advice/change/taken_uplinks.h"
@@ -175,6 +176,10 @@ static int foresee(const struct work *w)
 
 	if (!transaction->changed)
 		return 0;
+	if (transaction->warnings && facts.rules && prospect.rules &&
+	    check_new_blocks(&prospect, &w->goal.cut_off, &transaction->ssh_client,
+			     transaction->warnings, w->error))
+		return -1;
 	if (transaction->heeds_expectations &&
 	    check_expectations(&prospect, transaction->looks_up_again, transaction->warnings,
 			       w->error))
@@ -279,6 +284,20 @@ static void adopt_supplement(struct work *w)
 	timer_within(&gateway->expiry, 0);
 }
 
+static void find_cut_off(struct work *w)
+{
+	const struct supplement *old = &w->gateway->supplement;
+	const struct ruleset *before = w->gateway->kernel->installed.rules;
+	const struct ruleset *after = w->goal.compiled.rules;
+
+	grants_find_ended(old->grants, w->supplement.grants, &w->goal.cut_off);
+	if (after)
+		blocks_find_new(old->blocks, w->supplement.blocks, after->model, &w->goal.cut_off);
+	if (before && after)
+		blocks_find_gained(w->supplement.blocks, before->model, after->model,
+				   &w->goal.cut_off);
+}
+
 static int run(struct work *w)
 {
 	struct transaction *transaction = w->transaction;
@@ -290,10 +309,7 @@ static int run(struct work *w)
 	w->supplement_differs = !supplement_equal(&w->supplement, &gateway->supplement);
 	w->goal = kernel_prepare(gateway->kernel, w->next->now.running, &w->supplement,
 				 w->supplement_differs);
-	grants_find_ended(gateway->supplement.grants, w->supplement.grants, &w->goal.cut_off);
-	if (w->goal.compiled.rules)
-		blocks_find_new(gateway->supplement.blocks, w->supplement.blocks,
-				w->goal.compiled.rules->model, &w->goal.cut_off);
+	find_cut_off(w);
 	w->goal.goes_back = transaction->goes_back;
 	transaction->changed =
 		(w->supplement_differs && (transaction->supplement || w->goal.rules_differ)) ||

@@ -48,6 +48,7 @@ struct transaction {
 	enum file_use file;
 	const char *replaces; /* an edit of the file that the new text has taken in, or NULL */
 	struct author author; /* for the history, if the saved text changes */
+	struct prefix ssh_client; /* which no block may come to cut off; or of no family */
 	bool check_only;
 	bool heeds_expectations; /* so it is refused if it breaks one */
 	bool goes_back; /* a revert, or the end of a timeout */

@@ -93,6 +93,26 @@ void blocks_find_new(const json_t *before, const json_t *after, const struct mod
 			block_addresses(block, model, addresses);
 }
 
+void blocks_find_gained(const json_t *blocks, const struct model *before, const struct model *after,
+			struct address_list *addresses)
+{
+	const json_t *block;
+	size_t i;
+
+	json_array_foreach(blocks, i, block) {
+		const struct object *old = model_find(before, OBJECT_SET, json_text(block, "set"));
+		const struct object *set = model_find(after, OBJECT_SET, json_text(block, "set"));
+		const struct item *entry;
+
+		if (!set || set == old)
+			continue;
+		object_for_each(entry, set, ITEM_ENTRY)
+			if (!old || !dict_get(&old->items, entry->key))
+				address_list_add(addresses, &entry->value.prefix);
+	}
+	address_list_sort(addresses);
+}
+
 const json_t *block_of(const json_t *blocks, const struct model *model,
 		       const struct prefix *address, bool all)
 {

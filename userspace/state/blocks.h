@@ -18,6 +18,9 @@ void block_addresses(const json_t *block, const struct model *model,
 		     struct address_list *addresses);
 void blocks_find_new(const json_t *before, const json_t *after, const struct model *model,
 		     struct address_list *addresses);
+/* What sets that were blocked already have gained. */
+void blocks_find_gained(const json_t *blocks, const struct model *before, const struct model *after,
+			struct address_list *addresses);
 /* The first that holds @address, and is for this host too if @all; or NULL. */
 const json_t *block_of(const json_t *blocks, const struct model *model,
 		       const struct prefix *address, bool all);

@@ -12,6 +12,7 @@
 #include "gwctl/common/plan.h"
 #include "gwctl/common/print.h"
 #include "gwctl/common/report.h"
+#include "gwctl/common/session.h"
 #include "lookup/hosts.h"
 #include "model/object.h"
 
@@ -91,6 +92,16 @@ static int refused(struct invocation *in, const json_t *answer)
 	return EXIT_REFUSED;
 }
 
+static json_t *origin_of(const struct invocation *in)
+{
+	json_t *origin = origin_of_self("gwctl", in->words);
+	char client[ADDRESS_TEXT_MAX];
+
+	if (*ssh_client(client))
+		json_object_set_new(origin, "ssh_client", json_string(client));
+	return origin;
+}
+
 int call(struct invocation *in, const char *command)
 {
 	uint64_t give_up = clock_usec(CLOCK_MONOTONIC) + in->wait_seconds * USEC_PER_SECOND;
@@ -100,7 +111,7 @@ int call(struct invocation *in, const char *command)
 
 	json_object_set_new(in->request, "command", json_string(command));
 	if (in->words && !in->origin)
-		in->origin = origin_of_self("gwctl", in->words);
+		in->origin = origin_of(in);
 	while (!(answer = control_call_from(&in->address, in->request, in->origin))) {
 		int cause = errno;
 

@@ -185,7 +185,8 @@ static int run_zone_default(struct invocation *in)
 static void render_refresh(const struct invocation *in)
 {
 	print_plan(stdout, json_object_get(in->result, "plan"));
-	printf("%lld entries: %lld came, and %lld went%s\n", json_count(in->result, "entries"),
+	printf("%lld %s: %lld came, and %lld went%s\n", json_count(in->result, "entries"),
+	       json_count(in->result, "entries") == 1 ? "entry" : "entries",
 	       json_count(in->result, "added"), json_count(in->result, "removed"),
 	       json_flag(in->request, "check") ? "; nothing was changed" : "");
 }

@@ -29,6 +29,7 @@ struct transaction request_transaction(struct request *request)
 
 	json_object_set_new(request->result, "notes", notes);
 	return (struct transaction){ .author = request_author(request),
+				     .ssh_client = request->ssh_client,
 				     .check_only = json_flag(request->json, "check"),
 				     .heeds_expectations = true,
 				     .warnings = request->warnings,

@@ -142,6 +142,32 @@ static int edit_remove(struct model *model, const void *argument, struct error *
 	return 0;
 }
 
+/* Only an edit of the file takes such an entry out. */
+static void warn_if_still_fed(struct request *request, const struct object *wanted)
+{
+	const struct object *set = model_find(request_model(request), wanted->kind, wanted->name);
+	const char *path = set && set->kind == OBJECT_SET ? object_text(set, ITEM_FILE) : NULL;
+	const struct feed *feed = path ? dict_get(&request->gateway->supplement.feeds, path) : NULL;
+	struct address_list fed = { 0 };
+	const struct item *entry;
+
+	if (!feed || !object_has_any(wanted, ITEM_ENTRY))
+		return;
+	object_for_each(entry, feed->entries, ITEM_ENTRY)
+		address_list_add(&fed, &entry->value.prefix);
+	address_list_sort(&fed);
+	object_for_each(entry, wanted, ITEM_ENTRY) {
+		if (!address_list_has(&fed, &entry->value.prefix))
+			continue;
+		warnings_add(
+			request->warnings,
+			"entry %s is still covered by %s; take it out there, and run: gwctl set refresh %s",
+			entry->text, path, set->name);
+		break;
+	}
+	address_list_clear(&fed);
+}
+
 static int remove_items(struct request *request, const struct object *wanted)
 {
 	int result;
@@ -151,6 +177,8 @@ static int remove_items(struct request *request, const struct object *wanted)
 	result = commit_edit(request, edit_remove, wanted);
 	if (request->already)
 		warn_if_still_covered(request_model(request), wanted, request->warnings);
+	if (result != -1)
+		warn_if_still_fed(request, wanted);
 	return result;
 }
 

@@ -99,6 +99,7 @@ int request_take_origin(struct request *request)
 {
 	json_t *origin = json_object_get(request->json, "origin");
 	const char *user = "", *typed = "";
+	struct parsed client = { 0 };
 
 	if (!origin)
 		return 0;
@@ -109,6 +110,8 @@ int request_take_origin(struct request *request)
 	if (*user)
 		copy_legible(request->user, sizeof(request->user), user);
 	copy_legible(request->typed, sizeof(request->typed), typed);
+	if (parse_address(json_text(origin, "ssh_client"), &client))
+		request->ssh_client = client.value.prefix;
 	return json_object_del(request->json, "origin");
 }
 

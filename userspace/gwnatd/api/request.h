@@ -20,6 +20,7 @@ struct request {
 	/* The person behind it, such as "alice" or "root". Legible, and never empty. */
 	char user[ORIGIN_USER_SIZE];
 	char typed[ORIGIN_COMMAND_SIZE]; /* the command, if the client gave it */
+	struct prefix ssh_client; /* likewise, or of no family */
 	json_t *json;
 	json_t *result; /* an object, for the handler to fill */
 	json_t *warnings;
@@ -55,7 +56,7 @@ void request_finish(struct request *request);
 /* For a handler that prints its result's JSON, rather than fill .result. Warnings come first. */
 FILE *request_begin_long_answer(struct request *request);
 
-/* Moves the request's "origin" into .user and .typed. */
+/* Moves the request's "origin" into .user, .typed and .ssh_client. */
 int request_take_origin(struct request *request);
 /* It holds as long as the request does. */
 struct author request_author(struct request *request);
