@@ -87,11 +87,11 @@ def test_all_cuts_this_host_off_too_but_never_the_typist(site, node, node2):
     assert probe(node, site, INSIDE, 2049) == "reject"
     assert site.json(f"explain {INSIDE} {node.address} 22/tcp")["block"] == "cn[001-002]"
 
-    site.gwctl("unblock cn002")
+    site.run(site.json(f"explain cn002 {INSIDE} 2049/tcp")["fix"])
     assert [probe(one, site, INSIDE, 2049) for one in (node, node2)] == ["reject", "accept"]
     site.replace_file("/etc/hosts", "")
     assert '"cn009"' in site.gwctl("unblock cn009", 1).stderr
-    site.gwctl("unblock cn[001-002]")
+    site.gwctl("unblock cn[001-002] --all")
     assert probe(node, site, INSIDE, 2049) == "accept"
 
 
@@ -111,6 +111,14 @@ def test_a_blocked_set_is_followed_and_cannot_vanish(site, node, outside):
     site.config.write_text("")
     site.start()
     cure(site, "empty-block", "warning")
+
+
+def test_a_block_is_of_what_was_meant_and_unblock_says_what_is_left(site):
+    for what, meant in ("10.141.0.1/16", "10.141.0.0/16"), (f"::ffff:{SERVER}", f"write {SERVER}"):
+        assert meant in site.gwctl(f"block {what}", 2).stderr
+    site.gwctl("block 10.141.0.2/31")
+    assert "10.141.0.2 is still blocked" in site.gwctl("unblock cn[001-002]").stderr
+    assert "all of 10.141.0.2/31" in site.gwctl(f"explain cn002 {SERVER} 80/tcp").stdout
 
 
 def test_the_manual_s_block(site, node, node2, outside):

@@ -281,6 +281,7 @@ def test_a_complaint_without_a_port_is_traced(journal, network, node, node2, out
     live, late = (node2.address6, 55, True), (node.address, 56, True)
     for question, rows in {
             PUBLIC: [early, long, late], f"--remote {SERVER}": [early, long],
+            f"--remote ::ffff:{SERVER}": [early, long],
             f"--remote [{SERVER6}]:55": [live], "--remote 203.0.113.0/24:54": [long],
             f"--node {node.address}": [early, late], f"--since @{second}": [long, live, late],
             f"--until @{second}": [early, long, live]}.items():

@@ -90,6 +90,16 @@ bool prefix_is_link_local(const struct prefix *prefix)
 	return prefix_contains(&(struct prefix){ AF_INET6, 10, { 0xfe, 0x80 } }, prefix);
 }
 
+struct prefix prefix_unmapped(struct prefix prefix)
+{
+	const struct prefix mapped = { AF_INET6, 96, { [10] = 0xff, 0xff } };
+
+	if (!prefix_contains(&mapped, &prefix))
+		return prefix;
+	return prefix_shortened(prefix_of_address(AF_INET, prefix.address + mapped.length / 8),
+				prefix.length - mapped.length);
+}
+
 struct prefix address_within(const struct prefix *network)
 {
 	struct prefix address = prefix_of_address(network->family, network->address);

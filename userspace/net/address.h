@@ -33,6 +33,8 @@ struct prefix prefix_of_address(int family, const void *address);
 struct prefix prefix_shortened(struct prefix prefix, unsigned int length);
 /* An address of that network, other than its first where it has more. */
 struct prefix address_within(const struct prefix *network);
+/* IPv4 for what a server on an IPv6 socket logs as ::ffff:192.0.2.1. Any other stays as it is. */
+struct prefix prefix_unmapped(struct prefix prefix);
 bool prefix_contains(const struct prefix *outer, const struct prefix *inner);
 bool prefix_is_unicast(const struct prefix *address);
 /* Of the ranges that the internet does not route, and that sites number their own networks from. */

@@ -18,11 +18,44 @@ static int set_what(struct invocation *in)
 	return request_set_text(in->request, "what", argument_at(in, 0));
 }
 
+/* What is pasted from ip address would block a whole network, and from a server's log nothing. */
+static int check_pasted(const char *word)
+{
+	char *address = must(strndup(word, strcspn(word, "/"))), text[ADDRESS_TEXT_MAX];
+	struct parsed whole = { 0 }, host = { 0 };
+	bool is_prefix = parse_prefix(word, &whole) && parse_prefix(address, &host);
+	const struct prefix meant = prefix_unmapped(whole.value.prefix);
+
+	free(address);
+	if (!is_prefix)
+		return 0;
+	if (meant.family != whole.value.prefix.family)
+		return usage_error("%s is an IPv4 address in IPv6's form; write %s", word,
+				   prefix_text(&meant, text));
+	if (memcmp(meant.address, host.value.prefix.address, sizeof(meant.address)) != 0)
+		return usage_error("%s is ambiguous; write %s for the host, or %s for its network",
+				   word, host.text, whole.text);
+	return 0;
+}
+
+static int check_all_pasted(const char *list)
+{
+	char *copy = xstrdup(list), *rest = copy;
+	int status = 0;
+
+	while (!status && rest)
+		status = check_pasted(strsep(&rest, ", "));
+	free(copy);
+	return status;
+}
+
 static int run_block(struct invocation *in)
 {
 	char client[ADDRESS_TEXT_MAX];
 	int status = set_what(in);
 
+	if (!status)
+		status = check_all_pasted(argument_at(in, 0));
 	if (!status && !source_set_name(argument_at(in, 0)))
 		status = request_set_nodes(in, "addresses", argument_at(in, 0));
 	if (!status && option_given(in, "all"))
@@ -93,7 +126,11 @@ static const struct option_spec block_options[] = {
 	{ 0 },
 };
 
-static const struct option_spec unblock_options[] = { CHECK_OPTION, { 0 } };
+static const struct option_spec unblock_options[] = {
+	{ "all", .help = "as block takes it; a block is lifted whole without it too" },
+	CHECK_OPTION,
+	{ 0 },
+};
 
 const struct command block_commands[] = {
 	{

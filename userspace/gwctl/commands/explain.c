@@ -67,6 +67,8 @@ static void render_explanation(const struct invocation *in)
 		       json_text(result, "slow_because"));
 	if (*json_text(result, "fix"))
 		printf("\nTo allow it:\n  %s\n", json_text(result, "fix"));
+	if (*json_text(result, "fix_caveat"))
+		puts(json_text(result, "fix_caveat"));
 }
 
 static int set_service(struct invocation *in, const char *text)

@@ -26,6 +26,8 @@ static int read_hosts(const char *option, const char *hosts, struct party_filter
 	json_t *addresses = hosts_resolve(hosts, option, 0, &error);
 
 	address_list_add_json(&filter->addresses, addresses);
+	for (size_t i = 0; i < filter->addresses.count; i++)
+		filter->addresses.prefixes[i] = prefix_unmapped(filter->addresses.prefixes[i]);
 	address_list_sort(&filter->addresses);
 	json_decref(addresses);
 	print_complaint(error.message);

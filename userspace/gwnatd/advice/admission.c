@@ -64,26 +64,46 @@ void describe_admission(json_t *result, const struct facts *facts, const struct 
 	}
 }
 
+/* Only a list of hosts can let one of them go. */
+static void suggest_unblock(json_t *result, const json_t *block, const struct prefix *address)
+{
+	const json_t *addresses = json_object_get(block, "addresses"), *entry;
+	const char *what = json_text(block, "what");
+	char text[ADDRESS_TEXT_MAX], *word;
+	bool is_listed = false;
+	size_t i;
+
+	prefix_text(address, text);
+	json_array_foreach(addresses, i, entry)
+		is_listed |= json_is_string(entry) && streq(json_string_value(entry), text);
+	word = shell_word(is_listed && strpbrk(what, "[, ") ? text : what);
+	json_object_set_new(result, "fix", json_sprintf("gwctl unblock %s", word));
+	if (!is_listed)
+		json_object_set_new(result, "fix_caveat",
+				    json_sprintf("That lifts the block from all of %s.", what));
+	free(word);
+}
+
 void describe_block(json_t *result, const struct facts *facts, const struct probe *probe,
 		    const struct model *model, const struct simulation *sim)
 {
 	const json_t *blocks = facts->supplement->blocks, *block;
 	bool all = sim->way != WAY_FORWARD && !sim->port_forward.last;
 	const char *note = sim->filter.origin.note, *reason;
-	char *word;
+	const struct prefix *address = &probe->source.address;
 
 	if (!note || !streq(note, NOTE_BLOCK))
 		return;
-	block = block_of(blocks, model, &probe->source.address, all);
-	if (!block)
-		block = block_of(blocks, model, &sim->sent_to.address, all);
+	block = block_of(blocks, model, address, all);
+	if (!block) {
+		address = &sim->sent_to.address;
+		block = block_of(blocks, model, address, all);
+	}
 	reason = json_text(block, "reason");
-	word = shell_word(json_text(block, "what"));
 	json_object_update_new(
 		result,
-		json_pack("{s:s, s:o, s:o}", "block", json_text(block, "what"), "because",
+		json_pack("{s:s, s:o}", "block", json_text(block, "what"), "because",
 			  json_sprintf("%s has blocked %s%s%s", json_text(block, "user"),
-				       json_text(block, "what"), *reason ? ": " : "", reason),
-			  "fix", json_sprintf("gwctl unblock %s", word)));
-	free(word);
+				       json_text(block, "what"), *reason ? ": " : "", reason)));
+	suggest_unblock(result, block, address);
 }

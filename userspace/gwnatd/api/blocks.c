@@ -100,15 +100,25 @@ static int handle_block(struct request *request)
 static void warn_if_still_blocked(struct request *request, const json_t *blocks,
 				  const json_t *addresses)
 {
-	struct parsed first = { 0 };
-	const json_t *block;
+	struct address_list blocked = { 0 }, freed = { 0 };
+	char text[ADDRESS_TEXT_MAX];
 
-	if (!addresses || !parse_prefix(json_string_value(json_array_get(addresses, 0)), &first))
-		return;
-	block = block_of(blocks, whole_model(request), &first.value.prefix, false);
-	if (block)
+	address_list_add_json(&freed, addresses);
+	for (size_t i = 0; freed.count && i < json_array_size(blocks); i++) {
+		const json_t *block = json_array_get(blocks, i);
+		size_t n = 0;
+
+		block_addresses(block, whole_model(request), &blocked);
+		while (n < freed.count && !address_list_has(&blocked, &freed.prefixes[n]))
+			n++;
+		address_list_clear(&blocked);
+		if (n == freed.count)
+			continue;
 		warnings_add(request->warnings, "%s is still blocked, as part of %.200s",
-			     first.text, json_text(block, "what"));
+			     prefix_text(&freed.prefixes[n], text), json_text(block, "what"));
+		break;
+	}
+	address_list_clear(&freed);
 }
 
 static int handle_unblock(struct request *request)
