@@ -30,6 +30,11 @@ def test_it_says_what_would_change_and_what_that_means(site, node, outside):
     assert effects(site, f"block {node.address}")[0] == (
         f"{node.address} in zone internal loses its way out for all traffic")
 
+    route = f"10.150.0.0/16 via {node.address}"
+    site.gwctl(f"route add {route}")
+    assert effects(site, f"route delete {route}")[0] == (
+        "10.150.0.0/16 in zone internal loses its way out for all traffic")
+
 
 def test_a_huge_change_has_a_short_plan(site):
     entries = "".join(f"entry = 11.0.{n // 250}.{n % 250}\n" for n in range(3000))

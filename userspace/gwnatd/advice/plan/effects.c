@@ -45,7 +45,8 @@ static void measure(struct survey *s, struct outlook *outlook, const struct loca
 
 	memset(reach->passages, 0, s->traffic.count * sizeof(*reach->passages));
 	reach->zone = "";
-	if (probe_find_arrival(&probe, "", &(struct error){ 0 }))
+	if (from->unrouted_in == outlook || to->unrouted_in == outlook ||
+	    probe_find_arrival(&probe, "", &(struct error){ 0 }))
 		return;
 	for (size_t i = 0; i < s->traffic.count && !is_late(s); i++) {
 		const struct port_range *kind = &s->traffic.kinds[i];

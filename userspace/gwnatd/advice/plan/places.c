@@ -58,6 +58,22 @@ static bool leads_outside(const struct search *s, const char *interface)
 	return zone_binding(&s->zones, interface) && zone_is_uplink(after->rules->model, zone);
 }
 
+/* Without its route, an inside network would seem to be outside, behind the default one. */
+static void follow_routes(const struct search *s, struct locality *place,
+			  struct route_answer *route)
+{
+	struct comparison *c = s->comparison;
+	struct route_answer earlier;
+
+	if (!place->network.length ||
+	    terrain_lookup(&c->before.host.terrain, &place->sample, &earlier) || !earlier.unicast ||
+	    leads_outside(s, earlier.interface) == leads_outside(s, route->interface))
+		return;
+	place->unrouted_in = leads_outside(s, route->interface) ? &c->after : &c->before;
+	if (place->unrouted_in == &c->after)
+		*route = earlier;
+}
+
 static void note_lack(struct search *s)
 {
 	s->places.lacks_changed |= s->is_changed;
@@ -94,6 +110,7 @@ static void add(struct search *s, const void *subject, const struct prefix *netw
 	}
 	if (!route.unicast)
 		return;
+	follow_routes(s, &place, &route);
 	memcpy(place.interface, route.interface, IFNAMSIZ);
 	place.is_outside = !network->length || leads_outside(s, route.interface);
 	if (s->counts[place.is_outside]++ < (place.is_outside ? OUTSIDE_MAX : INSIDE_MAX))

@@ -9,6 +9,8 @@ struct locality {
 	struct prefix network; /* of length 0 for all the outside */
 	struct prefix sample; /* an address of it that lies in no smaller place */
 	char interface[IFNAMSIZ];
+	const struct outlook
+		*unrouted_in; /* the side of the change that has no route to it, or NULL */
 	bool is_outside;
 	bool is_named; /* by the configuration, rather than attached to this host */
 };
