@@ -53,7 +53,7 @@ def test_a_forged_packet_does_not_pass_as_part_of_a_connection(gateway, node, ou
     assert gateway.counters()["events.forged_ipv6"] == 1
 
 
-def test_only_the_answers_to_a_translated_connection_skip_the_check(network, gateway, node, outside):
+def test_only_a_translated_connections_answers_skip_the_check(network, gateway, node, outside):
     other = network.add_host("other")
     link(gateway, "eno3", ["fd00:3::1/64"], other, "eth0", ["fd00:3::2/64"])
     open_everything(gateway, "--rule 'rule family=ipv6 masquerade'")

@@ -15,7 +15,7 @@
 
 #define TICK_MAX (30 * USEC_PER_SECOND)
 /* As long as conntrack keeps an idle connection. */
-#define LAPSED_USEC (5 * 86400 * USEC_PER_SECOND)
+#define LAPSED_USEC (USEC_PER_SECOND * 86400 * 5)
 #define DISCARD_PORT 9
 
 static const struct counter over_limit = {
