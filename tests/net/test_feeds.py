@@ -40,6 +40,9 @@ def test_a_refresh_swaps_the_contents_and_leaves_the_configuration(site, refused
     assert [site.ask("explain", source=node.address, destination=f"192.0.{end}", port=1,
                      protocol="tcp")["verdict"] == "reject"
             for end in "2.4 2.5 2.8 2.9 2.254 2.255 3.0 3.1".split()] == [0, 1, 1, 0, 0, 1, 1, 0]
+    for entry, status in (SERVER6, 0), ("192.0.2.8", 0), ("192.0.2.9", 1), ("203.0.113.0/24", 1):
+        site.gwctl(f"set has drop-list --entry {entry}", status)
+    assert site.json("set show drop-list")["file_entries"] == 8
     saved = site.config.read_text()
     site.path(PATH).write_text(f"{ROUTER}\n2001:db8:113::/48\n")
     assert "1 came" in site.gwctl("set refresh drop-list --check").stdout

@@ -86,6 +86,9 @@ static void render_show(const struct invocation *in)
 		printf(" (%s)", state_of(in->result));
 	putchar('\n');
 	print_items(in->result, in->command->kind);
+	if (json_object_get(in->result, "file_entries"))
+		printf("  (%lld entries come from its file)\n",
+		       json_count(in->result, "file_entries"));
 }
 
 static void print_summary(const json_t *object)

@@ -10,14 +10,54 @@
 #include "model/zone.h"
 #include "netlink/route.h"
 
+/* NULL unless it is a set with a file. */
+static const struct feed *feed_of(const struct request *request, const struct object *object)
+{
+	const char *path = object_text(object, ITEM_FILE);
+
+	return path ? dict_get(&request->gateway->supplement.feeds, path) : NULL;
+}
+
+static bool feed_covers(const struct feed *feed, const struct object *set, const struct item *item)
+{
+	int family = object_number(set, ITEM_FAMILY);
+	char text[ADDRESS_TEXT_MAX];
+
+	if (item->id != ITEM_ENTRY || item_is_host_list(item) ||
+	    (family && family != item->value.prefix.family))
+		return false;
+	for (int length = item->value.prefix.length; length >= 0; length--) {
+		const struct prefix wider = prefix_shortened(item->value.prefix, length);
+
+		if (object_find(feed->entries, ITEM_ENTRY, prefix_text(&wider, text)))
+			return true;
+	}
+	return false;
+}
+
+static bool has_with_feed(const struct object *set, const struct feed *feed,
+			  const struct object *wanted)
+{
+	const struct item *item;
+
+	dict_for_each(item, &wanted->items)
+		if (!object_has(set, item) && !feed_covers(feed, set, item))
+			return false;
+	return true;
+}
+
 static int has(struct request *request, const struct object *wanted)
 {
 	const struct object *object =
 		model_find(request_model(request), wanted->kind, wanted->name);
+	const struct feed *feed;
 
 	if (!object)
 		return fail_missing(request, wanted);
-	json_object_set_new(request->result, "has", json_boolean(object_has_items(object, wanted)));
+	feed = feed_of(request, object);
+	json_object_set_new(request->result, "has",
+			    json_boolean(feed ? has_with_feed(object, feed, wanted) :
+						object_has_items(object, wanted)));
 	return 0;
 }
 
@@ -31,6 +71,9 @@ static json_t *describe(const struct request *request, const struct object *obje
 		json_object_set_new(json, "active", json_boolean(zone_is_active(model, object)));
 	} else if (object->kind == OBJECT_POLICY) {
 		json_object_set_new(json, "active", json_boolean(policy_is_active(model, object)));
+	} else if (feed_of(request, object)) {
+		json_object_set_new(json, "file_entries",
+				    json_integer(feed_of(request, object)->entries->items.count));
 	}
 	return json;
 }
