@@ -5,8 +5,8 @@
 
 run_bench = PYTHONPATH=tests $(PYTHON) -um bench.$(1) --build $(BUILD) --kernel $(newest_kernel)
 
-bench: ## bench-forwarding, bench-packets, bench-sources, bench-growth and bench-control, in turn
-	@for part in forwarding packets sources growth control; do \
+bench: ## every benchmark that has a target, in turn
+	@for part in forwarding packets sources growth egress uplinks control; do \
 		$(MAKE) --no-print-directory bench-$$part ARGS= || exit; \
 	done
 
