@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from lib.network import INSIDE, PUBLIC, ROUTER, SERVER, link
+from lib.links import SECOND_PUBLIC, SECOND_ROUTER, add_uplink
+from lib.network import INSIDE, PUBLIC, PUBLIC6, ROUTER, ROUTER6, SERVER, SERVER6, link
 from lib.traffic import UdpFlow, chat, connect, probe
 from lib.wait import until
 from lib.wire import Capture
@@ -45,6 +46,24 @@ def test_a_stream_follows_its_route_both_ways(detour, nat, node, outside):
         nat.ip(f"route replace {SERVER} via {via}")
         until(lambda: flow.send() and flow.seen[0] == seen, f"the stream to come from {seen}")
         flow.exchange()
+
+
+def test_a_change_spares_the_streams_on_each_hop_of_a_multipath_route(network, node, outside):
+    gateway = network.gateway
+    add_uplink(network)
+    gateway.set_sysctls({f"net.ipv{n}.fib_multipath_hash_policy": 1 for n in (4, 6)})
+    gateway.ip(f"route add {SERVER} nexthop via {ROUTER} nexthop via {SECOND_ROUTER[0]}",
+               f"route add {SERVER6} nexthop via {ROUTER6} nexthop via {SECOND_ROUTER[1]}")
+    gateway.start_masquerading()
+    gateway.gwctl("zone add external --interface eno3")
+    flows = [UdpFlow(node, outside, server) for server in (SERVER, SERVER6) * 30]
+    for flow in flows:
+        flow.exchange()
+    assert {flow.seen[0] for flow in flows} == {PUBLIC, PUBLIC6, *SECOND_PUBLIC}
+    assert gateway.json("zone add internal --port 1/tcp --check")["plan"]["connections"] == 0
+    gateway.gwctl("zone add internal --port 1/tcp")
+    gateway.connections()
+    assert all(flow.reply() for flow in flows)
 
 
 def test_a_stream_follows_a_next_hop_object(detour, nat, node, outside):

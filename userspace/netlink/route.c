@@ -11,6 +11,18 @@ struct route_reader {
 	void *context;
 };
 
+/* The hop at @place, or NULL if no whole one is left of the attribute. */
+static const struct rtnexthop *hop_at(const struct nlattr *hops, const struct rtnexthop *place)
+{
+	ptrdiff_t left = (const char *)hops + mnl_attr_get_len(hops) - (const char *)place;
+
+	return left >= (ptrdiff_t)sizeof(*place) && RTNH_OK(place, left) ? place : NULL;
+}
+
+#define multipath_for_each(hop, hops)                                                         \
+	for (const struct rtnexthop *(hop) = hop_at(hops, mnl_attr_get_payload(hops)); (hop); \
+	     (hop) = hop_at(hops, RTNH_NEXT(hop)))
+
 static size_t address_size(int family)
 {
 	return family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
@@ -42,15 +54,14 @@ static void read_answer(const struct nlmsghdr *message, void *context)
 	if_indextoname(netlink_number(table[RTA_OIF]), answer->interface);
 }
 
-int route_ask(struct netlink *netlink, const struct route_question *question,
-	      struct route_answer *answer)
+static int ask(struct netlink *netlink, const struct route_question *question,
+	       void (*receive)(const struct nlmsghdr *message, void *context), void *context)
 {
 	struct netlink_request request;
 	struct nlmsghdr *message = netlink_start(&request, RTM_GETROUTE, 0);
 	struct rtmsg *route = mnl_nlmsg_put_extra_header(message, sizeof(*route));
 	size_t size = address_size(question->destination.family);
 
-	*answer = (struct route_answer){ 0 };
 	route->rtm_family = question->destination.family;
 	route->rtm_dst_len = 8 * size;
 	route->rtm_src_len = question->source.length;
@@ -63,7 +74,55 @@ int route_ask(struct netlink *netlink, const struct route_question *question,
 	if (question->departure)
 		mnl_attr_put_u32(message, RTA_OIF, if_nametoindex(question->departure));
 	mnl_attr_put_u32(message, RTA_MARK, question->mark);
-	return netlink_ask(netlink, message, read_answer, answer);
+	return netlink_ask(netlink, message, receive, context);
+}
+
+int route_ask(struct netlink *netlink, const struct route_question *question,
+	      struct route_answer *answer)
+{
+	*answer = (struct route_answer){ 0 };
+	return ask(netlink, question, read_answer, answer);
+}
+
+static struct prefix router_of(const struct rtnexthop *hop, int family)
+{
+	const struct nlattr *first = (const struct nlattr *)RTNH_DATA(hop);
+	bool has_one = mnl_attr_ok(first, hop->rtnh_len - (int)sizeof(*hop)) &&
+		       mnl_attr_get_type(first) == RTA_GATEWAY;
+
+	return read_address(has_one ? first : NULL, family);
+}
+
+static void read_live_hops(const struct nlmsghdr *message, void *context)
+{
+	const struct rtmsg *route = mnl_nlmsg_get_payload(message);
+	const struct nlattr *table[RTA_MAX + 1] = { 0 };
+	struct next_hops *hops = context;
+
+	netlink_parse(message, sizeof(*route), table, RTA_MAX);
+	if (!table[RTA_MULTIPATH])
+		return;
+	multipath_for_each(hop, table[RTA_MULTIPATH]) {
+		struct route_answer *answer = &hops->list[hops->count];
+
+		if ((hop->rtnh_flags & RTNH_F_DEAD) || hops->count == NEXT_HOPS_MAX)
+			continue;
+		*answer = (struct route_answer){ .type = RTN_UNICAST,
+						 .unicast = true,
+						 .via = router_of(hop, route->rtm_family) };
+		if_indextoname(hop->rtnh_ifindex, answer->interface);
+		hops->count++;
+	}
+}
+
+void route_ask_next_hops(struct netlink *netlink, const struct route_question *question,
+			 struct next_hops *hops)
+{
+	struct route_question listed = *question;
+
+	listed.as_listed = true;
+	hops->count = 0;
+	ask(netlink, &listed, read_live_hops, hops);
 }
 
 int route_lookup(struct netlink *netlink, const struct prefix *address, struct route_answer *answer)
@@ -95,17 +154,10 @@ int route_lookup_default(struct netlink *netlink, int family, const char *depart
 static void read_next_hops(const struct nlattr *hops, struct route route, uint8_t protocol,
 			   const struct route_reader *reader)
 {
-	const struct rtnexthop *hop = mnl_attr_get_payload(hops);
-	int left = mnl_attr_get_payload_len(hops);
-
-	for (; left >= (int)sizeof(*hop) && RTNH_OK(hop, left);
-	     left -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop)) {
-		const struct nlattr *first = (const struct nlattr *)RTNH_DATA(hop);
-
-		if (!mnl_attr_ok(first, hop->rtnh_len - (int)sizeof(*hop)) ||
-		    mnl_attr_get_type(first) != RTA_GATEWAY)
+	multipath_for_each(hop, hops) {
+		route.via = router_of(hop, AF_INET6);
+		if (!route.via.family)
 			continue;
-		route.via = read_address(first, AF_INET6);
 		if_indextoname(hop->rtnh_ifindex, route.device);
 		reader->receive(&route, protocol, reader->context);
 	}
@@ -157,8 +209,6 @@ static void read_default_route(const struct nlmsghdr *message, void *names)
 {
 	const struct rtmsg *header = mnl_nlmsg_get_payload(message);
 	const struct nlattr *table[RTA_MAX + 1] = { 0 };
-	const struct rtnexthop *hop;
-	int left;
 
 	if ((header->rtm_family != AF_INET && header->rtm_family != AF_INET6) ||
 	    header->rtm_dst_len > DEFAULT_ROUTE_LENGTH_MAX || header->rtm_table != RT_TABLE_MAIN ||
@@ -169,10 +219,7 @@ static void read_default_route(const struct nlmsghdr *message, void *names)
 		add_name(names, netlink_number(table[RTA_OIF]));
 		return;
 	}
-	hop = mnl_attr_get_payload(table[RTA_MULTIPATH]);
-	for (left = mnl_attr_get_payload_len(table[RTA_MULTIPATH]);
-	     left >= (int)sizeof(*hop) && RTNH_OK(hop, left);
-	     left -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop))
+	multipath_for_each(hop, table[RTA_MULTIPATH])
 		add_name(names, hop->rtnh_ifindex);
 }
 

@@ -34,6 +34,17 @@ struct route_answer {
 
 int route_ask(struct netlink *netlink, const struct route_question *question,
 	      struct route_answer *answer);
+#define NEXT_HOPS_MAX 32
+
+/* Each has only an interface and a router. */
+struct next_hops {
+	struct route_answer list[NEXT_HOPS_MAX];
+	size_t count;
+};
+
+/* Those of a multipath route that are alive; none for any other route. */
+void route_ask_next_hops(struct netlink *netlink, const struct route_question *question,
+			 struct next_hops *hops);
 /* How this host would reach an address. */
 int route_lookup(struct netlink *netlink, const struct prefix *address,
 		 struct route_answer *answer);

@@ -247,18 +247,14 @@ static bool may_be_bridged(const struct flow *flow, const char *departure)
 	       streq(flow->back.interface, departure) && link && link->is_bridge;
 }
 
-static bool is_stale(const struct flow *flow, const struct ruleset *rules, bool may_finish)
+static bool is_stale_by(const struct flow *flow, struct journey journey, struct route_answer route,
+			bool may_finish)
 {
 	const struct conntrack_entry *e = flow->entry;
 	bool redirected = !is_same(&e->destination, &e->reply_source);
 	bool masked = !prefix_equal(&e->source.address, &e->reply_destination.address);
-	struct journey journey = journey_begin(rules, &flow->first);
-	struct route_key key = { e->reply_source.address, e->source.address, 0 };
-	struct route_answer route;
 	enum way way;
 
-	memcpy(&key.mark, journey.packet.fields[FIELD_MARK], sizeof(key.mark));
-	route = route_to(flow->judge, &key, arrival_of(flow))->answer;
 	if (may_be_bridged(flow, route.interface))
 		return false;
 	if (!may_finish && !flow->asks_only_verdict && !journey.unsure &&
@@ -282,6 +278,33 @@ static bool is_stale(const struct flow *flow, const struct ruleset *rules, bool 
 	return !flow->asks_only_verdict &&
 	       !would_be_translated_so(flow, journey.translation.last, &route) &&
 	       (!masked || is_our_translation(flow, &journey));
+}
+
+static bool is_stale(const struct flow *flow, const struct ruleset *rules, bool may_finish)
+{
+	const struct conntrack_entry *e = flow->entry;
+	const struct journey journey = journey_begin(rules, &flow->first);
+	struct route_key key = { e->reply_source.address, e->source.address, 0 };
+	struct next_hops hops;
+
+	memcpy(&key.mark, journey.packet.fields[FIELD_MARK], sizeof(key.mark));
+	if (!is_stale_by(flow, journey, route_to(flow->judge, &key, arrival_of(flow))->answer,
+			 may_finish))
+		return false;
+	if (flow->asks_only_verdict ||
+	    prefix_equal(&e->source.address, &e->reply_destination.address))
+		return true;
+	/* Which hop of a multipath route a flow takes shows only in its translation. */
+	route_ask_next_hops(&flow->judge->host->rtnl,
+			    &(struct route_question){ .destination = key.destination,
+						      .source = key.source,
+						      .arrival = arrival_of(flow),
+						      .mark = key.mark },
+			    &hops);
+	for (size_t i = 0; i < hops.count; i++)
+		if (!is_stale_by(flow, journey, hops.list[i], may_finish))
+			return false;
+	return true;
 }
 
 static bool is_stranded(const struct flow_judge *judge, const struct conntrack_entry *entry)
