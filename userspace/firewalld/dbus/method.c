@@ -16,6 +16,20 @@ void methods_add(struct bridge *bridge, const struct method *methods, size_t cou
 	}
 }
 
+void methods_add_direct(struct bridge *bridge, const struct method *methods, size_t count,
+			const char *arguments)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct method method = methods[i];
+
+		method.arguments = arguments;
+		method.interface = ROOT_DIRECT;
+		methods_add(bridge, &method, 1);
+		method.interface = CONFIG_DIRECT;
+		methods_add(bridge, &method, 1);
+	}
+}
+
 void signal_add(struct bridge *bridge, enum interface interface, const char *name,
 		const char *signature, const char *arguments)
 {

@@ -26,6 +26,9 @@ struct method {
 
 void methods_add(struct bridge *bridge, const struct method *methods, size_t count);
 #define METHODS_ADD(bridge, table) methods_add(bridge, table, ARRAY_SIZE(table))
+/* Offers each method on both direct interfaces, the running one and the saved one. */
+void methods_add_direct(struct bridge *bridge, const struct method *methods, size_t count,
+			const char *arguments);
 /* Lists a signal in the introspection. */
 void signal_add(struct bridge *bridge, enum interface interface, const char *name,
 		const char *signature, const char *arguments);

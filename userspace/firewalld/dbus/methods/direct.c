@@ -104,7 +104,7 @@ void direct_add_methods(struct bridge *bridge)
 		{ CONFIG_DIRECT, "getSettings", "", SETTINGS, .handle = get_settings },
 		{ CONFIG_DIRECT, "update", SETTINGS, "", update, .arguments = "settings" },
 	};
-	struct method methods[] = {
+	const struct method methods[] = {
 		{ .name = "addChain", "sss", "", add },
 		{ .name = "removeChain", "sss", "", remove_one },
 		{ .name = "queryChain", "sss", "b", query },
@@ -118,13 +118,7 @@ void direct_add_methods(struct bridge *bridge)
 		{ .name = "getAllRules", "", "a(sssias)", list },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
-		methods[i].arguments = ARGUMENTS;
-		methods[i].interface = ROOT_DIRECT;
-		methods_add(bridge, &methods[i], 1);
-		methods[i].interface = CONFIG_DIRECT;
-		methods_add(bridge, &methods[i], 1);
-	}
+	methods_add_direct(bridge, methods, ARRAY_SIZE(methods), ARGUMENTS);
 	METHODS_ADD(bridge, saved_only);
 	signal_add(bridge, ROOT_DIRECT, "ChainAdded", "sss", ARGUMENTS);
 	signal_add(bridge, ROOT_DIRECT, "ChainRemoved", "sss", ARGUMENTS);

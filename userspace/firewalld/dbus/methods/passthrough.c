@@ -167,7 +167,7 @@ static json_t *remove_all(struct call *call)
 
 void passthrough_add_methods(struct bridge *bridge)
 {
-	struct method methods[] = {
+	const struct method methods[] = {
 		{ .name = "passthrough", "sas", "s", run },
 		{ .name = "addPassthrough", "sas", "", translate },
 		{ .name = "removePassthrough", "sas", "", translate },
@@ -177,13 +177,7 @@ void passthrough_add_methods(struct bridge *bridge)
 		{ .name = "removeAllPassthroughs", "", "", remove_all },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
-		methods[i].arguments = ARGUMENTS;
-		methods[i].interface = ROOT_DIRECT;
-		methods_add(bridge, &methods[i], 1);
-		methods[i].interface = CONFIG_DIRECT;
-		methods_add(bridge, &methods[i], 1);
-	}
+	methods_add_direct(bridge, methods, ARRAY_SIZE(methods), ARGUMENTS);
 	signal_add(bridge, ROOT_DIRECT, "PassthroughAdded", "sas", ARGUMENTS);
 	signal_add(bridge, ROOT_DIRECT, "PassthroughRemoved", "sas", ARGUMENTS);
 }
