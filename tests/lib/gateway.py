@@ -96,7 +96,8 @@ class Gateway(Host):
         with self._log.open("a") as log:
             self.daemon = self.spawn(["gwnatd", *args], stdout=log, stderr=subprocess.STDOUT)
         if wait and IN_VM and not args:
-            until(self._answers, "gwnatd")
+            # A guest's first start loads some twenty modules, while other guests boot.
+            until(self._answers, "gwnatd", 4 * PATIENCE)
         elif wait:
             self.gwctl("status --wait")
 
