@@ -32,7 +32,6 @@ $(BUILD)/tracer.so: tests/bench/tracer.c tests/kmod/marks.h
 	@$(CC) -O2 -Wall -Werror -shared -fPIC -o $@ $<
 
 bench-locks: ## the locks that a fast packet and a new flow take, on two CPUs
-	@scripts/install-deps debug
 	@$(MAKE) --no-print-directory bench-build KERNEL=debug
 	@PYTHONPATH=tests $(PYTHON) -um bench.locks --build $(BUILD) --kernel debug
 

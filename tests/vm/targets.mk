@@ -13,12 +13,11 @@ test-modules:
 needs_debug = $(needs_vm)
 
 test-debug: ## the module's tests and a short torture, under KASAN, lockdep and kmemleak
-	@scripts/install-deps debug
 	@$(MAKE) --no-print-directory test SUITE="vm drivers debug" KERNEL=debug
 
 torture: MINUTES ?= 30
 torture: ## the torture test alone, for MINUTES
-	@scripts/install-deps build test vm debug
+	@scripts/install-deps build test vm
 	@$(MAKE) $(SUBMAKE) $(needs_debug) KERNEL=debug
 	@scripts/vm -k debug -b $(BUILD) -a kmemleak=on -t $$(($(MINUTES) * 120 + 900)) \
 		env TORTURE_MINUTES=$(MINUTES) \
