@@ -18,6 +18,8 @@ from lib.wire import mac
 SECONDS = 60 * int(os.environ.get("TORTURE_MINUTES", 3))
 ROUNDS = max(3, SECONDS // 300)
 NOISE_KIB = 2048
+# The kernel says this when the failing allocation is that of the module's own socket.
+NO_SOCKET = "^socket: no more sockets$"
 
 COUNT_LEAKS = """table inet watch { counter leaks {}
     chain c { type filter hook prerouting priority 0
@@ -82,6 +84,7 @@ def test_torture_leaves_the_log_clean_and_memory_flat(module, kernel_log, capsys
         # The kernel's own comment on a malformed request, which it then refuses.
         kernel_log.allow_warning("^netlink: .*(leftover after parsing|has an invalid length)")
         kernel_log.allow_warning("the permanent HWaddr of slave .* is still in use by bond")
+        kernel_log.allow_warning(NO_SOCKET)
         with Network() as network:
             total += torture(network, module, SECONDS / ROUNDS, seed=number)
         module.unload()
@@ -101,7 +104,8 @@ def test_torture_leaves_the_log_clean_and_memory_flat(module, kernel_log, capsys
     assert memory[-1] - memory[1] < NOISE_KIB, memory
 
 
-def test_attaching_survives_the_failure_of_each_allocation(network):
+def test_attaching_survives_the_failure_of_each_allocation(network, kernel_log):
+    kernel_log.allow_warning(NO_SOCKET)
     network.gateway.masquerade_with_nftables()
     module, refusals = ModuleSocket(network.gateway), 0
     set_faults({"verbose": 0, "ignore-gfp-wait": "N", **MODULE_AREA})
