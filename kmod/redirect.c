@@ -5,6 +5,8 @@
  */
 #include "redirect.h"
 
+#include <linux/if_vlan.h>
+
 #include "port.h"
 #include "repeat.h"
 
