@@ -92,7 +92,7 @@ def test_active_backup_fails_over_by_miimon_and_by_order(stack, shape):
 
 
 @pytest.mark.timed
-@pytest.mark.skipif(LINUX < (5, 10), reason="there, the monitor never sees a veth send")
+@pytest.mark.skipif(LINUX < (5, 14), reason="there, the monitor never sees a veth send")
 def test_the_arp_monitor_hears_frames_that_skip_the_bond(stack):
     """Nobody answers its probes, so only the clients' frames can keep a member alive."""
     stack.build("mode active-backup arp_interval 100 arp_ip_target 10.141.9.9", flows=2)
